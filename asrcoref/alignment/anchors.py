@@ -1,0 +1,89 @@
+"""Runs of equal keys that place a document in a recording."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import inf, log2
+
+from asrcoref.alignment.chain import Match, best_chain, weight
+
+SEED = 3
+# A seed that is more frequent is tried only where the document is expected.
+MAX_PLACES = 4
+MAX_RELEASED = 8
+
+SeedIndex = dict[tuple[str, ...], list[int]]
+
+
+def index_seeds(keys: Sequence[str], size: int = SEED) -> SeedIndex:
+    index = defaultdict(list)
+    for position, seed in enumerate(zip(*(keys[offset:] for offset in range(size)), strict=False)):
+        index[seed].append(position)
+    return dict(index)
+
+
+def find_anchors(source: list[str], target: list[str], index: SeedIndex, within: range) -> list[Match]:
+    """Equal runs in the same order in both texts, none overlapping, inside `within` of the target."""
+    size = min(SEED, len(source))
+    runs = _equal_runs(source, target, index if size == SEED else index_seeds(target, size), size, within)
+    anchors: list[Match] = []
+    for run in best_chain(sorted(set(runs)), _cost):
+        overlap = max(0, anchors[-1].source_end - run.source, anchors[-1].target_end - run.target) if anchors else 0
+        anchors.append(Match(run.source + overlap, run.target + overlap, run.source_end, run.target_end))
+    return _release_repeats(anchors, source, target)
+
+
+def _equal_runs(source: list[str], target: list[str], index: SeedIndex, size: int, within: range) -> Iterator[Match]:
+    start = floor = 0
+    while start <= len(source) - size:
+        reach = start + size
+        if places := index.get(tuple(source[start:reach])):
+            low, high = bisect_left(places, within.start), bisect_left(places, within.stop - size + 1)
+            if high - low > MAX_PLACES:
+                nearest = bisect_left(places, within.start + start * len(within) // len(source), low, high)
+                low, high = max(low, nearest - 1), min(high, nearest + 1)
+            for place in places[low:high]:
+                shift, first, stop = place - start, start, start + size
+                limit, lowest = min(len(source), within.stop - shift), max(floor, within.start - shift)
+                while stop < limit and source[stop] == target[stop + shift]:
+                    stop += 1
+                while first > lowest and source[first - 1] == target[first - 1 + shift]:
+                    first -= 1
+                yield Match(first, first + shift, stop, stop + shift, sum(map(weight, source[first:stop])))
+                reach = max(reach, stop)
+            if low < high:
+                floor = start
+        start = reach - size + 1
+
+
+def _cost(before: Match | None, after: Match | None) -> float:
+    """Grows with the log of a gap, so that a long passage on one side only can still be stepped over."""
+    if before is None or after is None:
+        return 0.0
+    if after.source_end <= before.source_end or after.target_end <= before.target_end:
+        return inf
+    source_gap, target_gap = after.source - before.source_end, after.target - before.target_end
+    shorter = min(source_gap, target_gap)
+    counted_twice = after.gain * -shorter / (after.source_end - after.source) if shorter < 0 else 0.0
+    return counted_twice + log2(1 + abs(source_gap - target_gap)) + 0.3 * log2(1 + max(shorter, 0))
+
+
+def _release_repeats(anchors: list[Match], source: list[str], target: list[str]) -> list[Match]:
+    """Hand a run's edge to the gap beside it if its words come again there: `une [une langue]`."""
+    released = []
+    for index, anchor in enumerate(anchors):
+        first, stop, shift = anchor.source, anchor.source_end, anchor.target - anchor.source
+        before = anchors[index - 1] if index else Match(0, 0, 0, anchor.target)
+        after = anchors[index + 1] if index + 1 < len(anchors) else Match(len(source), anchor.target_end, 0, 0)
+        nearby = source[max(before.source_end, first - MAX_RELEASED) : first]
+        nearby += target[max(before.target_end, anchor.target - MAX_RELEASED) : anchor.target]
+        while first < min(stop - 1, anchor.source + MAX_RELEASED) and source[first] in nearby:
+            first += 1
+        nearby = source[stop : min(after.source, stop + MAX_RELEASED)]
+        nearby += target[anchor.target_end : min(after.target, anchor.target_end + MAX_RELEASED)]
+        while stop > max(first, anchor.source_end - MAX_RELEASED) and source[stop - 1] in nearby:
+            stop -= 1
+        if first < stop or not released:
+            stop = max(stop, first + 1)
+            released.append(Match(first, first + shift, stop, stop + shift))
+    return released

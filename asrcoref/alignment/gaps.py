@@ -1,0 +1,177 @@
+"""Pair the keys between anchors: by spelling, by sound, one against several, and out of order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from math import inf, log2
+
+import numpy as np
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
+
+from asrcoref.alignment.chain import Match, best_chain, weight
+from asrcoref.languages.profile import Language
+
+# Set on the parallel benchmark's excerpts; see docs/benchmarks.md.
+MIN_SIMILARITY = 0.6
+MIN_JOINED_SIMILARITY = 0.8
+HOMOPHONE = 0.9
+ALIKE = 0.6
+GAP_COST = 0.45
+# Between two equal ways to pair a repetition, keep the copy in a mention, then the later copy.
+ANNOTATED_BONUS = 0.05
+LATER_BONUS = 0.001
+
+MAX_JOINED = 3
+# A gap with more pairs of keys than this is weighed only at its two ends, over EDGE keys.
+MAX_PAIRS = 40_000
+EDGE = 60
+MAX_MOVE = 30
+
+
+@dataclass(frozen=True)
+class Keys:
+    """One text as a row of keys."""
+
+    keys: list[str]
+    language: Language
+
+    @cached_property
+    def spoken_before(self) -> list[int]:
+        """For each position, the keys before it that a transcriber would not simply leave out."""
+        optional = self.language.fillers | self.language.unstressed
+        return [0, *accumulate(key not in optional for key in self.keys)]
+
+
+@dataclass(frozen=True)
+class GapFiller:
+    source: Keys
+    target: Keys
+    annotated: Sequence[bool]
+    """Whether each source key lies in a mention."""
+
+    def fill(self, anchors: list[Match], within: range) -> list[Match]:
+        """The matches to add to the anchors."""
+        whole = range(len(self.source.keys))
+        if not anchors:
+            return self._weigh(whole, within, False, False) if len(whole) * len(within) <= MAX_PAIRS else []
+        first, last = anchors[0], anchors[-1]
+        matches = self._extend_back(whole[: first.source], range(within.start, first.target))
+        for before, after in pairwise(anchors):
+            source, target = range(before.source_end, after.source), range(before.target_end, after.target)
+            if len(source) * len(target) <= MAX_PAIRS:
+                matches += self._weigh(source, target, True, True)
+            else:
+                half, other_half = len(source) // 2, len(target) // 2
+                matches += self._extend(source[:half], target[:other_half])
+                matches += self._extend_back(source[half:], target[other_half:])
+        return matches + self._extend(whole[last.source_end :], range(last.target_end, within.stop))
+
+    def _extend(self, source: range, target: range) -> list[Match]:
+        return self._weigh(source[:EDGE], target[: 2 * EDGE], True, False)
+
+    def _extend_back(self, source: range, target: range) -> list[Match]:
+        return self._weigh(source[-EDGE:], target[-2 * EDGE :], False, True)
+
+    def _weigh(self, source: range, target: range, is_anchored_before: bool, is_anchored_after: bool) -> list[Match]:
+        if not source or not target or not (candidates := sorted(self._candidates(source, target))):
+            return []
+        ours, theirs = self.source.spoken_before, self.target.spoken_before
+
+        def cost(before: Match | None, after: Match | None) -> float:
+            # A concave cost favours one long gap over several, so a lone word that is equal
+            # by chance in an unrelated stretch does not pay for the gap that it splits.
+            s0, t0 = (before.source_end, before.target_end) if before else (source.start, target.start)
+            s1, t1 = (after.source, after.target) if after else (source.stop, target.stop)
+            if s1 < s0 or t1 < t0:
+                return inf
+            is_free = (before is None and not is_anchored_before) or (after is None and not is_anchored_after)
+            return GAP_COST * log2((1 + ours[s1] - ours[s0]) * (1 if is_free else 1 + theirs[t1] - theirs[t0]))
+
+        return best_chain(candidates, cost)
+
+    def _candidates(self, source: range, target: range) -> Iterator[Match]:
+        language = self.source.language
+        ours, theirs = self.source.keys[source.start : source.stop], self.target.keys[target.start : target.stop]
+        for (i, j, size, other_size), similarity in _similar(ours, theirs, language).items():
+            first, other = source.start + i, target.start + j
+            gain = sum(map(weight, ours[i : i + size])) + sum(map(weight, theirs[j : j + other_size]))
+            gain *= 0.1 if ours[i] in language.fillers else similarity**2 / 2
+            gain += ANNOTATED_BONUS * self.annotated[first] + LATER_BONUS * i / len(ours)
+            yield Match(first, other, first + size, other + other_size, gain, similarity)
+
+    def find_moved(self, matches: list[Match]) -> list[Match]:
+        """Equal runs left over near each other: overlapping turns, written in another order."""
+        source, target, fillers = self.source.keys, self.target.keys, self.source.language.fillers
+        low, high = matches[0].target, matches[-1].target_end
+        free: list[str | None] = [*target[low:high], None]
+        for match in matches:
+            free[match.target - low : match.target_end - low] = [None] * (match.target_end - match.target)
+        moved = []
+        for before, after in pairwise(matches):
+            start = before.source_end
+            window = max(0, before.target_end - low - MAX_MOVE), before.target_end - low + MAX_MOVE
+            while start < after.source:
+                best = Match(start, 0, start + 1, 0)
+                nearby = free[window[0] : window[1]]
+                if source[start] not in fillers and source[start] in nearby:
+                    for place in (window[0] + k for k, key in enumerate(nearby) if key == source[start]):
+                        size = 1
+                        while start + size < after.source and source[start + size] == free[place + size]:
+                            size += 1
+                        gain = sum(weight(key) for key in source[start : start + size] if key not in fillers)
+                        if gain > max(best.gain, 2.9):
+                            best = Match(start, low + place, start + size, low + place + size, gain, 0.8)
+                if best.gain:
+                    moved.append(best)
+                    free[best.target - low : best.target_end - low] = [None] * (best.target_end - best.target)
+                start = best.source_end
+        return moved
+
+
+def _similar(ours: list[str], theirs: list[str], language: Language) -> dict[tuple[int, int, int, int], float]:
+    """The similarity of each pair worth weighing, by both positions and both lengths."""
+    found = {}
+    for i, j, score in _scores(ours, theirs):
+        if score == 1 or min(len(ours[i]), len(theirs[j])) > 2:
+            found[i, j, 1, 1] = score
+    our_spans, our_sounds = _sounds(ours, language)
+    their_spans, their_sounds = _sounds(theirs, language)
+    for a, b, score in _scores(our_sounds, their_sounds):
+        (i, size), (j, other_size) = our_spans[a], their_spans[b]
+        is_joined = size + other_size > 2
+        if score < 1 and (min(len(our_sounds[a]), len(their_sounds[b])) < 3 + is_joined):
+            continue
+        if is_joined and (score < MIN_JOINED_SIMILARITY or ours[i] == theirs[j] or ours[i + size - 1] == theirs[j + other_size - 1]):
+            continue
+        found[i, j, size, other_size] = max(score * HOMOPHONE, found.get((i, j, size, other_size), 0))
+    for group in language.alike:
+        if not group.isdisjoint(theirs):
+            for i in (i for i, key in enumerate(ours) if key in group):
+                for j in (j for j, key in enumerate(theirs) if key in group):
+                    found.setdefault((i, j, 1, 1), ALIKE)
+    fillers = language.fillers
+    return {at: score for at, score in found.items() if (ours[at[0]] in fillers) == (theirs[at[1]] in fillers)}
+
+
+def _sounds(keys: list[str], language: Language) -> tuple[list[tuple[int, int]], list[str]]:
+    """The sound of each key, and of each few in a row."""
+    spans, sounds = [], []
+    for start, key in enumerate(keys):
+        sound = language.sound(key)
+        spans.append((start, 1))
+        sounds.append(sound)
+        for size, following in enumerate(keys[start + 1 : start + MAX_JOINED], 2):
+            if key in language.fillers or following in language.fillers:
+                break
+            sound += language.sound(following)
+            spans.append((start, size))
+            sounds.append(sound)
+    return spans, sounds
+
+
+def _scores(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int, float]]:
+    scores = cdist(ours, theirs, scorer=Indel.normalized_similarity, score_cutoff=MIN_SIMILARITY)
+    rows, columns = np.nonzero(scores)
+    return zip(rows.tolist(), columns.tolist(), scores[rows, columns].tolist(), strict=True)

@@ -1,0 +1,1 @@
+"""Whole corpora: strict CorefUD, links between entities, splits and statistics."""

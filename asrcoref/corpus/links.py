@@ -1,0 +1,57 @@
+"""Keep Bridge and SplitAnte true after mentions have been dropped."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from asrcoref.corpus.strict import map_mentions
+from asrcoref.document import Bridge, Document, Mention
+
+
+class EntityLink(NamedTuple):
+    kind: str
+    antecedent: str
+    entity: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}={self.antecedent}<{self.entity}"
+
+
+def links_of(mention: Mention) -> list[EntityLink]:
+    return [
+        *(EntityLink("Bridge", bridge.antecedent, mention.entity) for bridge in mention.bridges),
+        *(EntityLink("SplitAnte", antecedent, mention.entity) for antecedent in mention.split_antecedents),
+    ]
+
+
+def mend_links(before: Document, after: Document) -> tuple[Document, set[EntityLink]]:
+    """Return `after` with the links of `before` that still hold, and those that had to go.
+
+    A link whose own mention was dropped passes to the entity's first remaining mention. SplitAnte is
+    written once for an entity, as the official validator demands.
+    """
+    wanted = {link for _, mention in before.mentions() for link in links_of(mention)}
+    if not wanted:
+        return after, set()
+    alive = {mention.entity for _, mention in after.mentions()}
+    in_place = {(m.entity, bridge.antecedent) for _, m in after.mentions() for bridge in m.bridges}
+    relations: dict[tuple[str, str], str] = {}
+    orphans: dict[str, list[Bridge]] = {}
+    antecedents: dict[str, dict[str, None]] = {}
+    for _, mention in before.mentions():
+        for bridge in mention.bridges:
+            relations.setdefault((mention.entity, bridge.antecedent), bridge.relation)
+            if (mention.entity, bridge.antecedent) not in in_place:
+                orphans.setdefault(mention.entity, []).append(bridge)
+        antecedents.setdefault(mention.entity, {}).update(dict.fromkeys(mention.split_antecedents))
+    carriers = {mention.entity for _, mention in after.mentions() if mention.split_antecedents}
+
+    def mended(mention: Mention) -> Mention:
+        entity = mention.entity
+        sources = dict.fromkeys(bridge.antecedent for bridge in (*mention.bridges, *orphans.pop(entity, ())))
+        bridges = tuple(Bridge(e, relations[entity, e]) for e in sources if e in alive and e != entity)
+        is_carrier = mention.split_antecedents or entity not in carriers
+        split = tuple(e for e in antecedents.pop(entity, ()) if e in alive and e != entity) if is_carrier else ()
+        return replace(mention, bridges=bridges, split_antecedents=split if len(split) > 1 else ())
+
+    after = map_mentions(after, mended)
+    return after, wanted - {link for _, mention in after.mentions() for link in links_of(mention)}

@@ -1,0 +1,83 @@
+"""Bring annotation from any dialect of CorefUD to the strict one that the official validator takes."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from asrcoref.document import STANDARD_FIELDS, Bridge, Document, Mention
+from asrcoref.syntax.trees import is_parsed
+
+ENTITY_TYPES = frozenset(
+    "person place organization animal plant object substance time number abstract event other".split()
+)
+_OLD_NAMES = {"GRP": "eid", "entity": "etype"}
+
+
+def strict_fields(fields: Iterable[str]) -> tuple[str, ...]:
+    """The four standard fields, then the further ones."""
+    return tuple(dict.fromkeys((*STANDARD_FIELDS, *map(_field_name, fields))))
+
+
+def _field_name(name: str) -> str:
+    return _OLD_NAMES.get(name) or re.sub("[^a-z]", "", name.lower()) or "field"
+
+
+def map_mentions(document: Document, change: Callable[[Mention], Mention]) -> Document:
+    sentences = (replace(s, mentions=tuple(map(change, s.mentions))) if s.mentions else s for s in document.sentences)
+    return replace(document, sentences=tuple(sentences))
+
+
+def standardise(document: Document) -> Document:
+    """Standard fields, one type and identity for each entity, and heads from the trees where they lack.
+
+    A type or an identity that has to give way is kept in the mention's `other` field.
+    """
+    agreed: dict[tuple[str, str], str] = {}
+    for _, mention in document.mentions():
+        for name, value in mention.fields.items():
+            if (name := _field_name(name)) in ("etype", "identity"):
+                agreed.setdefault((mention.entity, name), "other" if name == "etype" and value not in ENTITY_TYPES else value)
+
+    def strict(mention: Mention) -> Mention:
+        fields = {_field_name(name): value for name, value in mention.fields.items()}
+        for name in ("etype", "identity"):
+            if value := agreed.get((mention.entity, name)):
+                if (own := fields.get(name, value)) != value:
+                    fields["other"] = ",".join(filter(None, (fields.get("other"), f"orig_{name}:{own}")))
+                fields[name] = value
+        return mention if fields == mention.fields else replace(mention, fields=fields)
+
+    sentences = []
+    for sentence in map_mentions(document, strict).sentences:
+        if any(mention.head is None for mention in sentence.mentions) and is_parsed(sentence):
+            from asrcoref.syntax.heads import with_tree_heads
+
+            both = zip(sentence.mentions, with_tree_heads(sentence).mentions, strict=True)
+            sentence = replace(sentence, mentions=tuple(new if old.head is None else old for old, new in both))
+        sentences.append(sentence)
+    return Document(document.id, tuple(sentences), strict_fields(document.entity_fields))
+
+
+class UniqueIds:
+    """Keeps entity ids unique in a file. A document that reuses any gets `dN.` before all of its own."""
+
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+        self._documents = 0
+
+    def __call__(self, document: Document) -> Document:
+        self._documents += 1
+        ids, prefix = {mention.entity for _, mention in document.mentions()}, ""
+        while any(prefix + entity in self._seen for entity in ids):
+            prefix += f"d{self._documents}."
+        self._seen.update(prefix + entity for entity in ids)
+
+        def renamed(mention: Mention) -> Mention:
+            return replace(
+                mention,
+                entity=prefix + mention.entity,
+                bridges=tuple(Bridge(prefix + b.antecedent, b.relation) for b in mention.bridges),
+                split_antecedents=tuple(prefix + entity for entity in mention.split_antecedents),
+            )
+
+        return map_mentions(document, renamed) if prefix else document

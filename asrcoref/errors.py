@@ -1,0 +1,70 @@
+"""What can go wrong, in the words that a user reads."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from os import PathLike
+from typing import Literal
+
+StrPath = str | PathLike[str]
+
+
+class AsrcorefError(Exception):
+    """A failure that the user can mend. The message says what happened and what to do."""
+
+
+class InputError(AsrcorefError):
+    """A file that cannot be used as it is."""
+
+    def __init__(self, path: StrPath, message: str, line: int | None = None) -> None:
+        super().__init__(path, message, line)
+        self.path, self.message, self.line = path, message, line
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}" if self.line else f"{self.path}: {self.message}"
+
+
+class MismatchError(AsrcorefError):
+    """A document that was not found in the transcript that it was paired with."""
+
+
+class ModelError(AsrcorefError):
+    """A model that could not be fetched or loaded."""
+
+
+class MissingExtraError(AsrcorefError):
+    """A stage whose optional dependencies are not installed."""
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Problem:
+    """One fault in a CorefUD file."""
+
+    line: int
+    code: str
+    message: str
+    severity: Literal["error", "warning"] = "error"
+    file: str = ""
+
+    def __str__(self) -> str:
+        warning = "warning: " if self.severity == "warning" else ""
+        return f"{self.file}:{self.line}: {self.code}: {warning}{self.message}"
+
+
+_EXTRAS = {"asr": ("whisperx", "faster_whisper", "transformers"), "syntax": ("stanza",)}
+
+
+def has_extra(extra: str) -> bool:
+    return all(find_spec(module) for module in _EXTRAS[extra])
+
+
+def require_extra(extra: str, stage: str) -> None:
+    if not has_extra(extra):
+        raise MissingExtraError(
+            f"{stage} needs the '{extra}' extra. In a clone of asrcoref, run "
+            f"`uv sync --extra {extra}` or `pip install '.[{extra}]'` to install asrcoref[{extra}]."
+        )
+
+
+def first_line(error: BaseException) -> str:
+    """Shorten a library's exception to something that fits in one of our messages."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0][:300]

@@ -1,0 +1,71 @@
+"""Text in, with line numbers; files out, whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from asrcoref.errors import InputError, StrPath
+
+MAX_LINE_CHARACTERS = 20_000_000
+
+
+def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
+    """Each line of a UTF-8 file with its number, whatever its line ends, and without a BOM."""
+    number = 0
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            while line := file.readline(MAX_LINE_CHARACTERS + 1):
+                number += 1
+                if len(line) > MAX_LINE_CHARACTERS:
+                    message = f"a line of over {MAX_LINE_CHARACTERS:,} characters. Break it into lines."
+                    raise InputError(path, message, number)
+                if "\0" in line:
+                    message = "this is not UTF-8 text: it holds NUL bytes. Save the file as UTF-8."
+                    raise InputError(path, message, number)
+                yield number, line.removesuffix("\n")
+    except UnicodeDecodeError as error:
+        line_number = number + error.object.count(b"\n", 0, error.start) + 1
+        message = f"this is not UTF-8 text (byte 0x{error.object[error.start]:02x}). Save the file as UTF-8."
+        raise InputError(path, message, line_number) from None
+    except OSError as error:
+        raise InputError(path, f"cannot be read ({error.strerror}). Check the path.") from None
+
+
+@contextmanager
+def write_whole(path: StrPath) -> Iterator[TextIO]:
+    """Write to a draft that takes the file's name only once the block has succeeded."""
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(path, "is a folder. Name a file to write.")
+    if target.exists() and not target.is_file():
+        # Renaming onto a pipe or a device, such as /dev/stdout, would replace it.
+        with target.open("w", encoding="utf-8", newline="") as stream:
+            yield stream
+        return
+    target = target.resolve()
+    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file = draft.open("x", encoding="utf-8", newline="")
+    except OSError as error:
+        raise InputError(path, f"cannot be written ({error.strerror}). Choose another place.") from None
+    try:
+        with file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def refuse_overwriting(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:
+    """Stop before an output replaces an input, or another output."""
+    taken = {Path(path).resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if (target := Path(path).resolve()) in taken and (target.is_file() or not target.exists()):
+            raise InputError(path, "it is named twice, and would be overwritten. Choose another output.")
+        taken.add(target)

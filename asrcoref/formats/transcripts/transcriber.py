@@ -1,0 +1,41 @@
+"""Transcriber's XML (`.trs`), in which ESLO is distributed."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+from asrcoref.errors import InputError
+from asrcoref.formats.times import parse_seconds
+from asrcoref.transcript import Segment, Transcript
+
+
+def read_trs(path: Path) -> Transcript:
+    """Events and comments are not speech, and are left out. Speakers keep their ids, not their names."""
+    try:
+        root = ElementTree.parse(path).getroot()
+    except (ElementTree.ParseError, LookupError, ValueError, OSError) as error:
+        line = error.position[0] if isinstance(error, ElementTree.ParseError) else None
+        raise InputError(path, f"unreadable XML ({error}). Save it again from Transcriber.", line) from None
+    if root.tag != "Trans":
+        raise InputError(path, f"not a Transcriber file: its root is <{root.tag}>, not <Trans>.")
+    segments = tuple(segment for turn in root.iter("Turn") for segment in _segments(turn))
+    # XML that declares Latin-1 accepts any bytes, so only the text can show that an editor changed them.
+    if any("Ã©" in segment.text for segment in segments):
+        raise InputError(path, 'it declares Latin-1 and is saved as UTF-8. Declare encoding="UTF-8".', 1)
+    return Transcript(segments)
+
+
+def _segments(turn: ElementTree.Element) -> Iterator[Segment]:
+    """One segment for each stretch between two Sync marks, and for each speaker where they overlap."""
+    speakers = {str(number): name for number, name in enumerate(turn.get("speaker", "").split(), 1)}
+    speaker, start = speakers.get("1"), parse_seconds(turn.get("startTime", ""))
+    said = [(speaker, turn.text or "")]
+    for mark in [*turn, ElementTree.Element("Sync", time=turn.get("endTime", ""))]:
+        if mark.tag == "Sync":
+            end = parse_seconds(mark.get("time", ""))
+            yield from (Segment(" ".join(text.split()), start, end, speaker=who) for who, text in said if text.strip())
+            said, start = [(speaker, "")], end
+        elif mark.tag == "Who":
+            speaker = speakers.get(mark.get("nb", ""))
+            said.append((speaker, ""))
+        said[-1] = (speaker, f"{said[-1][1]} {mark.tail or ''}")

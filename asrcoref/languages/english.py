@@ -1,0 +1,53 @@
+"""English, tokenised as in UD's GUM: `don't` = `do` `n't`, and hyphens apart except after a prefix."""
+
+from asrcoref.languages.numerals import Numerals
+from asrcoref.languages.profile import Language, word_set
+
+_PREFIX = "anti|co|de|e|ex|inter|mid|multi|non|post|pre|pro|re|semi|sub|un|uh|mm"
+_DETERMINERS = word_set("a an the this that these those my your his her its our their")
+
+ENGLISH = Language(
+    code="en",
+    abbreviations=word_set("mr. mrs. ms. dr. prof. st. jr. sr. vs. etc. inc. mt."),
+    token_boundary=rf"(?<=\w)(?<!\b(?:{_PREFIX}))(?=-\w)|(?<=\w-)(?<!\b(?:{_PREFIX})-)(?=\w)",
+    contractions={"gonna": "gon na", "wanna": "wan na", "gotta": "got ta", "cannot": "can not"},
+    clitic="n't|'(?:s|m|re|ll|ve|d)",
+    spoken={
+        **{"n't": "not", "'m": "am", "'re": "are", "'ll": "will", "'ve": "have", "'em": "them"},
+        **{"ca": "can", "wo": "will", "gon": "going", "wan": "want", "na": "to", "ta": "to", "ok": "okay"},
+        **{"mr": "mister", "dr": "doctor", "etc": "et cetera", "cause": "because"},
+        **{"%": "per cent", "percent": "per cent", "$": "dollars", "£": "pounds", "€": "euros", "&": "and"},
+    },
+    numerals=Numerals(
+        ordinal_suffix="st|nd|rd|th",
+        years=range(1100, 2100),
+        rewrites=(
+            (r"(?<=\d),(?=\d{3}\b)", ""),
+            (r"(?<=\d)\.(?=\d)", " point "),
+            (r"(?<=\d):00$", ""),
+        ),
+    ),
+    sounds=(
+        ("^(?:two|too)$", "to"),
+        ("^their$", "there"),
+        ("^k(?=n)|^w(?=r)|(?<=.)gh|(?<=w)h", ""),
+        ("ph", "f"),
+        ("c(?=[eiy])|z", "s"),
+        ("ck|c(?!h)|q", "k"),
+        ("e[ea]|ie|y", "i"),
+        ("ou|oo|ew", "u"),
+        (r"(.)\1", r"\1"),
+        ("(?<=...)e$", ""),
+    ),
+    fillers=word_set("uh um uhm er erm ah oh eh hm hmm mm mhm huh"),
+    determiners=_DETERMINERS,
+    pronouns=word_set("i you he she it we they me him us them who whom which what there here"),
+    alike=(_DETERMINERS, word_set("it this that"), word_set("he she"), word_set("him them"), word_set("who which that")),
+    credits=(
+        "subtitles by the Amara.org community",
+        "thanks for watching",
+        "thank you for watching",
+        "please subscribe to my channel",
+        "like and subscribe",
+    ),
+)

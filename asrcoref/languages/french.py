@@ -1,0 +1,113 @@
+"""French, tokenised as in the ANCOR-ASR gold: `l'` `eau`, `Est` `-ce`, `-t-il`, `fois-ci`, `du` = `de le`."""
+
+from asrcoref.languages.numerals import Numerals
+from asrcoref.languages.profile import Language, word_set
+
+_ENCLITIC = "ce|je|tu|ils?|elles?|on|nous|vous|moi|toi|lui|leur|les?|la|là|en|y"
+_VOWEL = "aeiouyéèêëàâîïôûùEO"
+
+_DETERMINERS = word_set(
+    "le la les un une ce cet cette ces mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs"
+)
+
+FRENCH = Language(
+    code="fr",
+    abbreviations=word_set("m. mm. mme. mlle. dr. st. ste. etc. cf. av. apr. env."),
+    token_boundary=(
+        r"(?<=(?:^|['-])(?:[cçdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)')"
+        rf"|(?<!-t)(?=(?:-t)?(?:-(?:{_ENCLITIC}))+$)"
+    ),
+    unbroken=word_set(
+        "c'est-à-dire l'on rendez-vous chez-moi chez-soi m'as-tu-vu qu'en-dira-t-on main-d'œuvre "
+        "main-d'oeuvre chef-d'œuvre chef-d'oeuvre hors-d'œuvre hors-d'oeuvre"
+    ),
+    contractions={
+        "du": "de le",
+        "au": "à le",
+        "aux": "à les",
+        "duquel": "de lequel",
+        "desquels": "de lesquels",
+        "desquelles": "de lesquelles",
+        "auquel": "à lequel",
+        "auxquels": "à lesquels",
+        "auxquelles": "à lesquelles",
+    },
+    spoken={
+        # `des` is split only where the human text splits it, but is always compared as two words.
+        "des": "de les",
+        **{f"{letter}'": f"{letter}e" for letter in "cdjlmnst"},
+        **{f"{stem}qu'": f"{stem}que" for stem in ("", "jus", "lors", "puis", "quoi", "quel", "pres")},
+        **{"ç'": "ça", "ca": "ça", "m.": "monsieur", "mr": "monsieur", "mme": "madame", "dr": "docteur"},
+        **{"mlle": "mademoiselle", "st": "saint", "ste": "sainte", "etc": "et cetera", "etcetera": "et cetera"},
+        **{"%": "pour cent", "pourcent": "pour cent", "€": "euros", "$": "dollars", "&": "et", "+": "plus"},
+        **{"°": "degrés", "km": "kilomètres", "kg": "kilos", "cm": "centimètres", "ouais": "oui"},
+    },
+    numerals=Numerals(
+        ordinal_suffix="(?:i?[eè]me|[eè]re|er|re|e)s?",
+        rewrites=(
+            (r"^000$", "mille"),
+            (r"(?<=\d)\.(?=\d{3}\b)", ""),
+            (r"(?<=\d)[,.](?=\d)", " virgule "),
+            (r"(?<=\d)[h:]00$|(?<=\d)h$", " heures"),
+            (r"(?<=\d)[h:]0?(?=\d)", " heures "),
+        ),
+    ),
+    sounds=(
+        ("œ", "oe"),
+        ("aient$", "ait"),
+        ("^(?:est?|et|ai[est]?|aient)$", "E"),
+        ("^([cdlmst])es$", r"\1E"),
+        ("^eu[est]*$", "u"),
+        ("(?<=..)(?:er|ez|et)s?$", "E"),
+        ("(?<=.)[sx]$", ""),
+        ("(?<=.)[tdp]$", ""),
+        ("e?au|ô", "O"),
+        ("ph", "f"),
+        ("s?ch", "S"),
+        ("h", ""),
+        ("s?c(?=[eiyéèêE])|ç|t(?=ion)", "ss"),
+        ("qu?|ck?", "k"),
+        ("ge(?=[aoO])|g(?=[eiyéèêE])", "j"),
+        ("gu(?=[eiéèêE])", "g"),
+        (f"(?<=[{_VOWEL}])s(?=[{_VOWEL}])", "z"),
+        ("y", "i"),
+        (f"[ae][nm](?![nm{_VOWEL}])", "A"),
+        (f"(?:[ae]?i|u)[nm](?![nm{_VOWEL}])", "I"),
+        (f"o[nm](?![nm{_VOWEL}])", "N"),
+        ("o?eu", "e"),
+        ("o[uùû]", "U"),
+        ("[ae][iî]|[éèêë]|e(?=ll|tt|ss|rr|nn|[^aeiouAEIOUNéè]$)", "E"),
+        ("O", "o"),
+        (r"(.)\1", r"\1"),
+        ("(?<=..)e$", ""),
+    ),
+    fillers=word_set("euh heu e hein ben bah beh bé hm hmm hum mh mhm mm mmh ah oh eh hé pff pf"),
+    unstressed=word_set("ne t"),
+    determiners=_DETERMINERS,
+    pronouns=word_set(
+        "je tu il elle on nous vous ils elles me te se moi toi lui eux soi y en ça cela ceci qui que quoi dont où"
+    ),
+    alike=(
+        _DETERMINERS,
+        word_set("ce ça cela ceci"),
+        word_set("il ils elle elles"),
+        word_set("on nous"),
+        word_set("qui que"),
+        word_set("le la les lui leur"),
+    ),
+    credits=(
+        "sous-titres réalisés par la communauté d'Amara.org",
+        "sous-titres réalisés para la communauté d'Amara.org",
+        "la communauté d'Amara.org",
+        "sous-titres par Amara.org",
+        "sous-titrage Société Radio-Canada",
+        "sous-titrage ST' 501",
+        "sous-titrage FR",
+        "sous-titrage MFP",
+        "SousTitreur.com",
+        "merci d'avoir regardé",
+        "j'espère que vous avez apprécié cette vidéo",
+        "abonnez-vous à la chaîne",
+        "n'oubliez pas de vous abonner",
+    ),
+)

@@ -1,0 +1,120 @@
+"""What we know of a language, and the spoken form of a token that follows from it."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import regex
+
+from asrcoref.languages.numerals import Numerals
+
+# Scripts that are written without spaces are compared character by character.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
+_PIECE = regex.compile(rf"{UNSPACED}|[\w--{UNSPACED}--_]+'?|[%€$£&+=°]", regex.V1)
+_APOSTROPHES = str.maketrans("’ʼ‘`´", "'''''")
+_CACHE_SIZE = 1 << 16
+
+
+def fold(text: str) -> str:
+    """The text without the differences of case, Unicode form and apostrophe."""
+    return unicodedata.normalize("NFC", text).lower().translate(_APOSTROPHES)
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    """Every word in a profile is folded. The defaults make the neutral profile."""
+
+    code: str
+    abbreviations: frozenset[str] = frozenset()
+    """Words whose full stop does not end a sentence."""
+    token_boundary: str = r"(?!)"
+    """A pattern that matches, with no width, where a written word is cut into tokens."""
+    unbroken: frozenset[str] = frozenset()
+    """Words that are never cut."""
+    contractions: Mapping[str, str] = field(default_factory=dict)
+    """Tokens that always stand for several words."""
+    clitic: str = r"(?!)"
+    """A pattern for an ending that is a word of its own within a multiword token."""
+    spoken: Mapping[str, str] = field(default_factory=dict)
+    """How elided forms, abbreviations, symbols and variants are compared."""
+    numerals: Numerals = field(default_factory=Numerals)
+    sounds: tuple[tuple[str, str], ...] = ()
+    """Rewriting rules, applied in order, that give homophones one spelling."""
+    fillers: frozenset[str] = frozenset()
+    unstressed: frozenset[str] = frozenset()
+    """Words that one transcriber writes and another does not, such as the French `ne`."""
+    determiners: frozenset[str] = frozenset()
+    pronouns: frozenset[str] = frozenset()
+    alike: tuple[frozenset[str], ...] = ()
+    """Groups of short words that a recogniser puts for one another."""
+    credits: tuple[str, ...] = ()
+    """Phrases from subtitle files that Whisper writes over silence and music."""
+
+    def cut(self, word: str) -> list[str]:
+        """The tokens of a written word: `qu'` and `il` for `qu'il`."""
+        return _cut(self, word)
+
+    def words(self, token: str) -> tuple[str, ...]:
+        """The words of a multiword token, or nothing if it is one word."""
+        return _words(self, token)
+
+    def keys(self, token: str) -> tuple[str, ...]:
+        """The token as it is said, in the smallest units: `dix` and `neuf` for `19` and for `Dix-neuf`."""
+        return _keys(self, token)
+
+    def sound(self, key: str) -> str:
+        return _sound(self, key)
+
+
+@lru_cache(_CACHE_SIZE)
+def _cut(language: Language, word: str) -> list[str]:
+    tokens, start = [], 0
+    if fold(word) not in language.unbroken:
+        for boundary in regex.finditer(language.token_boundary, word, regex.IGNORECASE):
+            if start < boundary.start() < len(word) and fold(word[start:]) not in language.unbroken:
+                tokens.append(word[start : boundary.start()])
+                start = boundary.start()
+    return [*tokens, word[start:]]
+
+
+@lru_cache(_CACHE_SIZE)
+def _words(language: Language, token: str) -> tuple[str, ...]:
+    if expansion := language.contractions.get(fold(token)):
+        return tuple((expansion.capitalize() if token[0].isupper() else expansion).split())
+    if match := regex.fullmatch(rf"(.{{1,40}}?)({language.clitic}){{1,3}}", token, regex.IGNORECASE):
+        return (match[1], *match.captures(2))
+    return ()
+
+
+@lru_cache(_CACHE_SIZE)
+def _keys(language: Language, token: str) -> tuple[str, ...]:
+    # ANCOR writes the unspoken end of a word in brackets: `e(lle)`.
+    token = unicodedata.normalize("NFC", token).translate(_APOSTROPHES).replace("(", "").replace(")", "")
+    keys = []
+    for piece in language.cut(token):
+        for word in language.words(piece) or (piece,):
+            said = language.spoken.get(word.lower()) or language.numerals.spell(word, language.code).lower()
+            for part in _PIECE.findall(said):
+                keys += (language.spoken.get(part) or part.rstrip("'")).split()
+    return tuple(keys)
+
+
+@lru_cache(_CACHE_SIZE)
+def _sound(language: Language, key: str) -> str:
+    sound = key
+    for pattern, replacement in _compiled(language.sounds):
+        sound = pattern.sub(replacement, sound)
+    return _MARKS.sub("", unicodedata.normalize("NFD", sound)) or key
+
+
+_MARKS = regex.compile("[\u0300-\u036f]")
+
+
+@lru_cache
+def _compiled(rules: tuple[tuple[str, str], ...]) -> list[tuple[regex.Pattern[str], str]]:
+    return [(regex.compile(pattern), replacement) for pattern, replacement in rules]

@@ -1,0 +1,124 @@
+"""From a transcript's segments to tokens and sentences."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+
+import regex
+from rapidfuzz.distance import Indel
+
+from asrcoref.languages.profile import UNSPACED, Language
+from asrcoref.transcript import Segment, TimedWord, Token, Transcript
+
+Times = tuple[float | None, float | None]
+
+_INVISIBLE = regex.compile(r"[\p{Cc}\p{Cs}\u200b\ufeff]")
+_CURLY = regex.compile(r"(?<=\w)[’ʼ]")
+_SENTENCE_END = regex.compile(r"[.?!…。？！]+")
+_CLOSERS = frozenset("»”)]\"'")
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A tokenised transcript, as parallel lists with an item for each token."""
+
+    tokens: list[Token]
+    opens_sentence: list[bool]
+    times: list[Times]
+    """The token's own times, or failing that its segment's."""
+
+    def __getitem__(self, part: slice) -> "Text":
+        return Text(self.tokens[part], self.opens_sentence[part], self.times[part])
+
+
+def tokenise(transcript: Transcript, language: Language) -> Text:
+    text = Text([], [], [])
+    segments = [(s, tokens) for s in transcript.segments if (tokens := _tokens(s, language))]
+    # In punctuated text a segment is a subtitle or a wrapped line, and a sentence may run on past it.
+    is_punctuated = any(token.form == "." for _, tokens in segments for token in tokens)
+    for segment, tokens in segments:
+        first = len(text.tokens)
+        text.tokens.extend(tokens)
+        text.times.extend((t.start, t.end) if t.start is not None else (segment.start, segment.end) for t in tokens)
+        if segment.tokens:
+            text.opens_sentence.extend(index == 0 for index in range(len(tokens)))
+            continue
+        text.opens_sentence.extend(_opens_sentence(text.tokens, i) for i in range(first, len(text.tokens)))
+        if not (is_punctuated and _runs_on(text.tokens, first)):
+            text.opens_sentence[first] = True
+    return text
+
+
+def _runs_on(tokens: list[Token], index: int) -> bool:
+    before, after = tokens[index - 1].form, tokens[index].form
+    return index > 0 and not _SENTENCE_END.fullmatch(before) and (before == "," or not after[0].isupper())
+
+
+def _opens_sentence(tokens: list[Token], index: int) -> bool:
+    token, before = tokens[index], tokens[index - 1]
+    if index == 0 or token.speaker != before.speaker:
+        return True
+    if before.form[0].isalnum():
+        return False
+    if not (token.form[0].isalnum() or token.form in "«“(-—–¿¡") or token.form[0].islower():
+        return False
+    stop = tokens[index - 2] if before.form in _CLOSERS and index > 1 else before
+    return bool(_SENTENCE_END.fullmatch(stop.form)) and (before.space_after or not stop.form.isascii())
+
+
+@cache
+def _pattern(language: Language) -> regex.Pattern[str]:
+    letters = rf"[\w--{UNSPACED}]+"
+    return regex.compile(
+        rf"""(?i:\L<abbreviations>)
+        | (?:\p{{Lu}}\.){{2,}}                       # initials
+        | \d+(?:[.,:]\d+)+\w*                        # 3,5 and 10:30
+        | (?<!')(?:(?<!\S)-(?=\p{{Ll}}))?            # `est -ce`, as transcribers write it
+          {letters}(?:[-']{letters})*
+          (?:-(?!\S)|(?<=\b(?i:[cçdjlmnst])|(?i:qu))')?  # a broken-off word, or an elided one
+        | {letters}(?:[-']{letters})*                # the same after a quote, where a last ' closes it
+        | \.{{2,}} | -{{2,}} | \X""",
+        regex.VERBOSE | regex.V1,
+        abbreviations=language.abbreviations or ["\0"],
+    )
+
+
+def _tokens(segment: Segment, language: Language) -> list[Token]:
+    if segment.tokens:
+        return [replace(t, form=_nfc(t.form), words=tuple(map(_nfc, t.words))) for t in segment.tokens]
+    text = _CURLY.sub("'", _nfc(_INVISIBLE.sub(" ", segment.text).replace("\xad", "")))
+    tokens = []
+    for chunk in text.split():
+        words = [chunk] if chunk.isascii() and chunk.isalpha() else _pattern(language).findall(chunk)
+        forms = [form for word in words for form in language.cut(word)]
+        for number, form in enumerate(forms, 1):
+            tokens.append(Token(form, language.words(form), number == len(forms), speaker=segment.speaker))
+    return list(_timed(tokens, segment.words)) if segment.words else tokens
+
+
+def _timed(tokens: list[Token], words: Sequence[TimedWord]) -> Iterator[Token]:
+    """Recognisers cut words in their own way (`d` `'avoir`), so times pass through the letters."""
+    ours = [(c, index) for index, token in enumerate(tokens) for c in token.form.lower() if c.isalnum()]
+    theirs = [(c, word) for word in words for c in _nfc(word.text).lower() if c.isalnum()]
+    heard: dict[int, list[TimedWord]] = {}
+    for block in Indel.opcodes([c for c, _ in ours], [c for c, _ in theirs]).as_matching_blocks():
+        for offset in range(block.size):
+            heard.setdefault(ours[block.a + offset][1], []).append(theirs[block.b + offset][1])
+    # Punctuation and untimed words stay with the last speaker.
+    speaker = next((word.speaker for word in words if word.speaker), None)
+    for index, token in enumerate(tokens):
+        first, last = (heard[index][0], heard[index][-1]) if index in heard else (TimedWord(""),) * 2
+        speaker = first.speaker or speaker
+        start, end = (None, None) if first.start is None or last.end is None else (first.start, last.end)
+        yield Token(token.form, token.words, token.space_after, start, end, speaker or token.speaker)
+
+
+def sentence_ranges(opens_sentence: Sequence[bool]) -> list[range]:
+    starts = [index for index, opens in enumerate(opens_sentence) if opens or index == 0]
+    return [range(start, stop) for start, stop in pairwise([*starts, len(opens_sentence)])]
+
+
+def _nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)

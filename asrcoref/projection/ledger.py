@@ -1,0 +1,56 @@
+"""The ledger: one row for each source mention, with what became of it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import TextIO
+
+from asrcoref.errors import InputError, StrPath
+from asrcoref.formats.tables import read_table, table_writer
+
+FORMAT_VERSION = 1
+
+
+class Fate(StrEnum):
+    EXACT = "exact"
+    ADJUSTED = "adjusted"
+    MERGED = "merged"
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True, slots=True)
+class LedgerRow:
+    """Spans are word ids such as `3-5,8`. A merged mention's target is that of the mention that stayed."""
+
+    document: str
+    mention: str
+    entity: str
+    source_sentence: str
+    source_span: str
+    source_text: str
+    target_sentence: str
+    target_span: str
+    target_text: str
+    fate: Fate
+    reason: str
+    confidence: float
+
+
+COLUMNS = tuple(field.name for field in fields(LedgerRow))
+
+
+def ledger_writer(file: TextIO) -> Callable[[LedgerRow], None]:
+    write = table_writer(file, (*COLUMNS, "format_version"))
+    return lambda row: write((*(getattr(row, c) for c in COLUMNS[:-1]), f"{row.confidence:.2f}", FORMAT_VERSION))
+
+
+def read_ledger(path: StrPath) -> Iterator[LedgerRow]:
+    for line, cells in read_table(path, COLUMNS):
+        if (version := cells.get("format_version", "1")) != str(FORMAT_VERSION):
+            raise InputError(path, f"its format is version '{version}', not one of ours. Upgrade asrcoref.", line)
+        try:
+            fate, confidence = Fate(cells["fate"]), float(cells["confidence"].replace(",", "."))
+        except ValueError as error:
+            raise InputError(path, f"not a row of a ledger ({error}). Project again.", line) from None
+        texts = {column: cells[column] for column in COLUMNS if column not in ("fate", "confidence")}
+        yield LedgerRow(**texts, fate=fate, confidence=confidence)

@@ -1,0 +1,112 @@
+"""Project one document onto one transcript."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from asrcoref.alignment.aligner import Alignment
+from asrcoref.corpus.links import EntityLink, links_of, mend_links
+from asrcoref.corpus.strict import standardise
+from asrcoref.document import Document, Mention, Sentence, reading_order
+from asrcoref.languages.profile import Language
+from asrcoref.projection.draft import Draft, Outcome
+from asrcoref.projection.ledger import LedgerRow
+from asrcoref.projection.published import copy_brackets, realign
+from asrcoref.projection.repair import repair
+from asrcoref.projection.sentences import UNMATCHED_KEY, build_sentence, one_line, sentence_spans, why_unmatched
+from asrcoref.syntax.trees import with_deps
+
+
+class Policy(StrEnum):
+    REPAIR = "repair"
+    PUBLISHED = "published"
+
+
+@dataclass(frozen=True)
+class Projection:
+    document: Document
+    ledger: tuple[LedgerRow, ...]
+    match_rate: float
+    unmatched: tuple[Sentence, ...]
+    """Sentences with no human counterpart, whether they were kept or left out."""
+    dropped_sentences: int
+    """Sentences that the `published` policy removed as invalid."""
+
+
+Target = tuple[Sentence, Mention]
+
+
+def project_aligned(
+    document: Document, alignment: Alignment, language: Language, recording: str, policy: Policy, drop_unmatched: bool
+) -> Projection:
+    source = standardise(document)
+    name = source.id or recording or "document"
+    draft = Draft(source, realign(alignment) if policy == Policy.PUBLISHED else alignment, language)
+    outcomes = copy_brackets(draft) if policy == Policy.PUBLISHED else repair(draft)
+
+    spans = sentence_spans(draft)
+    placed: list[list[tuple[Outcome, Mention]]] = [[] for _ in spans]
+    for outcome in outcomes:
+        if mention := outcome.mention:
+            index = bisect_right(spans, mention.words[0], key=lambda span: span.start) - 1
+            placed[index].append((outcome, mention.shifted(-spans[index].start)))
+
+    sentences, unmatched = [], []
+    targets: dict[int, Target] = {}
+    for number, (span, own) in enumerate(zip(spans, placed, strict=True), 1):
+        if draft.nodes[span.start].sentence in draft.removed:
+            continue
+        mentions = tuple(sorted((mention for _, mention in own), key=reading_order))
+        sentence = replace(build_sentence(draft, span, name, number), mentions=mentions)
+        targets.update((id(outcome), (sentence, mention)) for outcome, mention in own)
+        if not own and (reason := why_unmatched(draft, span)):
+            unmatched.append(sentence := sentence.with_comment(UNMATCHED_KEY, reason))
+            if drop_unmatched:
+                continue
+        sentences.append(sentence)
+    if any(word.is_empty for sentence in sentences for word in sentence.words):
+        sentences = list(map(with_deps, sentences))
+    if sentences:
+        header = [f"# newdoc id = {name}", f"# global.Entity = {'-'.join(source.entity_fields)}"]
+        header += [f"# recording = {one_line(recording)}"] if recording else []
+        sentences[0] = replace(sentences[0], comments=(*header, *sentences[0].comments))
+
+    projected, lost_links = mend_links(source, Document(name, tuple(sentences), source.entity_fields))
+    ledger = _rows(source, name, outcomes, targets, lost_links)
+    return Projection(projected, tuple(ledger), alignment.match_rate, tuple(unmatched), len(draft.removed))
+
+
+def refused(document: Document, reason: str) -> Iterator[LedgerRow]:
+    """The ledger of a document that could not be projected at all."""
+    return _rows(document, document.id or "", [Outcome.dropped(reason) for _ in document.mentions()], {}, set())
+
+
+def _rows(
+    source: Document, name: str, outcomes: Sequence[Outcome], targets: dict[int, Target], lost_links: set[EntityLink]
+) -> Iterator[LedgerRow]:
+    remaining = iter(outcomes)
+    seen: Counter[str] = Counter()
+    for number, sentence in enumerate(source.sentences, 1):
+        sentence_id = sentence.id or str(number)
+        for mention in sentence.mentions:
+            outcome, span = next(remaining), sentence.span_of(mention)
+            label = f"{sentence_id}:{span}" if sentence_id.startswith(name) else f"{name}:{sentence_id}:{span}"
+            seen[label] += 1
+            target = ("", "", "")
+            if found := targets.get(id(outcome.merged_into or outcome)):
+                target = (found[0].id or "", found[0].span_of(found[1]), found[0].text_of(found[1]))
+            reasons = [*outcome.reasons, *(f"link-removed:{link}" for link in links_of(mention) if link in lost_links)]
+            yield LedgerRow(
+                name,
+                label if seen[label] == 1 else f"{label}#{seen[label]}",
+                mention.entity,
+                sentence_id,
+                span,
+                sentence.text_of(mention),
+                *target,
+                outcome.fate,
+                " ".join(reasons) or "same-words",
+                round(outcome.confidence, 2),
+            )

@@ -1,0 +1,1 @@
+"""Trees: placeholders, parsing with Stanza, and mention heads through udapi."""

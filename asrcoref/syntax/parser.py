@@ -1,0 +1,123 @@
+"""Lemmas, tags, features and trees from Stanza, on the words as they stand."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from asrcoref.document import Document, Sentence, Word
+from asrcoref.errors import ModelError, StrPath, first_line, require_extra
+from asrcoref.languages import language_code
+from asrcoref.runtime import choose_device, choose_threads, disable_telemetry
+from asrcoref.syntax.trees import SYNTAX_KEY, format_deps, parse_deps
+
+SMALL_MODEL = Path(__file__).parent.parent / "demo" / "stanza-fr-small"
+# The parser's memory grows with the square of a sentence's length, so longer ones go in pieces.
+MAX_WORDS = 150
+BATCH_SENTENCES = 1000
+_PROCESSORS = ("pos", "lemma", "depparse")
+
+
+class Parser:
+    """A Stanza pipeline, loaded once.
+
+    `model` is a Stanza package, `small` for the French model that ships with asrcoref, a folder
+    with `pos.pt`, `lemma.pt` and `depparse.pt`, or a folder that `stanza.download` has filled.
+    """
+
+    def __init__(self, model: StrPath = "default", *, language: str = "fr", device: str = "auto", threads: int | None = None) -> None:
+        require_extra("syntax", "Parsing")
+        disable_telemetry()
+        options = _options(os.fspath(model), language_code(language))
+        import stanza
+        import torch
+
+        torch.set_num_threads(choose_threads(threads))
+        options["device"] = choose_device(device)
+        try:
+            self._pipeline = stanza.Pipeline(tokenize_pretokenized=True, logging_level="ERROR", **options)
+        except Exception as error:
+            raise ModelError(
+                f"Stanza's model '{model}' for '{language}' could not be loaded ({first_line(error)}). "
+                "The first run needs the network; or give --model a folder, or `small` for a rough French one."
+            ) from error
+
+    def parse(self, document: Document) -> Document:
+        """The document with new syntax. Its words, multiword tokens, MISC and mentions stay as they are."""
+        pieces = [_pieces([word.form for word in s.words if not word.is_empty]) for s in document.sentences]
+        parsed = self._run([piece for sentence in pieces for piece in sentence])
+        sentences = (_merge(s, [next(parsed) for _ in own]) for s, own in zip(document.sentences, pieces, strict=True))
+        return replace(document, sentences=tuple(sentences))
+
+    def _run(self, pieces: list[list[str]]) -> Iterator[Sequence[Any]]:
+        for start in range(0, len(pieces), BATCH_SENTENCES):
+            for sentence in self._pipeline(pieces[start : start + BATCH_SENTENCES]).sentences:
+                yield sentence.words
+
+
+def _options(model: str, language: str) -> dict[str, Any]:
+    options: dict[str, Any] = {"lang": language, "processors": ",".join(("tokenize", *_PROCESSORS))}
+    if model == "small" and language != "fr":
+        raise ModelError(f"the model `small` is French. Leave --model out to parse '{language}'.")
+    folder = SMALL_MODEL if model == "small" else Path(model)
+    if not folder.is_dir() or model == "default":
+        if os.sep in model or "/" in model:
+            raise ModelError(f"{model}: no such folder. Check the path of the Stanza model.")
+        # By default Stanza fetches its index at every start, which fails on a node with no network.
+        return options | {"package": model, "download_method": "reuse_resources"}
+    options |= {"dir": str(folder), "download_method": None}
+    if (folder / language).is_dir():
+        return options
+    if missing := [f"{name}.pt" for name in _PROCESSORS if not (folder / f"{name}.pt").is_file()]:
+        raise ModelError(f"{folder}: not a Stanza model. It lacks {', '.join(missing)}.")
+    return options | {
+        "package": None,
+        "allow_unknown_language": True,
+        "resources_filepath": str(SMALL_MODEL / "resources.json"),
+        **{f"{name}_model_path": str(folder / f"{name}.pt") for name in _PROCESSORS},
+    }
+
+
+def _pieces(forms: list[str]) -> list[list[str]]:
+    """Cut a long sentence after its last punctuation mark within the limit, or else at the limit."""
+    pieces, start = [], 0
+    while len(forms) - start > MAX_WORDS:
+        cuts = range(start + MAX_WORDS, start + MAX_WORDS // 3, -1)
+        stop = next((cut for cut in cuts if forms[cut - 1] in (",", ";", ":", ".", "?", "!", "...")), cuts[0])
+        pieces.append(forms[start:stop])
+        start = stop
+    return [*pieces, forms[start:]] if forms else []
+
+
+def _merge(sentence: Sentence, pieces: list[Sequence[Any]]) -> Sentence:
+    """Each later piece hangs from the first one's root."""
+    analyses: list[tuple[Any, int, str]] = []
+    root = 0
+    for piece in pieces:
+        offset = len(analyses)
+        for word in piece:
+            if word.head:
+                analyses.append((word, offset + word.head, "dep" if word.deprel in ("root", "<PAD>", "<UNK>") else word.deprel))
+            else:
+                analyses.append((word, root, "parataxis" if root else "root"))
+                root = root or len(analyses)
+    remaining = iter(analyses)
+    words = tuple(word if word.is_empty else _analysed(word, *next(remaining)) for word in sentence.words)
+    return replace(sentence, words=words).with_comment(SYNTAX_KEY, None)
+
+
+def _analysed(word: Word, analysis: Any, head: int, relation: str) -> Word:
+    # The validator sorts features without regard to case (Number, NumType), and Stanza does not.
+    feats = "|".join(sorted((analysis.feats or "_").split("|"), key=str.lower))
+    to_empty_nodes = [edge for edge in parse_deps(word.deps) if "." in edge[0]]
+    return replace(
+        word,
+        lemma=" ".join((analysis.lemma or "").split()) or word.form,
+        upos=analysis.upos if analysis.upos.isalpha() else "X",
+        xpos=analysis.xpos or "_",
+        feats=feats,
+        head=str(head),
+        deprel=relation,
+        deps="_" if word.deps == "_" else format_deps([(str(head), relation), *to_empty_nodes]),
+    )
