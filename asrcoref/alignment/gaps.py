@@ -138,14 +138,18 @@ def _similar(ours: list[str], theirs: list[str], language: Language) -> dict[tup
             found[i, j, 1, 1] = score
     our_spans, our_sounds = _sounds(ours, language)
     their_spans, their_sounds = _sounds(theirs, language)
-    for a, b, score in _scores(our_sounds, their_sounds):
-        (i, size), (j, other_size) = our_spans[a], their_spans[b]
-        is_joined = size + other_size > 2
-        if score < 1 and (min(len(our_sounds[a]), len(their_sounds[b])) < 3 + is_joined):
-            continue
-        if is_joined and (score < MIN_JOINED_SIMILARITY or ours[i] == theirs[j] or ours[i + size - 1] == theirs[j + other_size - 1]):
-            continue
-        found[i, j, size, other_size] = max(score * HOMOPHONE, found.get((i, j, size, other_size), 0))
+    by_sound = {(*our_spans[a], *their_spans[b]): (score, min(len(our_sounds[a]), len(their_sounds[b]))) for a, b, score in _scores(our_sounds, their_sounds)}
+    for (i, n, j, m), (score, length) in by_sound.items():
+        if n + m == 2:
+            is_close = score == 1 or length >= 3
+        else:
+            # Several keys go together only if each end is needed, or a word would drag in its neighbours.
+            shorter = ((i + 1, n - 1, j, m), (i, n - 1, j, m), (i, n, j + 1, m - 1), (i, n, j, m - 1))
+            is_close = score == 1 or (score >= MIN_JOINED_SIMILARITY and length >= 5 and min(n, m) == 1)
+            is_close &= ours[i] != theirs[j] and ours[i + n - 1] != theirs[j + m - 1]
+            is_close &= all(by_sound.get(span, (0, 0))[0] < score for span in shorter)
+        if is_close:
+            found[i, j, n, m] = max(score * HOMOPHONE, found.get((i, j, n, m), 0))
     for group in language.alike:
         if not group.isdisjoint(theirs):
             for i in (i for i, key in enumerate(ours) if key in group):

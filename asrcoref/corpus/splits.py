@@ -13,7 +13,7 @@ from asrcoref.document import Document
 from asrcoref.errors import AsrcorefError, InputError, StrPath
 from asrcoref.formats.corefud_reader import read_corefud
 from asrcoref.formats.corefud_writer import CorefudWriter
-from asrcoref.formats.files import write_whole
+from asrcoref.formats.files import refuse_overwriting, write_whole
 from asrcoref.formats.manifest import read_manifest
 
 UNASSIGNED = "unassigned"
@@ -73,7 +73,7 @@ def splits_by_ratio(path: StrPath, shares: Mapping[str, float], seed: int = 0, b
     return {name: splits[group] for name, group in groups.items()}
 
 
-def write_splits(path: StrPath, assignment: Mapping[str, str], folder: StrPath) -> dict[str, list[str]]:
+def write_splits(path: StrPath, assignment: Mapping[str, str], folder: StrPath, protected: Sequence[StrPath] = ()) -> dict[str, list[str]]:
     """Write `folder/SPLIT.conllu`, and return the documents of each. Those with no split go to `unassigned`."""
     written: dict[str, list[str]] = {}
     writers: dict[str, CorefudWriter] = {}
@@ -84,8 +84,7 @@ def write_splits(path: StrPath, assignment: Mapping[str, str], folder: StrPath) 
                 target = Path(folder, f"{split}.conllu")
                 if not _NAME.fullmatch(split):
                     raise AsrcorefError(f"'{split}' cannot name a split. Use a word such as train.")
-                if target.exists() and target.samefile(path):
-                    raise InputError(path, "its own split would replace it. Choose another folder.")
+                refuse_overwriting([target], [path, *protected])
                 writers[split] = CorefudWriter(stack.enter_context(write_whole(target)))
             writers[split].write(document)
             written.setdefault(split, []).append(name)

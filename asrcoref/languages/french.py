@@ -91,6 +91,7 @@ FRENCH = Language(
         _DETERMINERS,
         word_set("ce ça cela ceci"),
         word_set("il ils elle elles"),
+        word_set("il ils y i"),
         word_set("on nous"),
         word_set("qui que"),
         word_set("le la les lui leur"),

@@ -27,7 +27,7 @@ class Text:
     tokens: list[Token]
     opens_sentence: list[bool]
     times: list[Times]
-    """The token's own times, or failing that its segment's."""
+    """The token's own times, or failing that its neighbour's or its segment's."""
 
     def __getitem__(self, part: slice) -> "Text":
         return Text(self.tokens[part], self.opens_sentence[part], self.times[part])
@@ -41,7 +41,7 @@ def tokenise(transcript: Transcript, language: Language) -> Text:
     for segment, tokens in segments:
         first = len(text.tokens)
         text.tokens.extend(tokens)
-        text.times.extend((t.start, t.end) if t.start is not None else (segment.start, segment.end) for t in tokens)
+        text.times.extend(_times(tokens, segment))
         if segment.tokens:
             text.opens_sentence.extend(index == 0 for index in range(len(tokens)))
             continue
@@ -49,6 +49,17 @@ def tokenise(transcript: Transcript, language: Language) -> Text:
         if not (is_punctuated and _runs_on(text.tokens, first)):
             text.opens_sentence[first] = True
     return text
+
+
+def _times(tokens: list[Token], segment: Segment) -> Iterator[Times]:
+    """Among timed words, an untimed token is a point at the end of the one before."""
+    last = next((token.start for token in tokens if token.start is not None), None)
+    for token in tokens:
+        if token.start is not None:
+            last = token.end or token.start
+            yield token.start, last
+        else:
+            yield (segment.start, segment.end) if last is None else (last, last)
 
 
 def _runs_on(tokens: list[Token], index: int) -> bool:

@@ -90,7 +90,7 @@ def _head(source: Mention, draft: Draft) -> int | None:
         # A speaker may repeat or restart the head: `la mai- maison`.
         stem = "".join(_keys(head, draft))
         is_broken_off = draft.source[head].form.endswith("-")
-        same = (w for w in lexical if (said := "".join(_keys(w, draft))) == stem or (is_broken_off and said.startswith(stem)))
+        same = (w for w in lexical if stem in _keys(w, draft) or (said := "".join(_keys(w, draft))) == stem or (is_broken_off and said.startswith(stem)))
         found = head if head in draft.partners else next(same, None)
     elif lexical or all(_is_function_word(word, draft) for word in source.words):
         # The head is unknown, or a parser put it on a filler or an article.
@@ -153,7 +153,9 @@ def _determiner_before(span: list[int], source: Mention, draft: Draft) -> list[i
     if start == 0 or len(source.words) == 1 and _is_pronoun(source.words[0], draft):
         return []
     before, first = draft.nodes[start - 1], draft.nodes[start]
-    if before.sources or before.sentence != first.sentence or first.parents is not None:
+    # One that the source has too is left out, unless it stands in for the mention's own: `les [des gens]`.
+    has_lost_its_own = source.words[0] not in draft.partners and _is_function_word(source.words[0], draft)
+    if (before.sources and not has_lost_its_own) or before.sentence != first.sentence or first.parents is not None:
         return []
     return [start - 1] if _is_determiner(before, draft) and not _is_determiner(first, draft) and not set(language.keys(first.form)) & language.pronouns else []
 

@@ -1,0 +1,3 @@
+from asrcoref.cli import main
+
+main()

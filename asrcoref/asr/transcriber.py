@@ -1,0 +1,149 @@
+"""Transcribe one recording at a time, with a model that is loaded once."""
+
+import hashlib
+import io
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from enum import StrEnum
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from asrcoref.asr.backends import SAMPLE_RATE, Engine, FasterWhisper, Progress, Samples, WhisperX
+from asrcoref.asr.models import folder_digest, resolve_model
+from asrcoref.errors import AsrcorefError, InputError, ModelError, StrPath, first_line, require_extra
+from asrcoref.languages import language_code
+from asrcoref.runtime import choose_device, choose_threads, disable_telemetry
+from asrcoref.transcript import Segment, Transcript
+
+DEFAULT_MODEL = "large-v3"
+# Voice detection needs a few frames to look at.
+MIN_SECONDS = 0.1
+
+
+class Backend(StrEnum):
+    WHISPERX = "whisperx"
+    FASTER_WHISPER = "faster-whisper"
+
+
+def default_precision_and_batch(device: str) -> tuple[str, int]:
+    return ("int8", 4) if device == "cpu" else ("float16", 16)
+
+
+class Transcriber:
+    """`model` is a Whisper size, a folder or a Hugging Face checkpoint. It loads on first use."""
+
+    def __init__(
+        self,
+        model: StrPath = DEFAULT_MODEL,
+        *,
+        backend: Backend | str = Backend.WHISPERX,
+        language: str = "fr",
+        device: str = "auto",
+        threads: int | None = None,
+        compute_type: str | None = None,
+        batch_size: int | None = None,
+        align_model: str | None = None,
+    ) -> None:
+        require_extra("asr", "Transcription")
+        disable_telemetry()
+        self._model, self._backend, self._language = os.fspath(model), Backend(backend), language_code(language)
+        self._device, self._threads, self._align_model = device, choose_threads(threads), align_model
+        self._compute_type, self._batch_size = compute_type, batch_size
+
+    def transcribe(self, audio: StrPath, on_progress: Progress | None = None) -> Transcript:
+        """Channels are mixed down. `on_progress` is called with the share that is done."""
+        path = Path(audio)
+        settings = self.settings(path)
+        samples = _decode(path)
+        recognise, made_with = self._loaded
+        try:
+            with _quiet():
+                is_long_enough = len(samples) >= MIN_SECONDS * SAMPLE_RATE
+                found = recognise(samples, on_progress or (lambda _: None)) if is_long_enough else []
+        except (RuntimeError, ValueError, IndexError, MemoryError) as error:
+            raise InputError(path, f"Whisper failed on it ({first_line(error)}). If memory ran out, lower --batch-size.") from error
+        segments = tuple(segment for segment in found if segment.text)
+        provenance = {
+            **made_with,
+            **settings,
+            "audio": path.name,
+            "duration": round(len(samples) / SAMPLE_RATE, 3),
+            "word_times": any(segment.words for segment in segments),
+        }
+        return Transcript(segments, path.stem, self._language, provenance)
+
+    def settings(self, audio: StrPath) -> dict[str, Any]:
+        """What a transcript's provenance must hold for it to count as finished. It loads no model."""
+        try:
+            with Path(audio).open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise InputError(audio, f"cannot be read ({error.strerror}). Check the path.") from None
+        settings = {"audio_sha256": digest, "backend": str(self._backend), "language": self._language}
+        chosen = {"compute_type": self._compute_type, "align_model": self._align_model and Path(self._align_model).name}
+        return settings | self._model_identity | {key: value for key, value in chosen.items() if value}
+
+    @cached_property
+    def _model_identity(self) -> dict[str, str]:
+        # A folder is known by its content: its path says nothing on another machine.
+        folder = Path(self._model)
+        return {"model": folder.resolve().name, "revision": folder_digest(folder)} if folder.is_dir() else {"model": self._model}
+
+    @cached_property
+    def _loaded(self) -> tuple[Callable[[Samples, Progress], list[Segment]], dict[str, Any]]:
+        import torch
+        from faster_whisper.tokenizer import _LANGUAGE_CODES
+
+        if self._language not in _LANGUAGE_CODES:
+            raise AsrcorefError(f"Whisper has no language '{self._language}'. Give a code such as fr or en.")
+        device = choose_device(self._device)
+        precision, batch_size = default_precision_and_batch(device)
+        precision = self._compute_type or precision
+        torch.set_num_threads(self._threads)
+        with _quiet():
+            model = resolve_model(self._model, precision)
+            engine = Engine(model.folder, device, precision, self._batch_size or batch_size, self._threads)
+            is_whisperx = self._backend == Backend.WHISPERX
+            try:
+                recognise: WhisperX | FasterWhisper = (
+                    WhisperX(engine, self._language, self._align_model) if is_whisperx else FasterWhisper(engine, self._language)
+                )
+            except (RuntimeError, ValueError, OSError) as error:
+                raise ModelError(
+                    f"the Whisper model '{self._model}' could not be loaded on {device} ({first_line(error)}). "
+                    "Check the model, or try another --device or --compute-type."
+                ) from error
+        packages = ("asrcoref", "ctranslate2", "faster-whisper", *["whisperx"] * is_whisperx)
+        return recognise, {
+            "revision": model.revision,
+            "device": device.partition(":")[0],
+            "compute_type": precision,
+            "batch_size": engine.batch_size,
+            "versions": {package: version(package) for package in packages},
+        }
+
+
+def _decode(path: Path) -> Samples:
+    from av import FFmpegError
+    from faster_whisper import decode_audio
+
+    try:
+        # From an open file, so that FFmpeg never takes a name with a colon for an address.
+        with path.open("rb") as file:
+            samples: Samples = decode_audio(file, SAMPLE_RATE)
+    except (FFmpegError, IndexError, ValueError, OSError) as error:
+        cause = getattr(error, "strerror", None) or "it has no audio track"
+        raise InputError(path, f"not audio that can be decoded ({cause}). Export it again as WAV or FLAC.") from None
+    return samples
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The libraries print to stdout, which is for results, and warn of things that we do not use."""
+    with warnings.catch_warnings(), redirect_stdout(io.StringIO()):
+        warnings.simplefilter("ignore")
+        yield

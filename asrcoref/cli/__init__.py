@@ -1,0 +1,64 @@
+"""The command line. Commands import their stage only when they run, so that `--help` is instant."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import asrcoref
+from asrcoref.cli import checking, corpus, demo, projecting, syntax, transcribing
+from asrcoref.cli.common import USAGE_ERROR, MessageHandler, say
+from asrcoref.errors import AsrcorefError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (
+    demo.demo,
+    transcribing.transcribe,
+    projecting.align,
+    projecting.project_annotations,
+    syntax.reparse,
+    syntax.move_heads,
+    checking.validate,
+    corpus.split,
+    corpus.stats,
+):
+    app.command()(command)
+app.command("filter")(checking.filter_sentences)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"asrcoref {asrcoref.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")] = False,
+) -> None:
+    """Move coreference annotation from human transcripts onto ASR transcripts, as valid CorefUD.
+
+    Exit status: 0 done; 1 a check or some documents failed; 2 wrong usage or unreadable input.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log = logging.getLogger("asrcoref")
+    log.handlers, log.propagate = [MessageHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="asrcoref")
+    except AsrcorefError as error:
+        say(f"error: {error}")
+        sys.exit(USAGE_ERROR)
+    except OSError as error:
+        say(f"error: {os.fspath(error.filename or 'input or output')}: {error.strerror or error}.")
+        sys.exit(USAGE_ERROR)

@@ -1,0 +1,63 @@
+"""Filter a CorefUD file, and keep its ledger true."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from asrcoref.corpus.strict import UniqueIds
+from asrcoref.document import Document, Sentence
+from asrcoref.errors import InputError, Problem, StrPath
+from asrcoref.formats.corefud_reader import scan
+from asrcoref.formats.corefud_writer import write_corefud
+from asrcoref.formats.files import refuse_overwriting, write_whole
+from asrcoref.projection.ledger import Fate, ledger_writer, read_ledger
+from asrcoref.validation.filtering import HEADER_FAULTS, filter_document
+
+
+@dataclass(frozen=True)
+class DroppedSentence:
+    document: str | None
+    sentence: Sentence
+    problems: tuple[Problem, ...]
+
+
+@dataclass
+class FilterSummary:
+    sentences: int = 0
+    """Those that were kept."""
+    dropped: list[DroppedSentence] = field(default_factory=list)
+    removed_links: list[str] = field(default_factory=list)
+    renamed_documents: list[str] = field(default_factory=list)
+    """Documents whose entity ids got a prefix, for an earlier document had used them."""
+
+
+def filter_corpus(source: StrPath, output: StrPath, *, ledger: StrPath | None = None) -> FilterSummary:
+    """Write the sentences whose annotation is valid. In a `ledger`, the others' mentions become `dropped`."""
+    refuse_overwriting([output], [source, ledger])
+    rows = list(read_ledger(ledger)) if ledger else []
+    summary = FilterSummary()
+    write_corefud(_filtered(source, summary), output)
+    if ledger:
+        gone = {(dropped.document, dropped.sentence.id) for dropped in summary.dropped}
+        with write_whole(ledger) as file:
+            record = ledger_writer(file)
+            for row in rows:
+                if (row.document, row.target_sentence) in gone:
+                    row = replace(row, target_sentence="", target_span="", target_text="", fate=Fate.DROPPED, reason="filtered", confidence=0.0)
+                record(row)
+    return summary
+
+
+def _filtered(source: StrPath, summary: FilterSummary) -> Iterator[Document]:
+    unique = UniqueIds()
+    for document, faults in scan(source):
+        if fault := next((fault for fault in faults if fault.code in HEADER_FAULTS), None):
+            raise InputError(source, f"{fault.code}: {fault.message}. No sentence is at fault: mend the header.", fault.line)
+        result = filter_document(document, faults)
+        for sentence, problems in result.dropped:
+            summary.dropped.append(DroppedSentence(document.id, sentence, tuple(replace(p, file=str(source)) for p in problems)))
+        summary.sentences += len(result.document.sentences)
+        summary.removed_links += sorted(map(str, result.removed_links))
+        kept = result.document if "GRP" in document.entity_fields else unique(result.document)
+        if kept is not result.document:
+            summary.renamed_documents.append(document.id or "")
+        yield kept
