@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-STANDARD_FIELDS = ("eid", "etype", "head", "other")
+STANDARD_FIELDS: tuple[str, ...] = ("eid", "etype", "head", "other")
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,16 +122,15 @@ class Sentence:
     def text(self) -> str:
         return self.get("text") or " ".join(form for form, _ in self.tokens())
 
-    def tokens(self) -> Iterator[tuple[str, Sequence[int]]]:
-        """Each token as it is written, with the positions of its words."""
-        overt = [position for position, word in enumerate(self.words) if "." not in word.id]
-        ranges = {token.first - 1: token for token in self.multiword_tokens}
-        index = 0
-        while index < len(overt):
-            token = ranges.get(index)
-            stop = token.last if token else index + 1
-            yield token.form if token else self.words[overt[index]].form, overt[index:stop]
-            index = stop
+    def tokens(self, offset: int = 0) -> Iterator[tuple[str, Sequence[int]]]:
+        """Each token as it is written, with the positions of its words, counted from `offset`."""
+        overt = [(word.form, (at,)) for at, word in enumerate(self.words, offset) if "." not in word.id]
+        done = 0
+        for token in self.multiword_tokens:
+            yield from overt[done : token.first - 1]
+            yield token.form, tuple(at for _, (at,) in overt[token.first - 1 : token.last])
+            done = token.last
+        yield from overt[done:]
 
     def text_of(self, mention: Mention) -> str:
         return " ".join(self.words[position].form for position in mention.words)

@@ -27,5 +27,7 @@ def choose_device(device: str) -> str:
 
     index, count = int(match[1] or 0), torch.cuda.device_count()
     if index >= count and device != "auto":
-        raise AsrcorefError(f"there is no device '{device}': this machine shows {count} GPUs. Try --device cpu.")
+        raise AsrcorefError(
+            f"there is no device '{device}': this machine shows {count} GPUs. Try --device cpu."
+        )
     return f"cuda:{index}" if count else "cpu"

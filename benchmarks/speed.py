@@ -30,7 +30,9 @@ def french_document(data: Path, words: int) -> Document:
     """The human transcripts of ANCOR, then the paper's Whisper text, as one document."""
     files = [*sorted((data / "ancor-human").glob("*.conllu")), *(data / "ancor-asr").glob("*.conllu")]
     unique, sentences = UniqueIds(), []
-    for sentence in (s for file in files for document in read_corefud(file) for s in unique(document).sentences):
+    for sentence in (
+        s for file in files for document in read_corefud(file) for s in unique(document).sentences
+    ):
         sentences.append(sentence)
         if (words := words - len(sentence.words)) <= 0:
             break
@@ -95,11 +97,12 @@ def main(data: Path) -> None:
     print("|--:|--:|--:|--:|--:|--:|")
     rows = {words: timings(data, words) for words in (10_000, 100_000)}
     for words, (ours, peer, repair, published) in rows.items():
-        print(f"| {words:,} | {ours:.2f} s | {peer:.2f} s | {peer / ours:.1f}× | {repair:.2f} s | {published:.2f} s |")
+        cells = f"{ours:.2f} s | {peer:.2f} s | {peer / ours:.1f}× | {repair:.2f} s | {published:.2f} s"
+        print(f"| {words:,} | {cells} |")
     growth = [f"{large / small:.1f}×" for small, large in zip(*rows.values(), strict=True)]
     print(f"| Growth | {growth[0]} | {growth[1]} | | {growth[2]} | {growth[3]} |")
     few, many = (peak_megabytes(french_document(data, 3000), copies) for copies in (20, 200))
-    print(f"\nPeak memory: {few:.0f} MB for 20 documents of 3,000 words, {many:.0f} MB for 200 ({many / few:.2f}×).")
+    print(f"\nPeak memory, for documents of 3,000 words: {few:.0f} MB for 20, {many:.0f} MB for 200.")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,9 @@ def main() -> None:
             markup = f'<speed level="88"><pitch level="{pitch}">{text}</pitch></speed>'
             subprocess.run(["pico2wave", "-l", "fr-FR", "-w", clip, markup], check=True)
         subprocess.run(["sox", "-R", *clips, "-C", "2", "--comment", "", audio], check=True)
-    write_transcript(Transcriber(MODEL, backend="faster-whisper").transcribe(audio), SAMPLE / "interview.json")
+    write_transcript(
+        Transcriber(MODEL, backend="faster-whisper").transcribe(audio), SAMPLE / "interview.json"
+    )
 
 
 if __name__ == "__main__":

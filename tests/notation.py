@@ -25,7 +25,9 @@ def sentence(line, name):
             stack.append([item[1:], len(forms), None])
         elif item == "]":
             entity, first, head = stack.pop()
-            mentions.append(Mention(entity, tuple(range(first, len(forms))), len(forms) - 1 if head is None else head))
+            mentions.append(
+                Mention(entity, tuple(range(first, len(forms))), len(forms) - 1 if head is None else head)
+            )
         else:
             if item[0] == "*":
                 stack[-1][2] = len(forms)
@@ -35,7 +37,11 @@ def sentence(line, name):
     words = tuple(Word(str(n), form, "_", "X", "_", "_", *placeholder(n)) for n, form in enumerate(forms, 1))
     ranges = tuple(MultiwordToken(i + 1, i + 2, CONTRACTIONS[" ".join(forms[i : i + 2])]) for i in joined)
     bare = Sentence(words, tuple(sorted(mentions, key=reading_order)), ranges)
-    return bare.with_comment("sent_id", name).with_comment("text", bare.text).with_comment("syntax", "placeholder")
+    return (
+        bare.with_comment("sent_id", name)
+        .with_comment("text", bare.text)
+        .with_comment("syntax", "placeholder")
+    )
 
 
 def show(doc):

@@ -1,7 +1,6 @@
 """Align a document with a recording, and give the result in words."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -17,6 +16,7 @@ from asrcoref.alignment.stretch import find_stretch, is_credits, source_times
 from asrcoref.document import Document, Word
 from asrcoref.languages.profile import Language, fold
 from asrcoref.languages.tokeniser import Text, sentence_ranges
+from asrcoref.memory import without_garbage_collection
 from asrcoref.transcript import Token
 
 # Neighbours on each side whose links vouch for a link.
@@ -57,7 +57,10 @@ class _Source(NamedTuple):
 _Pair = tuple[int, int, float]
 
 
-def align_document(document: Document, recording: Recording, start: float | None = None, end: float | None = None) -> Alignment:
+@without_garbage_collection()
+def align_document(
+    document: Document, recording: Recording, start: float | None = None, end: float | None = None
+) -> Alignment:
     """`start` and `end` bound the search. Without them the document's own times serve as a hint."""
     source = _flatten(document)
     keys, token_of_key = keys_of(source.forms, recording.language)
@@ -78,9 +81,13 @@ def align_document(document: Document, recording: Recording, start: float | None
     is_linked[[pair[0] for pair in pairs]] = True
     counted = is_spoken if is_spoken.any() else ~is_spoken
     window = np.ones(2 * CONTEXT + 1)
-    support = (0.5 + 0.5 * np.convolve(is_linked | ~is_spoken, window) / np.convolve(np.ones(len(is_linked)), window))[CONTEXT:].tolist()
+    support = (
+        0.5 + 0.5 * np.convolve(is_linked | ~is_spoken, window) / np.convolve(np.ones(len(is_linked)), window)
+    )[CONTEXT:].tolist()
 
-    stretch = find_stretch(recording, [pair[1] for pair in pairs], pairs[0][0], len(is_linked) - 1 - pairs[-1][0], within)
+    stretch = find_stretch(
+        recording, [pair[1] for pair in pairs], pairs[0][0], len(is_linked) - 1 - pairs[-1][0], within
+    )
     text = recording.text[stretch]
     token_pairs = [(token_of_key[i], recording.token_of_key[j] - stretch.start) for i, j, _ in pairs]
     if not recording.has_own_tokens:
@@ -120,9 +127,9 @@ def _flatten(document: Document) -> _Source:
     for sentence in document.sentences:
         offset = len(source.words)
         source.words.extend(sentence.words)
-        for form, positions in sentence.tokens():
+        for form, positions in sentence.tokens(offset):
             source.forms.append(form)
-            source.positions.append([offset + position for position in positions])
+            source.positions.append(positions)
         for mention in sentence.mentions:
             for first, last in mention.parts:
                 source.annotated.update(range(offset + first, offset + last + 1))
@@ -147,7 +154,12 @@ def _pairs(match: Match) -> Iterator[_Pair]:
         return zip(ours, theirs, [match.similarity] * len(ours), strict=True)
     # One against several: each key goes with those that take up the same share of the whole.
     n, m = len(ours), len(theirs)
-    return ((ours[a], theirs[b], match.similarity) for a in range(n) for b in range(m) if a * m < (b + 1) * n and b * n < (a + 1) * m)
+    return (
+        (ours[a], theirs[b], match.similarity)
+        for a in range(n)
+        for b in range(m)
+        if a * m < (b + 1) * n and b * n < (a + 1) * m
+    )
 
 
 def _without_credits(pairs: list[_Pair], recording: Recording, covered: range) -> list[_Pair]:
@@ -161,32 +173,41 @@ def _without_credits(pairs: list[_Pair], recording: Recording, covered: range) -
         first = owners[low]
         for tokens in sentence_ranges(opens[first : owners[high - 1] + 1]):
             span = range(bisect_left(owners, first + tokens.start), bisect_left(owners, first + tokens.stop))
-            if len(span) <= 20 and is_credits(keys[span.start : span.stop], language) and len(linked.intersection(span)) < 0.5 * len(span):
+            if (
+                len(span) <= 20
+                and is_credits(keys[span.start : span.stop], language)
+                and len(linked.intersection(span)) < 0.5 * len(span)
+            ):
                 invented.update(span)
     return [pair for pair in pairs if pair[1] not in invented] if invented else pairs
 
 
 def _adopt_segmentation(tokens: list[Token], source: _Source, token_pairs: list[tuple[int, int]]) -> None:
     """Split a token as the source does: `des` where it means `de les`, or a word that a mention cuts."""
-    partners: dict[int, dict[int, None]] = defaultdict(dict)
-    for ours, theirs in token_pairs:
-        partners[theirs][ours] = None
-    for theirs, linked in partners.items():
-        first, last = min(linked), max(linked)
+    firsts, lasts = (
+        {theirs: ours for ours, theirs in reversed(token_pairs)},
+        {theirs: ours for ours, theirs in token_pairs},
+    )
+    for theirs, last in lasts.items():
+        first = firsts[theirs]
         if (first == last and len(source.positions[first]) == 1) or (token := tokens[theirs]).words:
             continue
         positions = [position for ours in range(first, last + 1) for position in source.positions[ours]]
         if fold("".join(source.forms[first : last + 1])) == fold(token.form) and (
             first == last or source.boundaries.intersection(positions[1:])
         ):
-            tokens[theirs] = replace(token, words=_respell(token.form, [source.words[p].form for p in positions]))
+            tokens[theirs] = replace(
+                token, words=_respell(token.form, [source.words[p].form for p in positions])
+            )
 
 
 def _respell(form: str, words: list[str]) -> tuple[str, ...]:
     """The source's words with the letters, or at least the capital, of the transcript's token."""
     words = [fold(word) for word in words]
     if "".join(words) == fold(form) and len(fold(form)) == len(form):
-        return tuple(form[end - len(w) : end] for w, end in zip(words, accumulate(map(len, words)), strict=True))
+        return tuple(
+            form[end - len(w) : end] for w, end in zip(words, accumulate(map(len, words)), strict=True)
+        )
     return (words[0].capitalize() if form[0].isupper() else words[0], *words[1:])
 
 

@@ -3,13 +3,17 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from math import inf, log2
 
 from asrcoref.alignment.chain import Match, best_chain, weight
 
 SEED = 3
 # A seed that is more frequent is tried only where the document is expected.
-MAX_PLACES = 4
+MAX_PLACES = 8
+# After a run this long, the texts are taken to go on in step, give or take so many keys.
+TRUSTED_RUN = 7
+TRUST_KEYS = 25
 MAX_RELEASED = 8
 
 SeedIndex = dict[tuple[str, ...], list[int]]
@@ -28,32 +32,52 @@ def find_anchors(source: list[str], target: list[str], index: SeedIndex, within:
     runs = _equal_runs(source, target, index if size == SEED else index_seeds(target, size), size, within)
     anchors: list[Match] = []
     for run in best_chain(sorted(set(runs)), _cost):
-        overlap = max(0, anchors[-1].source_end - run.source, anchors[-1].target_end - run.target) if anchors else 0
+        overlap = (
+            max(0, anchors[-1].source_end - run.source, anchors[-1].target_end - run.target) if anchors else 0
+        )
         anchors.append(Match(run.source + overlap, run.target + overlap, run.source_end, run.target_end))
     return _release_repeats(anchors, source, target)
 
 
-def _equal_runs(source: list[str], target: list[str], index: SeedIndex, size: int, within: range) -> Iterator[Match]:
+def _equal_runs(
+    source: list[str], target: list[str], index: SeedIndex, size: int, within: range
+) -> Iterator[Match]:
     start = floor = 0
+    trusted: Match | None = None
+    weights = [0.0, *accumulate(map(weight, source))]
     while start <= len(source) - size:
         reach = start + size
-        if places := index.get(tuple(source[start:reach])):
-            low, high = bisect_left(places, within.start), bisect_left(places, within.stop - size + 1)
-            if high - low > MAX_PLACES:
-                nearest = bisect_left(places, within.start + start * len(within) // len(source), low, high)
-                low, high = max(low, nearest - 1), min(high, nearest + 1)
-            for place in places[low:high]:
-                shift, first, stop = place - start, start, start + size
-                limit, lowest = min(len(source), within.stop - shift), max(floor, within.start - shift)
-                while stop < limit and source[stop] == target[stop + shift]:
-                    stop += 1
-                while first > lowest and source[first - 1] == target[first - 1 + shift]:
-                    first -= 1
-                yield Match(first, first + shift, stop, stop + shift, sum(map(weight, source[first:stop])))
-                reach = max(reach, stop)
-            if low < high:
-                floor = start
-        start = reach - size + 1
+        places = index.get(tuple(source[start:reach]), ())
+        for place in places and _worth_trying(
+            places, start, trusted, range(within.start, within.stop - size + 1), len(source)
+        ):
+            shift, first, stop = place - start, start, start + size
+            limit, lowest = min(len(source), within.stop - shift), max(floor, within.start - shift)
+            while stop < limit and source[stop] == target[stop + shift]:
+                stop += 1
+            while first > lowest and source[first - 1] == target[first - 1 + shift]:
+                first -= 1
+            yield (run := Match(first, first + shift, stop, stop + shift, weights[stop] - weights[first]))
+            if stop > reach and stop - first >= TRUSTED_RUN:
+                trusted = run
+            reach = max(reach, stop)
+        floor, start = start if reach > start + size else floor, reach - size + 1
+
+
+def _worth_trying(
+    places: Sequence[int], start: int, trusted: Match | None, within: range, length: int
+) -> Sequence[int]:
+    """Those in step with the last long run; or else all of a rare seed's, and a frequent one's nearest."""
+    low, high = bisect_left(places, within.start), bisect_left(places, within.stop)
+    expected = (
+        start + trusted.target - trusted.source if trusted else within.start + start * len(within) // length
+    )
+    nearest = bisect_left(places, expected, low, high)
+    around = places[max(low, nearest - 1) : min(high, nearest + 1)]
+    in_step = [place for place in around if abs(place - expected) <= TRUST_KEYS]
+    if trusted and start - trusted.source_end <= TRUST_KEYS and (in_step or high - low > 1):
+        return in_step
+    return places[low:high] if high - low <= MAX_PLACES else around
 
 
 def _cost(before: Match | None, after: Match | None) -> float:
@@ -70,11 +94,13 @@ def _cost(before: Match | None, after: Match | None) -> float:
 
 def _release_repeats(anchors: list[Match], source: list[str], target: list[str]) -> list[Match]:
     """Hand a run's edge to the gap beside it if its words come again there: `une [une langue]`."""
-    released = []
+    released: list[Match] = []
     for index, anchor in enumerate(anchors):
         first, stop, shift = anchor.source, anchor.source_end, anchor.target - anchor.source
         before = anchors[index - 1] if index else Match(0, 0, 0, anchor.target)
-        after = anchors[index + 1] if index + 1 < len(anchors) else Match(len(source), anchor.target_end, 0, 0)
+        after = (
+            anchors[index + 1] if index + 1 < len(anchors) else Match(len(source), anchor.target_end, 0, 0)
+        )
         nearby = source[max(before.source_end, first - MAX_RELEASED) : first]
         nearby += target[max(before.target_end, anchor.target - MAX_RELEASED) : anchor.target]
         while first < min(stop - 1, anchor.source + MAX_RELEASED) and source[first] in nearby:

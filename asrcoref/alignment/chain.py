@@ -33,7 +33,10 @@ def best_chain(matches: Sequence[Match], cost: Callable[[Match | None, Match | N
                 break
             is_last = other == index - LOOKBACK
             candidate = leaders[other] if is_last else other
-            if scores[candidate] > best and (score := scores[candidate] - cost(matches[candidate], match)) > best:
+            if (
+                scores[candidate] > best
+                and (score := scores[candidate] - cost(matches[candidate], match)) > best
+            ):
                 best, link = score, candidate
             if is_last:
                 break

@@ -27,6 +27,7 @@ MAX_JOINED = 3
 # A gap with more pairs of keys than this is weighed only at its two ends, over EDGE keys.
 MAX_PAIRS = 40_000
 EDGE = 60
+CANDIDATES_PER_KEY = 4
 MAX_MOVE = 30
 
 
@@ -74,7 +75,9 @@ class GapFiller:
     def _extend_back(self, source: range, target: range) -> list[Match]:
         return self._weigh(source[-EDGE:], target[-2 * EDGE :], False, True)
 
-    def _weigh(self, source: range, target: range, is_anchored_before: bool, is_anchored_after: bool) -> list[Match]:
+    def _weigh(
+        self, source: range, target: range, is_anchored_before: bool, is_anchored_after: bool
+    ) -> list[Match]:
         if not source or not target or not (candidates := sorted(self._candidates(source, target))):
             return []
         ours, theirs = self.source.spoken_before, self.target.spoken_before
@@ -87,14 +90,23 @@ class GapFiller:
             if s1 < s0 or t1 < t0:
                 return inf
             is_free = (before is None and not is_anchored_before) or (after is None and not is_anchored_after)
-            return GAP_COST * log2((1 + ours[s1] - ours[s0]) * (1 if is_free else 1 + theirs[t1] - theirs[t0]))
+            return GAP_COST * log2(
+                (1 + ours[s1] - ours[s0]) * (1 if is_free else 1 + theirs[t1] - theirs[t0])
+            )
 
         return best_chain(candidates, cost)
 
     def _candidates(self, source: range, target: range) -> Iterator[Match]:
         language = self.source.language
-        ours, theirs = self.source.keys[source.start : source.stop], self.target.keys[target.start : target.stop]
-        for (i, j, size, other_size), similarity in _similar(ours, theirs, language).items():
+        ours, theirs = (
+            self.source.keys[source.start : source.stop],
+            self.target.keys[target.start : target.stop],
+        )
+        similar, drift = _similar(ours, theirs, language), len(theirs) - len(ours)
+        # In a loop everything is like everything: keep the pairs most in step with either end of the gap.
+        in_step = sorted(similar, key=lambda at: min(abs(at[1] - at[0]), abs(at[1] - at[0] - drift)))
+        for i, j, size, other_size in in_step[: CANDIDATES_PER_KEY * (len(ours) + len(theirs))]:
+            similarity = similar[i, j, size, other_size]
             first, other = source.start + i, target.start + j
             gain = sum(map(weight, ours[i : i + size])) + sum(map(weight, theirs[j : j + other_size]))
             gain *= 0.1 if ours[i] in language.fillers else similarity**2 / 2
@@ -130,7 +142,9 @@ class GapFiller:
         return moved
 
 
-def _similar(ours: list[str], theirs: list[str], language: Language) -> dict[tuple[int, int, int, int], float]:
+def _similar(
+    ours: list[str], theirs: list[str], language: Language
+) -> dict[tuple[int, int, int, int], float]:
     """The similarity of each pair worth weighing, by both positions and both lengths."""
     found = {}
     for i, j, score in _scores(ours, theirs):
@@ -138,16 +152,29 @@ def _similar(ours: list[str], theirs: list[str], language: Language) -> dict[tup
             found[i, j, 1, 1] = score
     our_spans, our_sounds = _sounds(ours, language)
     their_spans, their_sounds = _sounds(theirs, language)
-    by_sound = {(*our_spans[a], *their_spans[b]): (score, min(len(our_sounds[a]), len(their_sounds[b]))) for a, b, score in _scores(our_sounds, their_sounds)}
-    for (i, n, j, m), (score, length) in by_sound.items():
+    by_sound = {(a, b): score for a, b, score in _scores(our_sounds, their_sounds)}
+    joined = {our_spans[a] + their_spans[b]: score for (a, b), score in by_sound.items()}
+    for (a, b), score in by_sound.items():
+        (i, n), (j, m) = our_spans[a], their_spans[b]
+        length = min(len(our_sounds[a]), len(their_sounds[b]))
         if n + m == 2:
             is_close = score == 1 or length >= 3
         else:
             # Several keys go together only if each end is needed, or a word would drag in its neighbours.
-            shorter = ((i + 1, n - 1, j, m), (i, n - 1, j, m), (i, n, j + 1, m - 1), (i, n, j, m - 1))
-            is_close = score == 1 or (score >= MIN_JOINED_SIMILARITY and length >= 5 and min(n, m) == 1)
-            is_close &= ours[i] != theirs[j] and ours[i + n - 1] != theirs[j + m - 1]
-            is_close &= all(by_sound.get(span, (0, 0))[0] < score for span in shorter)
+            is_close = (
+                (score == 1 or (score >= MIN_JOINED_SIMILARITY and length >= 5 and min(n, m) == 1))
+                and ours[i] != theirs[j]
+                and ours[i + n - 1] != theirs[j + m - 1]
+                and all(
+                    joined.get(shorter, 0) < score
+                    for shorter in (
+                        (i + 1, n - 1, j, m),
+                        (i, n - 1, j, m),
+                        (i, n, j + 1, m - 1),
+                        (i, n, j, m - 1),
+                    )
+                )
+            )
         if is_close:
             found[i, j, n, m] = max(score * HOMOPHONE, found.get((i, j, n, m), 0))
     for group in language.alike:
@@ -156,7 +183,9 @@ def _similar(ours: list[str], theirs: list[str], language: Language) -> dict[tup
                 for j in (j for j, key in enumerate(theirs) if key in group):
                     found.setdefault((i, j, 1, 1), ALIKE)
     fillers = language.fillers
-    return {at: score for at, score in found.items() if (ours[at[0]] in fillers) == (theirs[at[1]] in fillers)}
+    return {
+        at: score for at, score in found.items() if (ours[at[0]] in fillers) == (theirs[at[1]] in fillers)
+    }
 
 
 def _sounds(keys: list[str], language: Language) -> tuple[list[tuple[int, int]], list[str]]:

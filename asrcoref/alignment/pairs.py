@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from asrcoref.alignment.aligner import Alignment, Link
 from asrcoref.document import Document
 
-COLUMNS = ("document", "source_sentence", "source_id", "source_word", "target_index", "target_word", "confidence")
+COLUMNS = (
+    "document",
+    "source_sentence",
+    "source_id",
+    "source_word",
+    "target_index",
+    "target_word",
+    "confidence",
+)
 
 
 def word_pairs(document: Document, alignment: Alignment) -> Iterator[tuple[object, ...]]:
@@ -28,5 +36,13 @@ def word_pairs(document: Document, alignment: Alignment) -> Iterator[tuple[objec
         for _, target, confidence in links.get(position, ()):
             yield from unlinked(target)
             shown = max(shown, target + 1)
-            yield document.id, sentence, word.id, word.form, target + 1, alignment.target[target], f"{confidence:.2f}"
+            yield (
+                document.id,
+                sentence,
+                word.id,
+                word.form,
+                target + 1,
+                alignment.target[target],
+                f"{confidence:.2f}",
+            )
     yield from unlinked(len(alignment.target))

@@ -9,6 +9,7 @@ from asrcoref.alignment.gaps import Keys
 from asrcoref.languages import get_language
 from asrcoref.languages.profile import Language
 from asrcoref.languages.tokeniser import tokenise
+from asrcoref.memory import without_garbage_collection
 from asrcoref.transcript import Transcript
 
 
@@ -20,6 +21,7 @@ def keys_of(forms: Iterable[str], language: Language) -> tuple[Keys, list[int]]:
 
 
 class Recording:
+    @without_garbage_collection()
     def __init__(self, transcript: Transcript, language: str = "fr") -> None:
         self.name = transcript.name
         self.language = get_language(language)
@@ -38,8 +40,12 @@ class Recording:
         inside = [
             index
             for index, (first, last) in enumerate(self.text.times)
-            if first is not None and (end is None or first < end) and (start is None or (last or first) > start)
+            if first is not None
+            and (end is None or first < end)
+            and (start is None or (last or first) > start)
         ]
         if not inside:
             return range(0)
-        return range(bisect_left(self.token_of_key, inside[0]), bisect_left(self.token_of_key, inside[-1] + 1))
+        return range(
+            bisect_left(self.token_of_key, inside[0]), bisect_left(self.token_of_key, inside[-1] + 1)
+        )

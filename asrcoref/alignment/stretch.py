@@ -15,7 +15,9 @@ SLACK = 2
 HINT_MARGIN_SECONDS = 5.0
 
 
-def find_stretch(recording: Recording, linked: Sequence[int], lacking_before: int, lacking_after: int, within: range) -> slice:
+def find_stretch(
+    recording: Recording, linked: Sequence[int], lacking_before: int, lacking_after: int, within: range
+) -> slice:
     """The tokens from the first linked key to the last, grown to whole sentences where that costs few words.
 
     A sentence that two documents share is cut, so that its text does not end up in two splits.
@@ -29,11 +31,19 @@ def find_stretch(recording: Recording, linked: Sequence[int], lacking_before: in
         opening -= 1
     if max(within.start, low - lacking_before - SLACK) <= bisect_left(owners, opening):
         first = opening
-    elif lacking_before and low > within.start and recording.keys.keys[low - 1] in recording.language.determiners:
+    elif (
+        lacking_before
+        and low > within.start
+        and recording.keys.keys[low - 1] in recording.language.determiners
+    ):
         first = owners[low - 1]
 
     closing = stop
-    while closing < len(opens) and not opens[closing] and bisect_left(owners, closing) - high <= lacking_after + SLACK:
+    while (
+        closing < len(opens)
+        and not opens[closing]
+        and bisect_left(owners, closing) - high <= lacking_after + SLACK
+    ):
         closing += 1
     if bisect_left(owners, closing) <= min(within.stop, high + lacking_after + SLACK):
         stop = closing
@@ -46,7 +56,9 @@ def source_times(document: Document) -> Times:
     """From `# turn_time = START END`, or UD's AlignBegin and AlignEnd, in the first and last sentences."""
     edges = []
     for sentence in (*document.sentences[:1], *document.sentences[-1:]):
-        times = [t for text in (sentence.get("turn_time") or "").split() if (t := parse_seconds(text)) is not None]
+        times = [
+            t for text in (sentence.get("turn_time") or "").split() if (t := parse_seconds(text)) is not None
+        ]
         for item in (item for word in sentence.words for item in word.misc):
             name, _, value = item.partition("=")
             if name in ("AlignBegin", "AlignEnd") and (milliseconds := parse_seconds(value)) is not None:
@@ -65,4 +77,7 @@ def is_credits(keys: Sequence[str], language: Language) -> bool:
 
 @cache
 def _phrases(language: Language) -> list[str]:
-    return [f" {' '.join(k for word in phrase.split() for k in language.keys(word))} " for phrase in language.credits]
+    return [
+        f" {' '.join(k for word in phrase.split() for k in language.keys(word))} "
+        for phrase in language.credits
+    ]

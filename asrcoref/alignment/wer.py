@@ -33,7 +33,10 @@ def error_rates(document: Document, alignment: Alignment, language: Language) ->
         [token.form for token in alignment.text.tokens],
     )
     raw = (_WORD.findall(fold(" ".join(forms))) for forms in sides)
-    normalised = ([w for form in forms for w in _normalised(form, language) if w not in language.fillers] for forms in sides)
+    normalised = (
+        [w for form in forms for w in _normalised(form, language) if w not in language.fillers]
+        for forms in sides
+    )
     return _rate(*raw), _rate(*normalised)
 
 

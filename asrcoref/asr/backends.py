@@ -46,11 +46,18 @@ class FasterWhisper:
         self._pipeline, self._engine, self._language = BatchedInferencePipeline(model), engine, language
 
     def __call__(self, samples: Samples, progress: Progress) -> list[Segment]:
-        found, _ = self._pipeline.transcribe(samples, language=self._language, batch_size=self._engine.batch_size, word_timestamps=True)
+        found, _ = self._pipeline.transcribe(
+            samples, language=self._language, batch_size=self._engine.batch_size, word_timestamps=True
+        )
         segments = []
         for segment in found:
-            words = (TimedWord(w.word.strip(), float(w.start), float(w.end), float(w.probability)) for w in segment.words or ())
-            segments.append(Segment(segment.text.strip(), float(segment.start), float(segment.end), tuple(words)))
+            words = (
+                TimedWord(w.word.strip(), float(w.start), float(w.end), float(w.probability))
+                for w in segment.words or ()
+            )
+            segments.append(
+                Segment(segment.text.strip(), float(segment.start), float(segment.end), tuple(words))
+            )
             progress(segment.end * SAMPLE_RATE / len(samples))
         return segments
 
@@ -68,7 +75,9 @@ class WhisperX:
 
         logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
         self._engine = engine
-        self._pipeline = whisperx.load_model(str(engine.folder), language=language, threads=engine.threads, **engine.placement)
+        self._pipeline = whisperx.load_model(
+            str(engine.folder), language=language, threads=engine.threads, **engine.placement
+        )
         self._aligner: tuple[Any, Any] | None = None
         try:
             self._aligner = whisperx.load_align_model(language, engine.device, model_name=align_model)
@@ -79,7 +88,9 @@ class WhisperX:
         import whisperx
 
         found = self._pipeline.transcribe(
-            samples, batch_size=self._engine.batch_size, progress_callback=lambda percent: progress(percent / 100)
+            samples,
+            batch_size=self._engine.batch_size,
+            progress_callback=lambda percent: progress(percent / 100),
         )["segments"]
         if self._aligner and found:
             try:
@@ -92,7 +103,10 @@ class WhisperX:
                 segment["text"].strip(),
                 segment["start"],
                 segment["end"],
-                tuple(TimedWord(w["word"], w.get("start"), w.get("end"), w.get("score")) for w in segment.get("words", ())),
+                tuple(
+                    TimedWord(w["word"], w.get("start"), w.get("end"), w.get("score"))
+                    for w in segment.get("words", ())
+                ),
             )
             for segment in found
         ]

@@ -34,7 +34,10 @@ def cache_folder() -> Path:
 def resolve_model(name: str, compute_type: str) -> Model:
     try:
         folder, revision = (Path(name), folder_digest(Path(name))) if Path(name).is_dir() else _download(name)
-        return Model(folder if (folder / _CONVERTED).is_file() else _converted(folder, revision, compute_type), revision)
+        return Model(
+            folder if (folder / _CONVERTED).is_file() else _converted(folder, revision, compute_type),
+            revision,
+        )
     except ModelError:
         raise
     except Exception as error:
@@ -67,7 +70,14 @@ def _download(name: str) -> tuple[Path, str]:
             f"or a size ({', '.join(available_models())})."
         )
     for weights in _WEIGHTS:
-        folder = Path(snapshot_download(name, allow_patterns=[*_SMALL_FILES, weights], ignore_patterns=["*fp32*", "*/*"], tqdm_class=disabled_tqdm))
+        folder = Path(
+            snapshot_download(
+                name,
+                allow_patterns=[*_SMALL_FILES, weights],
+                ignore_patterns=["*fp32*", "*/*"],
+                tqdm_class=disabled_tqdm,
+            )
+        )
         if any(folder.glob(weights)):
             return folder, folder.name
     raise ModelError(f"'{name}' has no Whisper weights. Give a Transformers or CTranslate2 checkpoint.")
@@ -93,6 +103,8 @@ def _convert(source: Path, target: Path, compute_type: str) -> None:
 
     if (kind := json.loads((source / "config.json").read_bytes()).get("model_type")) != "whisper":
         raise ModelError(f"the model is of the type '{kind}'. Give --model a Whisper checkpoint.")
-    TransformersConverter(str(source), copy_files=["preprocessor_config.json"]).convert(str(target), quantization=compute_type)
+    TransformersConverter(str(source), copy_files=["preprocessor_config.json"]).convert(
+        str(target), quantization=compute_type
+    )
     # Many fine-tuned checkpoints lack tokenizer.json, and faster-whisper would take another model's.
     AutoTokenizer.from_pretrained(source).backend_tokenizer.save(str(target / "tokenizer.json"))

@@ -50,7 +50,11 @@ class Transcriber:
     ) -> None:
         require_extra("asr", "Transcription")
         disable_telemetry()
-        self._model, self._backend, self._language = os.fspath(model), Backend(backend), language_code(language)
+        self._model, self._backend, self._language = (
+            os.fspath(model),
+            Backend(backend),
+            language_code(language),
+        )
         self._device, self._threads, self._align_model = device, choose_threads(threads), align_model
         self._compute_type, self._batch_size = compute_type, batch_size
 
@@ -65,7 +69,9 @@ class Transcriber:
                 is_long_enough = len(samples) >= MIN_SECONDS * SAMPLE_RATE
                 found = recognise(samples, on_progress or (lambda _: None)) if is_long_enough else []
         except (RuntimeError, ValueError, IndexError, MemoryError) as error:
-            raise InputError(path, f"Whisper failed on it ({first_line(error)}). If memory ran out, lower --batch-size.") from error
+            raise InputError(
+                path, f"Whisper failed on it ({first_line(error)}). If memory ran out, lower --batch-size."
+            ) from error
         segments = tuple(segment for segment in found if segment.text)
         provenance = {
             **made_with,
@@ -84,14 +90,21 @@ class Transcriber:
         except OSError as error:
             raise InputError(audio, f"cannot be read ({error.strerror}). Check the path.") from None
         settings = {"audio_sha256": digest, "backend": str(self._backend), "language": self._language}
-        chosen = {"compute_type": self._compute_type, "align_model": self._align_model and Path(self._align_model).name}
+        chosen = {
+            "compute_type": self._compute_type,
+            "align_model": self._align_model and Path(self._align_model).name,
+        }
         return settings | self._model_identity | {key: value for key, value in chosen.items() if value}
 
     @cached_property
     def _model_identity(self) -> dict[str, str]:
         # A folder is known by its content: its path says nothing on another machine.
         folder = Path(self._model)
-        return {"model": folder.resolve().name, "revision": folder_digest(folder)} if folder.is_dir() else {"model": self._model}
+        return (
+            {"model": folder.resolve().name, "revision": folder_digest(folder)}
+            if folder.is_dir()
+            else {"model": self._model}
+        )
 
     @cached_property
     def _loaded(self) -> tuple[Callable[[Samples, Progress], list[Segment]], dict[str, Any]]:
@@ -110,11 +123,13 @@ class Transcriber:
             is_whisperx = self._backend == Backend.WHISPERX
             try:
                 recognise: WhisperX | FasterWhisper = (
-                    WhisperX(engine, self._language, self._align_model) if is_whisperx else FasterWhisper(engine, self._language)
+                    WhisperX(engine, self._language, self._align_model)
+                    if is_whisperx
+                    else FasterWhisper(engine, self._language)
                 )
             except (RuntimeError, ValueError, OSError) as error:
                 raise ModelError(
-                    f"the Whisper model '{self._model}' could not be loaded on {device} ({first_line(error)}). "
+                    f"the Whisper model '{self._model}' did not load on {device} ({first_line(error)}). "
                     "Check the model, or try another --device or --compute-type."
                 ) from error
         packages = ("asrcoref", "ctranslate2", "faster-whisper", *["whisperx"] * is_whisperx)
@@ -137,7 +152,9 @@ def _decode(path: Path) -> Samples:
             samples: Samples = decode_audio(file, SAMPLE_RATE)
     except (FFmpegError, IndexError, ValueError, OSError) as error:
         cause = getattr(error, "strerror", None) or "it has no audio track"
-        raise InputError(path, f"not audio that can be decoded ({cause}). Export it again as WAV or FLAC.") from None
+        raise InputError(
+            path, f"not audio that can be decoded ({cause}). Export it again as WAV or FLAC."
+        ) from None
     return samples
 
 

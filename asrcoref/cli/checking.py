@@ -14,7 +14,10 @@ from asrcoref.errors import Problem
 def validate(
     paths: Annotated[list[Path], typer.Argument(help="CorefUD files, or folders of them.")],
     as_json: AsJson = False,
-    style: Annotated[Literal["text", "json", "github"], typer.Option("--format", help="github prints annotations for GitHub Actions.")] = "text",
+    style: Annotated[
+        Literal["text", "json", "github"],
+        typer.Option("--format", help="github prints annotations for GitHub Actions."),
+    ] = "text",
     language: LanguageCode = "fr",
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
 ) -> None:
@@ -54,7 +57,12 @@ def filter_sentences(
     summary = filter_corpus(source, output, ledger=ledger)
     if as_json:
         entries = [
-            {"document": d.document, "sentence": d.sentence.id, "text": d.sentence.text, "problems": list(map(asdict, d.problems))}
+            {
+                "document": d.document,
+                "sentence": d.sentence.id,
+                "text": d.sentence.text,
+                "problems": list(map(asdict, d.problems)),
+            }
             for d in summary.dropped
         ]
         print(json.dumps(entries, indent=2))

@@ -18,7 +18,9 @@ Source = Annotated[Path, typer.Argument(metavar="IN", help="A CorefUD file.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The CorefUD file to write.")]
 LanguageCode = Annotated[str, typer.Option("--language", help="A code such as fr or en.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
-Threads = Annotated[int | None, typer.Option(min=1, help="CPU threads. All the cores by default, and never more.")]
+Threads = Annotated[
+    int | None, typer.Option(min=1, help="CPU threads. All the cores by default, and never more.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -45,5 +47,16 @@ def progress_bar() -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False, disable=not sys.stderr.isatty())
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+    )
+    return Progress(
+        *columns,
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        disable=not sys.stderr.isatty(),
+    )

@@ -16,12 +16,20 @@ from asrcoref.errors import AsrcorefError
 def split(
     source: Source,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for SPLIT.conllu.")],
-    more: Annotated[list[str] | None, typer.Argument(metavar="[VALUE]...", help="Further values of --like or --ratio.")] = None,
-    like: Annotated[list[str] | None, typer.Option(metavar="SPLIT.conllu...", help="Follow another corpus's splits.")] = None,
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="[VALUE]...", help="Further values of --like or --ratio.")
+    ] = None,
+    like: Annotated[
+        list[str] | None, typer.Option(metavar="SPLIT.conllu...", help="Follow another corpus's splits.")
+    ] = None,
     manifest: Annotated[Path | None, typer.Option(help="A CSV with document and split.")] = None,
-    ratio: Annotated[list[str] | None, typer.Option(metavar="SHARE...", help="80 10 10, or train=0.9 dev=0.1.")] = None,
+    ratio: Annotated[
+        list[str] | None, typer.Option(metavar="SHARE...", help="80 10 10, or train=0.9 dev=0.1.")
+    ] = None,
     seed: Annotated[int, typer.Option(help="For --ratio.")] = 0,
-    by_recording: Annotated[bool, typer.Option("--by-recording", help="With --ratio, keep a recording in one split.")] = False,
+    by_recording: Annotated[
+        bool, typer.Option("--by-recording", help="With --ratio, keep a recording in one split.")
+    ] = False,
 ) -> None:
     """Divide a corpus into splits, document by document."""
     from asrcoref.corpus import splits
@@ -34,11 +42,17 @@ def split(
     elif like:
         assignment = splits.splits_like(models)
     else:
-        assignment = splits.splits_by_ratio(source, _shares([*(ratio or ()), *(more or ())]), seed, by_recording)
+        assignment = splits.splits_by_ratio(
+            source, _shares([*(ratio or ()), *(more or ())]), seed, by_recording
+        )
     written = splits.write_splits(source, assignment, output, models)
     for name, documents in written.items():
         say(f"{output / name}.conllu: {count(len(documents), 'document')}.")
-    for stale in sorted(file for file in output.glob("*.conllu") if file.stem not in written and file.stem in (*splits.USUAL_SPLITS, splits.UNASSIGNED)):
+    for stale in sorted(
+        file
+        for file in output.glob("*.conllu")
+        if file.stem not in written and file.stem in (*splits.USUAL_SPLITS, splits.UNASSIGNED)
+    ):
         say(f"warning: {stale} is not from this run, and may share documents with it.")
     for name in written.get(splits.UNASSIGNED, ()):
         say(f"error: {name} is in no split. Add it to one.")
@@ -56,7 +70,12 @@ def _shares(values: list[str]) -> dict[str, float]:
         shares = {}
     if len(parts) == 1 and 0 < (share := shares.get("train", 0)) < 1:
         return {"train": share, "dev": 1 - share}
-    if len(shares) != len(parts) or len(shares) < 2 or min(shares.values()) < 0 or not 0 < sum(shares.values()) < math.inf:
+    if (
+        len(shares) != len(parts)
+        or len(shares) < 2
+        or min(shares.values()) < 0
+        or not 0 < sum(shares.values()) < math.inf
+    ):
         raise AsrcorefError(f"'{' '.join(values)}' is not a ratio. Write 80 10 10, or train=0.9 dev=0.1.")
     return shares
 
@@ -83,7 +102,10 @@ def stats(
     from asrcoref.formats.tables import table_writer
 
     counted = [statistics(read_corefud(file)) for file in files]
-    records = [{"file": str(f), **{key: round(getattr(s, key), 2) for key in _ROWS}} for f, s in zip(files, counted, strict=True)]
+    records = [
+        {"file": str(f), **{key: round(getattr(s, key), 2) for key in _ROWS}}
+        for f, s in zip(files, counted, strict=True)
+    ]
     if as_json or style == "json":
         print(json.dumps(records, indent=2))
     elif style == "csv":
@@ -94,7 +116,15 @@ def stats(
         names = [file.stem for file in files]
         rows = [["Statistics", *map(printable, names if len(set(names)) == len(names) else map(str, files))]]
         for key, label in _ROWS.items():
-            rows.append([label, *(f"{getattr(s, key):.1f}%" if "percent" in key else f"{getattr(s, key):,}" for s in counted)])
+            rows.append(
+                [
+                    label,
+                    *(
+                        f"{getattr(s, key):.1f}%" if "percent" in key else f"{getattr(s, key):,}"
+                        for s in counted
+                    ),
+                ]
+            )
         print(_markdown(rows) if style == "markdown" else _columns(rows))
 
 

@@ -11,7 +11,9 @@ from asrcoref.cli.transcribing import Backend
 
 
 def demo(
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for its files.")] = Path("asrcoref-demo"),
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for its files.")] = Path(
+        "asrcoref-demo"
+    ),
     backend: Backend = "faster-whisper",
     threads: Threads = None,
 ) -> None:

@@ -16,14 +16,20 @@ if TYPE_CHECKING:
 
 Human = Annotated[Path, typer.Argument(help="The annotated human transcripts, in CorefUD.")]
 Transcripts = Annotated[Path, typer.Argument(help="A transcript, or a folder of them.")]
-Manifest = Annotated[Path | None, typer.Option(help="A CSV with document and recording, and maybe start and end.")]
-MinMatch = Annotated[float, typer.Option(min=0, max=1, help="The share of a document's words that must be found.")]
+Manifest = Annotated[
+    Path | None, typer.Option(help="A CSV with document and recording, and maybe start and end.")
+]
+MinMatch = Annotated[
+    float, typer.Option(min=0, max=1, help="The share of a document's words that must be found.")
+]
 
 
 def align(
     human: Human,
     transcripts: Transcripts,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A TSV file for the word pairs.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A TSV file for the word pairs.")
+    ] = None,
     manifest: Manifest = None,
     language: LanguageCode = "fr",
     min_match: MinMatch = 0.3,
@@ -62,7 +68,8 @@ def align(
         show = table_writer(sys.stdout, header)
         for row in rows:
             show(printable(cell) if isinstance(cell, str) else cell for cell in row)
-    say(f"{count(len(rows), 'document')}: WER {total_raw.percent:.1f}%, normalised {total_normalised.percent:.1f}%.")
+    rates = f"WER {total_raw.percent:.1f}%, normalised {total_normalised.percent:.1f}%"
+    say(f"{count(len(rows), 'document')}: {rates}.")
     if has_failed:
         raise typer.Exit(DATA_FAILED)
 
@@ -71,13 +78,21 @@ def project_annotations(
     human: Human,
     transcripts: Transcripts,
     output: Output,
-    ledger: Annotated[Path | None, typer.Option(help="A TSV file for the fate of each source mention.")] = None,
+    ledger: Annotated[
+        Path | None, typer.Option(help="A TSV file for the fate of each source mention.")
+    ] = None,
     manifest: Manifest = None,
-    policy: Annotated[Literal["repair", "published"], typer.Option(help="Ours, or the paper's recipe.")] = "repair",
+    policy: Annotated[
+        Literal["repair", "published"], typer.Option(help="Ours, or the paper's recipe.")
+    ] = "repair",
     language: LanguageCode = "fr",
     min_match: MinMatch = 0.3,
-    unmatched: Annotated[Path | None, typer.Option(help="A TSV file for the sentences with no human counterpart.")] = None,
-    drop_unmatched: Annotated[bool, typer.Option("--drop-unmatched", help="Leave those sentences out.")] = False,
+    unmatched: Annotated[
+        Path | None, typer.Option(help="A TSV file for the sentences with no human counterpart.")
+    ] = None,
+    drop_unmatched: Annotated[
+        bool, typer.Option("--drop-unmatched", help="Leave those sentences out.")
+    ] = False,
 ) -> None:
     """Move the annotation of human transcripts onto ASR transcripts."""
     from asrcoref.pipeline import projecting
@@ -85,8 +100,16 @@ def project_annotations(
     with progress_bar() as bar:
         task = bar.add_task("Projecting", total=None)
         summary = projecting.project_annotations(
-            human, transcripts, output, ledger=ledger, manifest=manifest, unmatched=unmatched, policy=policy,
-            language=language, min_match=min_match, drop_unmatched=drop_unmatched,
+            human,
+            transcripts,
+            output,
+            ledger=ledger,
+            manifest=manifest,
+            unmatched=unmatched,
+            policy=policy,
+            language=language,
+            min_match=min_match,
+            drop_unmatched=drop_unmatched,
             on_document=lambda name: bar.update(task, description=printable(name)),
         )
     for name, why in summary.failures.items():

@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from asrcoref.cli.common import DATA_FAILED, Device, LanguageCode, Output, Source, Threads, count, progress_bar, say
+from asrcoref.cli.common import (
+    DATA_FAILED,
+    Device,
+    LanguageCode,
+    Output,
+    Source,
+    Threads,
+    count,
+    progress_bar,
+    say,
+)
 
 if TYPE_CHECKING:
     from asrcoref.document import Document
@@ -14,7 +24,12 @@ if TYPE_CHECKING:
 def reparse(
     source: Source,
     output: Output,
-    model: Annotated[str, typer.Option(help="A Stanza package, a folder, or `small` for the rough French model that ships here.")] = "default",
+    model: Annotated[
+        str,
+        typer.Option(
+            help="A Stanza package, a folder, or `small` for the rough French model that ships here."
+        ),
+    ] = "default",
     language: LanguageCode = "fr",
     device: Device = "auto",
     threads: Threads = None,
@@ -52,7 +67,12 @@ def move_heads(source: Source, output: Output) -> None:
         unique = UniqueIds()
         for before in read_corefud(source):
             after = heads.move_heads(before)
-            changes.append(sum(a.head != b.head for (_, a), (_, b) in zip(before.mentions(), after.mentions(), strict=True)))
+            changes.append(
+                sum(
+                    a.head != b.head
+                    for (_, a), (_, b) in zip(before.mentions(), after.mentions(), strict=True)
+                )
+            )
             # A file with no head field (GUM) gets a new header, and so the standard one.
             yield after if "head" in before.entity_fields else unique(standardise(after))
 

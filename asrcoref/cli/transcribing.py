@@ -23,8 +23,12 @@ def transcribe(
         Literal["int8", "int8_float16", "float16", "bfloat16", "float32"] | None,
         typer.Option(help="float16 on a GPU and int8 on the CPU by default."),
     ] = None,
-    batch_size: Annotated[int | None, typer.Option(min=1, help="16 on a GPU and 4 on the CPU by default.")] = None,
-    align_model: Annotated[str | None, typer.Option(help="The wav2vec2 model for WhisperX's word times.")] = None,
+    batch_size: Annotated[
+        int | None, typer.Option(min=1, help="16 on a GPU and 4 on the CPU by default.")
+    ] = None,
+    align_model: Annotated[
+        str | None, typer.Option(help="The wav2vec2 model for WhisperX's word times.")
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace transcripts that exist.")] = False,
 ) -> None:
     """Transcribe audio with Whisper. Finished files are skipped."""
@@ -32,8 +36,14 @@ def transcribe(
     from asrcoref.pipeline.transcribing import find_audio, transcribe_files
 
     transcriber = Transcriber(
-        model, backend=backend, language=language, device=device, threads=threads,
-        compute_type=compute_type, batch_size=batch_size, align_model=align_model,
+        model,
+        backend=backend,
+        language=language,
+        device=device,
+        threads=threads,
+        compute_type=compute_type,
+        batch_size=batch_size,
+        align_model=align_model,
     )
     files = find_audio(audio)
     done: Counter[str] = Counter()
@@ -47,7 +57,11 @@ def transcribe(
         for result in transcribe_files(files, output, transcriber, force, advance):
             done[result.status] += 1
             advance(0)
-            say(f"error: {result.message}" if result.message else f"[{done.total()}/{len(files)}] {result.audio}: {result.status}")
+            say(
+                f"error: {result.message}"
+                if result.message
+                else f"[{done.total()}/{len(files)}] {result.audio}: {result.status}"
+            )
     say(f"{done['transcribed']} transcribed, {done['skipped']} skipped, {done['failed']} failed.")
     if done["failed"]:
         raise typer.Exit(DATA_FAILED)

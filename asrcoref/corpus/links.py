@@ -50,7 +50,9 @@ def mend_links(before: Document, after: Document) -> tuple[Document, set[EntityL
         sources = dict.fromkeys(bridge.antecedent for bridge in (*mention.bridges, *orphans.pop(entity, ())))
         bridges = tuple(Bridge(e, relations[entity, e]) for e in sources if e in alive and e != entity)
         is_carrier = mention.split_antecedents or entity not in carriers
-        split = tuple(e for e in antecedents.pop(entity, ()) if e in alive and e != entity) if is_carrier else ()
+        split = (
+            tuple(e for e in antecedents.pop(entity, ()) if e in alive and e != entity) if is_carrier else ()
+        )
         return replace(mention, bridges=bridges, split_antecedents=split if len(split) > 1 else ())
 
     after = map_mentions(after, mended)

@@ -54,13 +54,17 @@ def splits_from_manifest(path: StrPath) -> dict[str, str]:
     return {name: row.split.lower() for name, row in rows.items()}
 
 
-def splits_by_ratio(path: StrPath, shares: Mapping[str, float], seed: int = 0, by_recording: bool = False) -> dict[str, str]:
+def splits_by_ratio(
+    path: StrPath, shares: Mapping[str, float], seed: int = 0, by_recording: bool = False
+) -> dict[str, str]:
     """Share out the documents, or their recordings. The order of the file makes no difference."""
     groups = {
         name: (document.sentences[0].get("recording") if by_recording else None) or name
         for name, document in named_documents(path)
     }
-    order = sorted(set(groups.values()), key=lambda group: hashlib.sha256(f"{seed} {group}".encode()).digest())
+    order = sorted(
+        set(groups.values()), key=lambda group: hashlib.sha256(f"{seed} {group}".encode()).digest()
+    )
     shares = {split: share for split, share in shares.items() if share > 0}
     if len(order) < len(shares):
         unit = "recordings" if by_recording else "documents"
@@ -73,8 +77,10 @@ def splits_by_ratio(path: StrPath, shares: Mapping[str, float], seed: int = 0, b
     return {name: splits[group] for name, group in groups.items()}
 
 
-def write_splits(path: StrPath, assignment: Mapping[str, str], folder: StrPath, protected: Sequence[StrPath] = ()) -> dict[str, list[str]]:
-    """Write `folder/SPLIT.conllu`, and return the documents of each. Those with no split go to `unassigned`."""
+def write_splits(
+    path: StrPath, assignment: Mapping[str, str], folder: StrPath, protected: Sequence[StrPath] = ()
+) -> dict[str, list[str]]:
+    """Write `folder/SPLIT.conllu`, and return the documents of each. Those with none go to `unassigned`."""
     written: dict[str, list[str]] = {}
     writers: dict[str, CorefudWriter] = {}
     with ExitStack() as stack:

@@ -23,7 +23,9 @@ def _field_name(name: str) -> str:
 
 
 def map_mentions(document: Document, change: Callable[[Mention], Mention]) -> Document:
-    sentences = (replace(s, mentions=tuple(map(change, s.mentions))) if s.mentions else s for s in document.sentences)
+    sentences = (
+        replace(s, mentions=tuple(map(change, s.mentions))) if s.mentions else s for s in document.sentences
+    )
     return replace(document, sentences=tuple(sentences))
 
 
@@ -36,7 +38,10 @@ def standardise(document: Document) -> Document:
     for _, mention in document.mentions():
         for name, value in mention.fields.items():
             if (name := _field_name(name)) in ("etype", "identity"):
-                agreed.setdefault((mention.entity, name), "other" if name == "etype" and value not in ENTITY_TYPES else value)
+                agreed.setdefault(
+                    (mention.entity, name),
+                    "other" if name == "etype" and value not in ENTITY_TYPES else value,
+                )
 
     def strict(mention: Mention) -> Mention:
         fields = {_field_name(name): value for name, value in mention.fields.items()}
@@ -53,7 +58,9 @@ def standardise(document: Document) -> Document:
             from asrcoref.syntax.heads import with_tree_heads
 
             both = zip(sentence.mentions, with_tree_heads(sentence).mentions, strict=True)
-            sentence = replace(sentence, mentions=tuple(new if old.head is None else old for old, new in both))
+            sentence = replace(
+                sentence, mentions=tuple(new if old.head is None else old for old, new in both)
+            )
         sentences.append(sentence)
     return Document(document.id, tuple(sentences), strict_fields(document.entity_fields))
 

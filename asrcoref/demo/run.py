@@ -43,7 +43,9 @@ def run_demo(folder: Path, backend: str, threads: int | None) -> DemoResult:
     transcripts, ledger, corpus = folder / "transcripts", folder / "ledger.tsv", folder / "corpus.conllu"
     _transcribe(audio, transcripts, backend, threads)
 
-    summary = project_annotations(human, transcripts, folder / "projected.conllu", ledger=ledger, manifest=manifest)
+    summary = project_annotations(
+        human, transcripts, folder / "projected.conllu", ledger=ledger, manifest=manifest
+    )
     if summary.failures:
         raise AsrcorefError("; ".join(f"{name}: {why}" for name, why in summary.failures.items()))
     _done("project-annotations", f"{summary.documents} documents found in the recording")
@@ -68,7 +70,9 @@ def run_demo(folder: Path, backend: str, threads: int | None) -> DemoResult:
     _done("validate", f"{len(problems)} problems")
     counts = statistics(projected)
     _done("stats", f"{counts.words} words, {counts.entities} entities, {counts.mentions} mentions")
-    return DemoResult(list(read_corefud(human)), projected, list(read_ledger(ledger)), summary, problems, corpus)
+    return DemoResult(
+        list(read_corefud(human)), projected, list(read_ledger(ledger)), summary, problems, corpus
+    )
 
 
 def _claim(folder: Path) -> None:
@@ -76,7 +80,15 @@ def _claim(folder: Path) -> None:
     marker = folder / "CREDITS.md"
     credits = (SAMPLE / marker.name).read_bytes()
     is_ours = marker.is_file() and marker.read_bytes().splitlines()[:1] == credits.splitlines()[:1]
-    names = (*_INPUTS, marker.name, "transcripts", "splits", "ledger.tsv", "projected.conllu", "corpus.conllu")
+    names = (
+        *_INPUTS,
+        marker.name,
+        "transcripts",
+        "splits",
+        "ledger.tsv",
+        "projected.conllu",
+        "corpus.conllu",
+    )
     if not is_ours and (taken := next((name for name in names if (folder / name).exists()), None)):
         raise InputError(folder / taken, "the demo would replace it. Give -o a new folder.")
     folder.mkdir(parents=True, exist_ok=True)

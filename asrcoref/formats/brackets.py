@@ -187,7 +187,11 @@ def encode(mentions: Iterable[Mention], fields: Sequence[str]) -> dict[int, list
         for antecedent in mention.split_antecedents:
             links[mention.words[0], "SplitAnte"].append(f"{antecedent}<{mention.entity}")
 
-    openers, closers, singles = defaultdict[int, str](str), defaultdict[int, str](str), defaultdict[int, str](str)
+    openers, closers, singles = (
+        defaultdict[int, str](str),
+        defaultdict[int, str](str),
+        defaultdict[int, str](str),
+    )
     for first, last, label, content in sorted(parts, key=lambda part: (part[0], -part[1])):
         if first == last:
             singles[first] += f"({content})"

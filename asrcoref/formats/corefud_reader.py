@@ -34,7 +34,7 @@ def read_corefud(path: StrPath) -> Iterator[Document]:
 def scan(path: StrPath) -> Iterator[tuple[Document, list[Problem]]]:
     """Yield each document, less the annotation that cannot be read, with the faults that were met."""
     declared: tuple[str, ...] | None = None
-    name, fields, words = None, STANDARD_FIELDS[:], 0
+    name, fields, words = None, STANDARD_FIELDS, 0
     sentences: list[Sentence] = []
     problems: list[Problem] = []
     for comments, rows in _blocks(read_lines(path)):
@@ -90,7 +90,9 @@ def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[Lines, Lines]]:
         yield comments, rows
 
 
-def _sentence(comments: Lines, rows: Lines, fields: tuple[str, ...] | None, problems: list[Problem]) -> Sentence:
+def _sentence(
+    comments: Lines, rows: Lines, fields: tuple[str, ...] | None, problems: list[Problem]
+) -> Sentence:
     words: list[Word] = []
     tokens: list[MultiwordToken] = []
     decoder = Decoder(fields or STANDARD_FIELDS)

@@ -76,5 +76,7 @@ def _misc(items: Iterable[str], added: Iterable[str] = ()) -> str:
     """Slot the added items in alphabetically, as UD's tools do, and leave the others in their order."""
     merged = list(items)
     for new in added:
-        merged.insert(next((i for i, old in enumerate(merged) if old.lower() > new.lower()), len(merged)), new)
+        merged.insert(
+            next((i for i, old in enumerate(merged) if old.lower() > new.lower()), len(merged)), new
+        )
     return "|".join(merged) or "_"

@@ -19,7 +19,9 @@ class ManifestRow:
     line: int
 
 
-def read_manifest(path: StrPath, required: Sequence[str] = ("document", "recording")) -> dict[str, ManifestRow]:
+def read_manifest(
+    path: StrPath, required: Sequence[str] = ("document", "recording")
+) -> dict[str, ManifestRow]:
     """The rows by document id, in NFC."""
     rows: dict[str, ManifestRow] = {}
     for line, cells in read_table(path, required):

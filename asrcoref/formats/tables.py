@@ -12,12 +12,16 @@ from asrcoref.formats.files import read_lines
 _FORMULA = re.compile(r"'*[=+\-@]")
 
 
-def table_writer(file: TextIO, header: Sequence[str], delimiter: str = "\t") -> Callable[[Iterable[object]], None]:
+def table_writer(
+    file: TextIO, header: Sequence[str], delimiter: str = "\t"
+) -> Callable[[Iterable[object]], None]:
     """Write the header, and return a function that writes one row."""
     writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
 
     def write(row: Iterable[object]) -> None:
-        writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row)
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row
+        )
 
     write(header)
     return write
@@ -30,7 +34,9 @@ def read_table(path: StrPath, required: Sequence[str]) -> Iterator[tuple[int, di
     """
     lines = read_lines(path)
     start, delimiter, header = _find_header(path, lines, required)
-    reader = csv.reader((line + "\n" for _, line in lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        (line + "\n" for _, line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
     try:
         for row in reader:
             cells = [_unguarded(cell.strip()) for cell in row]

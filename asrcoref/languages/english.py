@@ -13,7 +13,7 @@ ENGLISH = Language(
     contractions={"gonna": "gon na", "wanna": "wan na", "gotta": "got ta", "cannot": "can not"},
     clitic="n't|'(?:s|m|re|ll|ve|d)",
     spoken={
-        **{"n't": "not", "'m": "am", "'re": "are", "'ll": "will", "'ve": "have", "'em": "them"},
+        **{"n't": "not", "'m": "am", "'re": "are", "'ll": "will", "'ve": "have", "em": "them"},
         **{"ca": "can", "wo": "will", "gon": "going", "wan": "want", "na": "to", "ta": "to", "ok": "okay"},
         **{"mr": "mister", "dr": "doctor", "etc": "et cetera", "cause": "because"},
         **{"%": "per cent", "percent": "per cent", "$": "dollars", "£": "pounds", "€": "euros", "&": "and"},
@@ -42,7 +42,13 @@ ENGLISH = Language(
     fillers=word_set("uh um uhm er erm ah oh eh hm hmm mm mhm huh"),
     determiners=_DETERMINERS,
     pronouns=word_set("i you he she it we they me him us them who whom which what there here"),
-    alike=(_DETERMINERS, word_set("it this that"), word_set("he she"), word_set("him them"), word_set("who which that")),
+    alike=(
+        _DETERMINERS,
+        word_set("it this that"),
+        word_set("he she"),
+        word_set("him them"),
+        word_set("who which that"),
+    ),
     credits=(
         "subtitles by the Amara.org community",
         "thanks for watching",

@@ -38,9 +38,22 @@ FRENCH = Language(
         **{f"{letter}'": f"{letter}e" for letter in "cdjlmnst"},
         **{f"{stem}qu'": f"{stem}que" for stem in ("", "jus", "lors", "puis", "quoi", "quel", "pres")},
         **{"ç'": "ça", "ca": "ça", "m.": "monsieur", "mr": "monsieur", "mme": "madame", "dr": "docteur"},
-        **{"mlle": "mademoiselle", "st": "saint", "ste": "sainte", "etc": "et cetera", "etcetera": "et cetera"},
+        **{
+            "mlle": "mademoiselle",
+            "st": "saint",
+            "ste": "sainte",
+            "etc": "et cetera",
+            "etcetera": "et cetera",
+        },
         **{"%": "pour cent", "pourcent": "pour cent", "€": "euros", "$": "dollars", "&": "et", "+": "plus"},
-        **{"°": "degrés", "km": "kilomètres", "kg": "kilos", "cm": "centimètres", "ouais": "oui"},
+        **{
+            "°": "degrés",
+            "km": "kilomètres",
+            "kg": "kilos",
+            "cm": "centimètres",
+            "h": "heures",
+            "ouais": "oui",
+        },
     },
     numerals=Numerals(
         ordinal_suffix="(?:i?[eè]me|[eè]re|er|re|e)s?",
@@ -85,7 +98,8 @@ FRENCH = Language(
     unstressed=word_set("ne t"),
     determiners=_DETERMINERS,
     pronouns=word_set(
-        "je tu il elle on nous vous ils elles me te se moi toi lui eux soi y en ça cela ceci qui que quoi dont où"
+        "je tu il elle on nous vous ils elles me te se moi toi lui eux soi y en "
+        "ça cela ceci qui que quoi dont où"
     ),
     alike=(
         _DETERMINERS,

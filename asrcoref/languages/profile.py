@@ -95,7 +95,7 @@ def _words(language: Language, token: str) -> tuple[str, ...]:
 def _keys(language: Language, token: str) -> tuple[str, ...]:
     # ANCOR writes the unspoken end of a word in brackets: `e(lle)`.
     token = unicodedata.normalize("NFC", token).translate(_APOSTROPHES).replace("(", "").replace(")", "")
-    keys = []
+    keys: list[str] = []
     for piece in language.cut(token):
         for word in language.words(piece) or (piece,):
             said = language.spoken.get(word.lower()) or language.numerals.spell(word, language.code).lower()

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import regex
@@ -51,15 +51,16 @@ def tokenise(transcript: Transcript, language: Language) -> Text:
     return text
 
 
-def _times(tokens: list[Token], segment: Segment) -> Iterator[Times]:
+def _times(tokens: list[Token], segment: Segment) -> list[Times]:
     """Among timed words, an untimed token is a point at the end of the one before."""
     last = next((token.start for token in tokens if token.start is not None), None)
+    if last is None:
+        return [(segment.start, segment.end)] * len(tokens)
+    times: list[Times] = []
     for token in tokens:
-        if token.start is not None:
-            last = token.end or token.start
-            yield token.start, last
-        else:
-            yield (segment.start, segment.end) if last is None else (last, last)
+        last = token.end or last
+        times.append((last if token.start is None else token.start, last))
+    return times
 
 
 def _runs_on(tokens: list[Token], index: int) -> bool:
@@ -100,13 +101,17 @@ def _tokens(segment: Segment, language: Language) -> list[Token]:
     if segment.tokens:
         return [replace(t, form=_nfc(t.form), words=tuple(map(_nfc, t.words))) for t in segment.tokens]
     text = _CURLY.sub("'", _nfc(_INVISIBLE.sub(" ", segment.text).replace("\xad", "")))
-    tokens = []
-    for chunk in text.split():
-        words = [chunk] if chunk.isascii() and chunk.isalpha() else _pattern(language).findall(chunk)
-        forms = [form for word in words for form in language.cut(word)]
-        for number, form in enumerate(forms, 1):
-            tokens.append(Token(form, language.words(form), number == len(forms), speaker=segment.speaker))
+    tokens = [token for chunk in text.split() for token in _chunk_tokens(chunk, language, segment.speaker)]
     return list(_timed(tokens, segment.words)) if segment.words else tokens
+
+
+@lru_cache(1 << 16)
+def _chunk_tokens(chunk: str, language: Language, speaker: str | None) -> list[Token]:
+    """The tokens between two spaces."""
+    forms = [form for word in _pattern(language).findall(chunk) for form in language.cut(word)]
+    return [
+        Token(form, language.words(form), n == len(forms), speaker=speaker) for n, form in enumerate(forms, 1)
+    ]
 
 
 def _timed(tokens: list[Token], words: Sequence[TimedWord]) -> Iterator[Token]:

@@ -42,7 +42,15 @@ def filter_corpus(source: StrPath, output: StrPath, *, ledger: StrPath | None = 
             record = ledger_writer(file)
             for row in rows:
                 if (row.document, row.target_sentence) in gone:
-                    row = replace(row, target_sentence="", target_span="", target_text="", fate=Fate.DROPPED, reason="filtered", confidence=0.0)
+                    row = replace(
+                        row,
+                        target_sentence="",
+                        target_span="",
+                        target_text="",
+                        fate=Fate.DROPPED,
+                        reason="filtered",
+                        confidence=0.0,
+                    )
                 record(row)
     return summary
 
@@ -51,10 +59,16 @@ def _filtered(source: StrPath, summary: FilterSummary) -> Iterator[Document]:
     unique = UniqueIds()
     for document, faults in scan(source):
         if fault := next((fault for fault in faults if fault.code in HEADER_FAULTS), None):
-            raise InputError(source, f"{fault.code}: {fault.message}. No sentence is at fault: mend the header.", fault.line)
+            raise InputError(
+                source,
+                f"{fault.code}: {fault.message}. No sentence is at fault: mend the header.",
+                fault.line,
+            )
         result = filter_document(document, faults)
         for sentence, problems in result.dropped:
-            summary.dropped.append(DroppedSentence(document.id, sentence, tuple(replace(p, file=str(source)) for p in problems)))
+            summary.dropped.append(
+                DroppedSentence(document.id, sentence, tuple(replace(p, file=str(source)) for p in problems))
+            )
         summary.sentences += len(result.document.sentences)
         summary.removed_links += sorted(map(str, result.removed_links))
         kept = result.document if "GRP" in document.entity_fields else unique(result.document)

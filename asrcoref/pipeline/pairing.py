@@ -43,7 +43,9 @@ class Transcripts:
         name = _nfc(row.recording).replace("\\", "/")
         stems = (name, Path(name).name, Path(name).stem)
         if not (files := next((self._files[stem] for stem in stems if stem in self._files), None)):
-            raise NoTranscriptError(self._manifest, f"{self.path} has no transcript of '{name}'. Check the name.", row.line)
+            raise NoTranscriptError(
+                self._manifest, f"{self.path} has no transcript of '{name}'. Check the name.", row.line
+            )
         # The manifest may name the audio, or one of several transcripts, or a subfolder.
         named = [file for file in files if f"/{_nfc(file.as_posix())}".endswith(f"/{name}")]
         if not named and "/" in name:
@@ -57,7 +59,9 @@ class Transcripts:
         for end in reversed([match.start() for match in re.finditer(r"[-_.]|$", document)]):
             if files := self._files.get(document[:end]):
                 return self._only(files)
-        raise NoTranscriptError(self.path, "no file's name begins this document's id. Rename one, or give --manifest.")
+        raise NoTranscriptError(
+            self.path, "no file's name begins this document's id. Rename one, or give --manifest."
+        )
 
     def _only(self, files: list[Path]) -> Path:
         if other := next((file for file in files if file.parent != files[0].parent), None):
@@ -80,7 +84,9 @@ def _transcripts_in(folder: Path, source: Path) -> dict[str, list[Path]]:
             found.setdefault(_nfc(file.stem), []).append(file)
     # whisper.cpp and whisper-timestamped add their suffixes to the audio's: `name.mp3.words.json`.
     for stem, own in list(found.items()):
-        found.setdefault(re.sub(r"(?i)(\.(wav|mp3|m4a|flac|ogg|opus|mp4))?(\.words)?$", "", stem, count=1), own)
+        found.setdefault(
+            re.sub(r"(?i)(\.(wav|mp3|m4a|flac|ogg|opus|mp4))?(\.words)?$", "", stem, count=1), own
+        )
     if not found:
         raise InputError(folder, f"no transcript here. Their names must end in {', '.join(READERS)}.")
     return found

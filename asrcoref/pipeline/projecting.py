@@ -1,8 +1,8 @@
 """Alignment and projection, of one document or of a whole file."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
 from asrcoref.alignment.aligner import Alignment, align_document
@@ -27,7 +27,12 @@ MIN_MATCH = 0.3
 
 
 def align(
-    document: Document, transcript: Transcript, *, language: str = "fr", start: float | None = None, end: float | None = None
+    document: Document,
+    transcript: Transcript,
+    *,
+    language: str = "fr",
+    start: float | None = None,
+    end: float | None = None,
 ) -> Alignment:
     """Find the document in the transcript, between two times if they are given, and pair their words."""
     return align_document(document, Recording(transcript, language), start, end)
@@ -49,7 +54,9 @@ def project(
     Raises `MismatchError` if a smaller share of its words than `min_match` is found there.
     """
     alignment = _checked(document, Pairing(Recording(transcript, language), start, end), min_match)
-    return project_aligned(document, alignment, get_language(language), transcript.name, Policy(policy), drop_unmatched)
+    return project_aligned(
+        document, alignment, get_language(language), transcript.name, Policy(policy), drop_unmatched
+    )
 
 
 def _checked(document: Document, pairing: Pairing, min_match: float) -> Alignment:
@@ -72,7 +79,10 @@ def aligned_documents(
         document, is_empty = unique(replace(document, id=name)), False
         try:
             pairing = finder.find(name)
-            result: tuple[str, Alignment] | AsrcorefError = pairing.recording.name, _checked(document, pairing, min_match)
+            result: tuple[str, Alignment] | AsrcorefError = (
+                pairing.recording.name,
+                _checked(document, pairing, min_match),
+            )
         except (InputError, MismatchError) as error:
             result = error
         yield document, result
@@ -114,25 +124,32 @@ def project_annotations(
     refuse_overwriting([output, ledger, unmatched], [human, transcripts, manifest])
     fields, has_empty_nodes = survey(human)
     summary = ProjectionSummary()
-    with ExitStack() as stack:
-        writer = CorefudWriter(stack.enter_context(write_whole(output)))
-        record = ledger_writer(stack.enter_context(write_whole(ledger))) if ledger else None
-        header = ("document", "sentence", "kind", "text")
-        list_unmatched = table_writer(stack.enter_context(write_whole(unmatched)), header) if unmatched else None
+    with (
+        write_whole(output) as corpus_file,
+        write_whole(ledger or os.devnull) as ledger_file,
+        write_whole(unmatched or os.devnull) as unmatched_file,
+    ):
+        writer, record = CorefudWriter(corpus_file), ledger_writer(ledger_file)
+        list_unmatched = table_writer(unmatched_file, ("document", "sentence", "kind", "text"))
         for document, result in aligned_documents(human, transcripts, manifest, language, min_match):
             name = document.id or ""
             if isinstance(result, AsrcorefError):
                 summary.failures[name] = str(result)
                 rows = tuple(refused(document, _REFUSALS.get(type(result), "unreadable-transcript")))
             else:
-                projection = project_aligned(document, result[1], get_language(language), result[0], policy, drop_unmatched)
+                recording, alignment = result
+                projection = project_aligned(
+                    document, alignment, get_language(language), recording, policy, drop_unmatched
+                )
                 sentences, rows = projection.document.sentences, projection.ledger
-                writer.write(Document(name, tuple(map(with_deps, sentences)) if has_empty_nodes else sentences, strict_fields(fields)))
+                if has_empty_nodes:
+                    sentences = tuple(map(with_deps, sentences))
+                writer.write(Document(name, sentences, strict_fields(fields)))
                 _count(summary, name, projection)
-                for sentence in projection.unmatched if list_unmatched else ():
+                for sentence in projection.unmatched:
                     list_unmatched((name, sentence.id, sentence.get(UNMATCHED_KEY), sentence.text))
-            summary.fates.update(row.fate for row in rows)
-            for row in rows if record else ():
+            for row in rows:
+                summary.fates[row.fate] += 1
                 record(row)
             if on_document:
                 on_document(name)

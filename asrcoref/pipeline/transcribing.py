@@ -32,7 +32,11 @@ def find_audio(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         files = [path]
         if path.is_dir():
-            files = sorted(f for f in path.rglob("*") if f.suffix.lower() in AUDIO_SUFFIXES and f.is_file() and f.name[0] != ".")
+            files = sorted(
+                f
+                for f in path.rglob("*")
+                if f.suffix.lower() in AUDIO_SUFFIXES and f.is_file() and f.name[0] != "."
+            )
             if not files:
                 raise InputError(path, "no audio in this folder. Name the files if their suffix is unusual.")
         for file in files:
@@ -43,7 +47,11 @@ def find_audio(paths: Iterable[Path]) -> list[Path]:
 
 
 def transcribe_files(
-    files: Iterable[Path], folder: Path, transcriber: Transcriber, force: bool = False, on_progress: Progress | None = None
+    files: Iterable[Path],
+    folder: Path,
+    transcriber: Transcriber,
+    force: bool = False,
+    on_progress: Progress | None = None,
 ) -> Iterator[Transcribed]:
     """Write `folder/STEM.json` for each file. A bad file is reported, and does not stop the others."""
     if folder.exists() and not folder.is_dir():

@@ -56,7 +56,9 @@ class Draft:
         self.source_sentence = [n for n, sentence in enumerate(document.sentences) for _ in sentence.words]
         self.nodes = [
             Node(form, index, sentence - 1, bool(language.keys(form)))
-            for index, (token, sentence) in enumerate(zip(self.text.tokens, accumulate([1, *self.text.opens_sentence[1:]]), strict=True))
+            for index, (token, sentence) in enumerate(
+                zip(self.text.tokens, accumulate([1, *self.text.opens_sentence[1:]]), strict=True)
+            )
             for form in token.words or (token.form,)
         ]
         self.confidence: dict[int, float] = {}
@@ -93,7 +95,11 @@ class Draft:
                 source = (max if step > 0 else min)(node.sources) + step
                 while 0 <= source < len(self.source) and self.source[source].is_empty:
                     source += step
-                if 0 <= source < len(self.source) and source not in self.partners and self.source[source].form == mark.form:
+                if (
+                    0 <= source < len(self.source)
+                    and source not in self.partners
+                    and self.source[source].form == mark.form
+                ):
                     mark.sources.append(source)
                     self.partners[source] = [following]
 
@@ -116,7 +122,7 @@ class Draft:
             node.sentence, last, has_spoken = number, place, has_spoken or node.is_spoken
 
     def restore_empty_nodes(self) -> None:
-        """An empty node follows its governor into the transcript, and keeps its place among its neighbours."""
+        """An empty node follows its governor, and keeps its place among its neighbours."""
         inserted: dict[int, list[Node]] = defaultdict(list)
         for position, word in enumerate(self.source):
             if word.is_empty and (governor := self._governor(position)) is not None:
@@ -162,6 +168,8 @@ class Draft:
         """The node before which it goes."""
         span, sentence = self._sentence_span(position), self.nodes[governor].sentence
         for other in sorted(span, key=lambda other: (abs(other - position), other)):
-            if (partners := self.partners.get(other)) and self.nodes[partners[0]].sentence == self.nodes[partners[-1]].sentence == sentence:
+            if (partners := self.partners.get(other)) and self.nodes[partners[0]].sentence == self.nodes[
+                partners[-1]
+            ].sentence == sentence:
                 return partners[-1] + 1 if other < position else partners[0]
         return governor

@@ -41,13 +41,17 @@ COLUMNS = tuple(field.name for field in fields(LedgerRow))
 
 def ledger_writer(file: TextIO) -> Callable[[LedgerRow], None]:
     write = table_writer(file, (*COLUMNS, "format_version"))
-    return lambda row: write((*(getattr(row, c) for c in COLUMNS[:-1]), f"{row.confidence:.2f}", FORMAT_VERSION))
+    return lambda row: write(
+        (*(getattr(row, c) for c in COLUMNS[:-1]), f"{row.confidence:.2f}", FORMAT_VERSION)
+    )
 
 
 def read_ledger(path: StrPath) -> Iterator[LedgerRow]:
     for line, cells in read_table(path, COLUMNS):
         if (version := cells.get("format_version", "1")) != str(FORMAT_VERSION):
-            raise InputError(path, f"its format is version '{version}', not one of ours. Upgrade asrcoref.", line)
+            raise InputError(
+                path, f"its format is version '{version}', not one of ours. Upgrade asrcoref.", line
+            )
         try:
             fate, confidence = Fate(cells["fate"]), float(cells["confidence"].replace(",", "."))
         except ValueError as error:

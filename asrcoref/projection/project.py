@@ -11,11 +11,18 @@ from asrcoref.corpus.links import EntityLink, links_of, mend_links
 from asrcoref.corpus.strict import standardise
 from asrcoref.document import Document, Mention, Sentence, reading_order
 from asrcoref.languages.profile import Language
+from asrcoref.memory import without_garbage_collection
 from asrcoref.projection.draft import Draft, Outcome
 from asrcoref.projection.ledger import LedgerRow
 from asrcoref.projection.published import copy_brackets, realign
 from asrcoref.projection.repair import repair
-from asrcoref.projection.sentences import UNMATCHED_KEY, build_sentence, one_line, sentence_spans, why_unmatched
+from asrcoref.projection.sentences import (
+    UNMATCHED_KEY,
+    build_sentence,
+    one_line,
+    sentence_spans,
+    why_unmatched,
+)
 from asrcoref.syntax.trees import with_deps
 
 
@@ -38,8 +45,14 @@ class Projection:
 Target = tuple[Sentence, Mention]
 
 
+@without_garbage_collection()
 def project_aligned(
-    document: Document, alignment: Alignment, language: Language, recording: str, policy: Policy, drop_unmatched: bool
+    document: Document,
+    alignment: Alignment,
+    language: Language,
+    recording: str,
+    policy: Policy,
+    drop_unmatched: bool,
 ) -> Projection:
     source = standardise(document)
     name = source.id or recording or "document"
@@ -80,11 +93,17 @@ def project_aligned(
 
 def refused(document: Document, reason: str) -> Iterator[LedgerRow]:
     """The ledger of a document that could not be projected at all."""
-    return _rows(document, document.id or "", [Outcome.dropped(reason) for _ in document.mentions()], {}, set())
+    return _rows(
+        document, document.id or "", [Outcome.dropped(reason) for _ in document.mentions()], {}, set()
+    )
 
 
 def _rows(
-    source: Document, name: str, outcomes: Sequence[Outcome], targets: dict[int, Target], lost_links: set[EntityLink]
+    source: Document,
+    name: str,
+    outcomes: Sequence[Outcome],
+    targets: dict[int, Target],
+    lost_links: set[EntityLink],
 ) -> Iterator[LedgerRow]:
     remaining = iter(outcomes)
     seen: Counter[str] = Counter()
@@ -92,12 +111,17 @@ def _rows(
         sentence_id = sentence.id or str(number)
         for mention in sentence.mentions:
             outcome, span = next(remaining), sentence.span_of(mention)
-            label = f"{sentence_id}:{span}" if sentence_id.startswith(name) else f"{name}:{sentence_id}:{span}"
+            label = (
+                f"{sentence_id}:{span}" if sentence_id.startswith(name) else f"{name}:{sentence_id}:{span}"
+            )
             seen[label] += 1
             target = ("", "", "")
             if found := targets.get(id(outcome.merged_into or outcome)):
                 target = (found[0].id or "", found[0].span_of(found[1]), found[0].text_of(found[1]))
-            reasons = [*outcome.reasons, *(f"link-removed:{link}" for link in links_of(mention) if link in lost_links)]
+            reasons = [
+                *outcome.reasons,
+                *(f"link-removed:{link}" for link in links_of(mention) if link in lost_links),
+            ]
             yield LedgerRow(
                 name,
                 label if seen[label] == 1 else f"{label}#{seen[label]}",

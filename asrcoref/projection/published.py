@@ -20,8 +20,12 @@ from asrcoref.projection.spans import describe_change
 def realign(alignment: Alignment) -> Alignment:
     """The same stretch, linked by spacy-alignments. It gives no confidence, so its links all have 1."""
     overt = [position for position, word in enumerate(alignment.source) if not word.is_empty]
-    partners, _ = spacy_alignments.get_alignments([alignment.source[p].form for p in overt], list(alignment.target))
-    links = [Link(position, target, 1.0) for position, own in zip(overt, partners, strict=True) for target in own]
+    partners, _ = spacy_alignments.get_alignments(
+        [alignment.source[p].form for p in overt], list(alignment.target)
+    )
+    links = [
+        Link(position, target, 1.0) for position, own in zip(overt, partners, strict=True) for target in own
+    ]
     return replace(alignment, links=links)
 
 
@@ -45,7 +49,14 @@ def _copy(source: Mention, draft: Draft) -> Outcome:
         draft.removed |= sentences
         return Outcome.dropped("unbalanced-brackets")
     span = sorted({position for first, last in parts for position in range(first[0], last[0] + 1)})
-    head = next((p for p in partners.get(-1 if source.head is None else source.head, ()) if p in span), span[0])
+    head = next(
+        (p for p in partners.get(-1 if source.head is None else source.head, ()) if p in span), span[0]
+    )
     reasons = describe_change(source, span, draft)
     linked = fmean(word in partners for word in source.words)
-    return Outcome(Fate.ADJUSTED if reasons else Fate.EXACT, reasons, replace(source, words=tuple(span), head=head), linked)
+    return Outcome(
+        Fate.ADJUSTED if reasons else Fate.EXACT,
+        reasons,
+        replace(source, words=tuple(span), head=head),
+        linked,
+    )

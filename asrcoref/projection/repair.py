@@ -36,14 +36,18 @@ def settle_clashes(outcomes: list[Outcome]) -> None:
         if not (mention := outcome.mention):
             continue
         places = [(mention.entity, position) for position in range(mention.words[0], mention.words[-1] + 1)]
-        rivals = (other for place in places for other in by_place.get(place, ()))
-        winner = by_span.get(mention.words) or next((o for o in rivals if o.mention and _clash(mention, o.mention)), None)
+        rivals = (other for at in places for other in by_place.get(at, ()))
+        winner = by_span.get(mention.words) or next(
+            (o for o in rivals if o.mention and _clash(mention, o.mention)), None
+        )
         if winner is None:
             by_span[mention.words] = outcome
-            for place in places:
-                by_place[place].append(outcome)
+            for at in places:
+                by_place[at].append(outcome)
         elif winner.mention and winner.mention.entity == mention.entity:
-            _merge(outcome, mention, winner, "same-span" if winner.mention.words == mention.words else "overlap")
+            _merge(
+                outcome, mention, winner, "same-span" if winner.mention.words == mention.words else "overlap"
+            )
         else:
             outcome.drop("span-taken")
 
@@ -68,13 +72,20 @@ def _merge_repetitions(sources: list[Mention], outcomes: list[Outcome], draft: D
         return [key for key in keys if key not in draft.language.fillers]
 
     for index, (source, outcome) in enumerate(zip(sources, outcomes, strict=True)):
-        if outcome.fate != Fate.DROPPED or not outcome.reasons[0].endswith("not-heard") or draft.source[source.words[0]].is_empty:
+        if (
+            outcome.fate != Fate.DROPPED
+            or not outcome.reasons[0].endswith("not-heard")
+            or draft.source[source.words[0]].is_empty
+        ):
             continue
         keys = said(source)
         for near in range(max(0, index - NEIGHBOURS), min(len(sources), index + NEIGHBOURS + 1)):
             other = sources[near]
             between = range(min(source.words[-1], other.words[-1]) + 1, max(source.words[0], other.words[0]))
-            is_adjacent = len(between) <= 3 * MAX_REPEAT_DISTANCE and sum(w in draft.confidence for w in between) <= MAX_REPEAT_DISTANCE
+            is_adjacent = (
+                len(between) <= 3 * MAX_REPEAT_DISTANCE
+                and sum(w in draft.confidence for w in between) <= MAX_REPEAT_DISTANCE
+            )
             if outcomes[near].mention and is_adjacent and keys and said(other)[: len(keys)] == keys:
                 if other.entity == source.entity:
                     _merge(outcome, source, outcomes[near], "repetition")

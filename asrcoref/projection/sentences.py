@@ -41,7 +41,10 @@ def why_unmatched(draft: Draft, span: range) -> str | None:
     if is_credits(keys, draft.language):
         return "credits"
     reach = 2 * len(span) + 4
-    around = (draft.nodes[max(0, span.start - reach) : span.start], draft.nodes[span.stop : span.stop + reach])
+    around = (
+        draft.nodes[max(0, span.start - reach) : span.start],
+        draft.nodes[span.stop : span.stop + reach],
+    )
     before, after = (_keys(nodes, draft) for nodes in around)
     is_loop = keys in (before[-len(keys) :], after[: len(keys)]) or len(set(keys)) * 3 <= len(keys)
     return "loop" if is_loop else "speech"
@@ -64,16 +67,38 @@ def build_sentence(draft: Draft, span: range, document_id: str, number: int) -> 
     previous = None
     for word_id, node in zip(ids, nodes, strict=True):
         if node.parents is not None:
-            words.append(replace(draft.source[node.sources[0]], id=word_id, deps=_deps(node, draft, span, ids), misc=_own_misc(node, draft)))
+            words.append(
+                replace(
+                    draft.source[node.sources[0]],
+                    id=word_id,
+                    deps=_deps(node, draft, span, ids),
+                    misc=_own_misc(node, draft),
+                )
+            )
             continue
         token, (head, relation) = tokens[node.token], placeholder(int(word_id))
         if token.words and node.token != previous:
-            ranges.append(MultiwordToken(int(word_id), int(word_id) + len(token.words) - 1, token.form, _misc(token, speaker)))
+            ranges.append(
+                MultiwordToken(
+                    int(word_id), int(word_id) + len(token.words) - 1, token.form, _misc(token, speaker)
+                )
+            )
         misc = () if token.words else _misc(token, speaker)
-        words.append(Word(word_id, node.form, upos="X" if node.is_spoken else "PUNCT", head=head, deprel=relation, misc=misc))
+        words.append(
+            Word(
+                word_id,
+                node.form,
+                upos="X" if node.is_spoken else "PUNCT",
+                head=head,
+                deprel=relation,
+                misc=misc,
+            )
+        )
         previous = node.token
 
-    starts, ends = ([time for index in indices if (time := draft.text.times[index][side]) is not None] for side in (0, 1))
+    starts, ends = (
+        [time for index in indices if (time := draft.text.times[index][side]) is not None] for side in (0, 1)
+    )
     comments = {
         "sent_id": f"{re.sub(r'[ /]', '_', ' '.join(document_id.split()))}-s{number}",
         "text": "".join(token.form + " " * token.space_after for token in tokens.values()).rstrip(),
@@ -81,7 +106,12 @@ def build_sentence(draft: Draft, span: range, document_id: str, number: int) -> 
         "turn_time": f"{min(starts):.3f} {max(ends):.3f}" if starts and ends else None,
         SYNTAX_KEY: PLACEHOLDER,
     }
-    return Sentence(tuple(words), (), tuple(ranges), tuple(f"# {key} = {value}" for key, value in comments.items() if value))
+    return Sentence(
+        tuple(words),
+        (),
+        tuple(ranges),
+        tuple(f"# {key} = {value}" for key, value in comments.items() if value),
+    )
 
 
 def _ids(nodes: Sequence[Node]) -> Iterator[str]:
@@ -120,7 +150,9 @@ def _is_rooted(node: Node, draft: Draft, span: range) -> bool:
 
 def _own_misc(node: Node, draft: Draft) -> tuple[str, ...]:
     # These two name word ids of the source sentence.
-    return tuple(item for item in draft.source[node.sources[0]].misc if not item.startswith(("Functor=", "CopyOf=")))
+    return tuple(
+        item for item in draft.source[node.sources[0]].misc if not item.startswith(("Functor=", "CopyOf="))
+    )
 
 
 def _speaker(draft: Draft, nodes: Sequence[Node], tokens: Sequence[Token]) -> str | None:

@@ -37,25 +37,30 @@ def place(source: Mention, draft: Draft) -> Outcome:
     head = head if head in span else span[0]
     reasons = reasons or describe_change(source, span, draft)
     spoken = [w for w in source.words if _is_content(w, draft)] or source.words
-    confidence = fmean(draft.confidence.get(word, 0.0) for word in spoken) * min(1.0, 0.25 + len(spoken) / len(span))
+    confidence = fmean(draft.confidence.get(word, 0.0) for word in spoken) * min(
+        1.0, 0.25 + len(spoken) / len(span)
+    )
     mention = replace(source, words=tuple(span), head=head, fields=_fields(source, span, draft))
     return Outcome(Fate.ADJUSTED if reasons else Fate.EXACT, reasons, mention, max(confidence, 0.01))
 
 
 def describe_change(source: Mention, span: list[int], draft: Draft) -> list[str]:
     """Nothing if the words are the same, case, hyphens and punctuation aside."""
-    before = _letters([draft.source[position].form for position in source.words])
-    after = _letters([draft.nodes[position].form for position in span])
+    before = _letters([draft.source[position].form for position in source.words], draft)
+    after = _letters([draft.nodes[position].form for position in span], draft)
     if before == after:
         return []
     if _is_subsequence(after, before) and any(word not in draft.partners for word in source.words):
         return ["words-missing"]
-    is_longer = _is_subsequence(before, after) and any(draft.nodes[p].is_spoken and not draft.nodes[p].sources for p in span)
+    is_longer = _is_subsequence(before, after) and any(
+        draft.nodes[p].is_spoken and not draft.nodes[p].sources for p in span
+    )
     return ["words-added" if is_longer else "words-changed"]
 
 
-def _letters(forms: list[str]) -> str:
-    return "".join(filter(str.isalnum, fold("".join(forms))))
+def _letters(forms: list[str], draft: Draft) -> str:
+    words = (word for form in forms for word in draft.language.words(form) or (form,))
+    return "".join(filter(str.isalnum, fold("".join(words))))
 
 
 def _is_subsequence(part: str, whole: str) -> bool:
@@ -90,7 +95,13 @@ def _head(source: Mention, draft: Draft) -> int | None:
         # A speaker may repeat or restart the head: `la mai- maison`.
         stem = "".join(_keys(head, draft))
         is_broken_off = draft.source[head].form.endswith("-")
-        same = (w for w in lexical if stem in _keys(w, draft) or (said := "".join(_keys(w, draft))) == stem or (is_broken_off and said.startswith(stem)))
+        same = (
+            w
+            for w in lexical
+            if stem in _keys(w, draft)
+            or (said := "".join(_keys(w, draft))) == stem
+            or (is_broken_off and said.startswith(stem))
+        )
         found = head if head in draft.partners else next(same, None)
     elif lexical or all(_is_function_word(word, draft) for word in source.words):
         # The head is unknown, or a parser put it on a filler or an article.
@@ -150,14 +161,24 @@ def _within_sentences(span: list[int], head: int, draft: Draft) -> list[int]:
 def _determiner_before(span: list[int], source: Mention, draft: Draft) -> list[int]:
     """A determiner that the recogniser changed or added just before the span."""
     language, start = draft.language, span[0]
-    if start == 0 or len(source.words) == 1 and _is_pronoun(source.words[0], draft):
+    if start == 0 or (len(source.words) == 1 and _is_pronoun(source.words[0], draft)):
         return []
     before, first = draft.nodes[start - 1], draft.nodes[start]
     # One that the source has too is left out, unless it stands in for the mention's own: `les [des gens]`.
     has_lost_its_own = source.words[0] not in draft.partners and _is_function_word(source.words[0], draft)
-    if (before.sources and not has_lost_its_own) or before.sentence != first.sentence or first.parents is not None:
+    if (
+        (before.sources and not has_lost_its_own)
+        or before.sentence != first.sentence
+        or first.parents is not None
+    ):
         return []
-    return [start - 1] if _is_determiner(before, draft) and not _is_determiner(first, draft) and not set(language.keys(first.form)) & language.pronouns else []
+    return (
+        [start - 1]
+        if _is_determiner(before, draft)
+        and not _is_determiner(first, draft)
+        and not set(language.keys(first.form)) & language.pronouns
+        else []
+    )
 
 
 def _is_pronoun(position: int, draft: Draft) -> bool:
@@ -165,14 +186,20 @@ def _is_pronoun(position: int, draft: Draft) -> bool:
 
 
 def _is_determiner(node: Node, draft: Draft) -> bool:
-    return node.is_spoken and node.parents is None and draft.language.keys(node.form)[-1] in draft.language.determiners
+    return (
+        node.is_spoken
+        and node.parents is None
+        and draft.language.keys(node.form)[-1] in draft.language.determiners
+    )
 
 
 def _fields(source: Mention, span: list[int], draft: Draft) -> dict[str, str]:
     """GUM's `minspan` counts the mention's words, so it has to follow them."""
     fields = dict(source.fields)
     if re.fullmatch(r"[1-9]\d{0,5}(,[1-9]\d{0,5})*", fields.get("minspan", "")):
-        words = (source.words[n - 1] for n in map(int, fields.pop("minspan").split(",")) if n <= len(source.words))
+        words = (
+            source.words[n - 1] for n in map(int, fields.pop("minspan").split(",")) if n <= len(source.words)
+        )
         partners = {position for word in words for position in draft.partners.get(word, ())}
         if numbers := [str(n) for n, position in enumerate(span, 1) if position in partners]:
             fields["minspan"] = ",".join(numbers)

@@ -14,7 +14,9 @@ from asrcoref.syntax.trees import format_deps, is_parsed, parse_deps
 
 class UnparsedError(AsrcorefError):
     def __init__(self, sentence: Sentence) -> None:
-        super().__init__(f"sentence {sentence.id or repr(sentence.text[:40])} is not parsed. Run `asrcoref reparse` first.")
+        super().__init__(
+            f"sentence {sentence.id or repr(sentence.text[:40])} is not parsed. Run `asrcoref reparse` first."
+        )
         self.line = sentence.lines.start
 
 

@@ -26,7 +26,14 @@ class Parser:
     with `pos.pt`, `lemma.pt` and `depparse.pt`, or a folder that `stanza.download` has filled.
     """
 
-    def __init__(self, model: StrPath = "default", *, language: str = "fr", device: str = "auto", threads: int | None = None) -> None:
+    def __init__(
+        self,
+        model: StrPath = "default",
+        *,
+        language: str = "fr",
+        device: str = "auto",
+        threads: int | None = None,
+    ) -> None:
         require_extra("syntax", "Parsing")
         disable_telemetry()
         options = _options(os.fspath(model), language_code(language))
@@ -39,7 +46,7 @@ class Parser:
             self._pipeline = stanza.Pipeline(tokenize_pretokenized=True, logging_level="ERROR", **options)
         except Exception as error:
             raise ModelError(
-                f"Stanza's model '{model}' for '{language}' could not be loaded ({first_line(error)}). "
+                f"Stanza's model '{model}' for '{language}' did not load ({first_line(error)}). "
                 "The first run needs the network; or give --model a folder, or `small` for a rough French one."
             ) from error
 
@@ -47,7 +54,9 @@ class Parser:
         """The document with new syntax. Its words, multiword tokens, MISC and mentions stay as they are."""
         pieces = [_pieces([word.form for word in s.words if not word.is_empty]) for s in document.sentences]
         parsed = self._run([piece for sentence in pieces for piece in sentence])
-        sentences = (_merge(s, [next(parsed) for _ in own]) for s, own in zip(document.sentences, pieces, strict=True))
+        sentences = (
+            _merge(s, [next(parsed) for _ in own]) for s, own in zip(document.sentences, pieces, strict=True)
+        )
         return replace(document, sentences=tuple(sentences))
 
     def _run(self, pieces: list[list[str]]) -> Iterator[Sequence[Any]]:
@@ -98,7 +107,13 @@ def _merge(sentence: Sentence, pieces: list[Sequence[Any]]) -> Sentence:
         offset = len(analyses)
         for word in piece:
             if word.head:
-                analyses.append((word, offset + word.head, "dep" if word.deprel in ("root", "<PAD>", "<UNK>") else word.deprel))
+                analyses.append(
+                    (
+                        word,
+                        offset + word.head,
+                        "dep" if word.deprel in ("root", "<PAD>", "<UNK>") else word.deprel,
+                    )
+                )
             else:
                 analyses.append((word, root, "parataxis" if root else "root"))
                 root = root or len(analyses)

@@ -35,10 +35,15 @@ def format_deps(edges: Iterable[tuple[str, str]]) -> str:
 
 def parse_deps(deps: str) -> list[tuple[str, str]]:
     edges = (edge.partition(":") for edge in deps.split("|"))
-    return [(head, relation) for head, _, relation in edges if relation and head.replace(".", "", 1).isdecimal()]
+    return [
+        (head, relation) for head, _, relation in edges if relation and head.replace(".", "", 1).isdecimal()
+    ]
 
 
 def with_deps(sentence: Sentence) -> Sentence:
     """Copy the basic tree into blank DEPS: a file with any empty node needs them on every word."""
-    words = (replace(w, deps=f"{w.head}:{w.deprel}") if w.deps == "_" and not w.is_empty else w for w in sentence.words)
+    words = (
+        replace(w, deps=f"{w.head}:{w.deprel}") if w.deps == "_" and not w.is_empty else w
+        for w in sentence.words
+    )
     return replace(sentence, words=tuple(words))

@@ -30,14 +30,23 @@ def filter_document(document: Document, faults: list[Problem]) -> Filtered:
     found: dict[int, list[Problem]] = defaultdict(list)
     for problem in sorted((*faults, *check_mentions(document), *links)):
         index = bisect_right(sentences, problem.line, key=lambda sentence: sentence.lines.start) - 1
-        if problem.severity == "error" and problem.code not in HEADER_FAULTS and index >= 0 and problem.line in sentences[index].lines:
+        if (
+            problem.severity == "error"
+            and problem.code not in HEADER_FAULTS
+            and index >= 0
+            and problem.line in sentences[index].lines
+        ):
             found[index].append(problem)
     if not found:
         return Filtered(document, [], set())
 
     kept = [sentence for index, sentence in enumerate(sentences) if index not in found]
     if kept and 0 in found:
-        header = (c for c in sentences[0].comments if comment_key(c).startswith(_DOCUMENT_KEYS) and c not in kept[0].comments)
+        header = (
+            c
+            for c in sentences[0].comments
+            if comment_key(c).startswith(_DOCUMENT_KEYS) and c not in kept[0].comments
+        )
         kept[0] = replace(kept[0], comments=(*header, *kept[0].comments))
     mended, removed = mend_links(document, replace(document, sentences=tuple(kept)))
     return Filtered(mended, [(sentences[index], problems) for index, problems in found.items()], removed)

@@ -42,7 +42,9 @@ def _drain(state: State) -> Iterator[Problem]:
     incidents, state.error_tracker = state.error_tracker, []
     for incident in incidents:
         message = " ".join(str(incident.message).split())
-        yield Problem(max(incident.lineno, 1), incident.testid, message, "error" if incident.is_error() else "warning")
+        yield Problem(
+            max(incident.lineno, 1), incident.testid, message, "error" if incident.is_error() else "warning"
+        )
 
 
 def _with_flat_tree(lines: Iterable[str]) -> Iterator[str]:

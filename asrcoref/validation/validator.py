@@ -27,9 +27,12 @@ def find_conllu(paths: Iterable[StrPath]) -> list[Path]:
 def validate(paths: StrPath | Iterable[StrPath], *, language: str = "fr") -> list[Problem]:
     """Every error and warning in the files or folders, in the order of their lines."""
     documents: dict[str, str] = {}
-    problems = []
+    problems: list[Problem] = []
     for path in find_conllu([paths] if isinstance(paths, str | PathLike) else paths):
-        problems += (replace(problem, file=str(path)) for problem in sorted(set(_check_file(path, language, documents))))
+        problems += (
+            replace(problem, file=str(path))
+            for problem in sorted(set(_check_file(path, language, documents)))
+        )
     return problems
 
 
@@ -45,7 +48,9 @@ def _check_file(path: Path, language: str, documents: dict[str, str]) -> Iterato
                 first = document.sentences[0]
                 line = first.lines.start + next(i for i, c in enumerate(first.comments) if "newdoc" in c)
                 if (earlier := documents.setdefault(document.id, f"{path}:{line}")) != f"{path}:{line}":
-                    yield Problem(line, "duplicate-document", f"the document {document.id} is also at {earlier}")
+                    yield Problem(
+                        line, "duplicate-document", f"the document {document.id} is also at {earlier}"
+                    )
     except InputError as error:
         if error.line is None:
             raise

@@ -39,7 +39,13 @@ def read_ctm(path: Path) -> Transcript:
         stretches[-1][1].append(word)
         last_channel, last_end = channel, end
     segments = (
-        Segment(" ".join(w.text for w in said), said[0].start, said[-1].end, tuple(said), channel if has_speakers else None)
+        Segment(
+            " ".join(w.text for w in said),
+            said[0].start,
+            said[-1].end,
+            tuple(said),
+            channel if has_speakers else None,
+        )
         for channel, said in stretches
     )
     return Transcript(tuple(sorted(segments, key=lambda segment: segment.start or 0)))

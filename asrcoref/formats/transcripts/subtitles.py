@@ -35,7 +35,9 @@ def read_subtitles(path: Path) -> Transcript:
             elif cues:
                 cues[-1][2].append(line.strip())
             elif not line.startswith("WEBVTT"):
-                raise InputError(path, "text before the first cue. If this is plain text, name it .txt.", number)
+                raise InputError(
+                    path, "text before the first cue. If this is plain text, name it .txt.", number
+                )
     return Transcript(tuple(segment for cue in cues for segment in _segments(*cue)))
 
 

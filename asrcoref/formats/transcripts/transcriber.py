@@ -33,7 +33,9 @@ def _segments(turn: ElementTree.Element) -> Iterator[Segment]:
     for mark in [*turn, ElementTree.Element("Sync", time=turn.get("endTime", ""))]:
         if mark.tag == "Sync":
             end = parse_seconds(mark.get("time", ""))
-            yield from (Segment(" ".join(text.split()), start, end, speaker=who) for who, text in said if text.strip())
+            yield from (
+                Segment(" ".join(text.split()), start, end, speaker=who) for who, text in said if text.strip()
+            )
             said, start = [(speaker, "")], end
         elif mark.tag == "Who":
             speaker = speakers.get(mark.get("nb", ""))

@@ -46,7 +46,9 @@ class _Segment(_Timed):
 
 class _File(BaseModel):
     segments: list[_Segment] = Field(validation_alias=AliasChoices("segments", "transcription"))
-    language: str | None = Field(None, validation_alias=AliasChoices("language", AliasPath("result", "language")))
+    language: str | None = Field(
+        None, validation_alias=AliasChoices("language", AliasPath("result", "language"))
+    )
     asrcoref: dict[str, Any] = {}
 
 
@@ -54,14 +56,18 @@ def read_json(path: Path) -> Transcript:
     try:
         content = _File.model_validate(json.loads("\n".join(line for _, line in read_lines(path))))
     except json.JSONDecodeError as error:
-        raise InputError(path, f"not JSON ({error.msg}). Export or transcribe it again.", error.lineno) from None
+        raise InputError(
+            path, f"not JSON ({error.msg}). Export or transcribe it again.", error.lineno
+        ) from None
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"])) or "top level"
         remedy = "It must be an object whose `segments` each have a `text`"
         raise InputError(path, f"not a Whisper transcript ({place}: {fault['msg']}). {remedy}.") from None
     except (RecursionError, ValueError):
-        raise InputError(path, "not a Whisper transcript: it is nested too deep, or a number is too long.") from None
+        raise InputError(
+            path, "not a Whisper transcript: it is nested too deep, or a number is too long."
+        ) from None
     provenance = dict(content.asrcoref)
     if (version := provenance.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise InputError(path, f"its format is version {version}, from a later asrcoref. Upgrade asrcoref.")
@@ -78,7 +84,12 @@ def write_transcript(transcript: Transcript, path: StrPath) -> None:
     """Write WhisperX's JSON, with the provenance under the key `asrcoref`."""
     segments = [
         _known(text=s.text, start=s.start, end=s.end, speaker=s.speaker)
-        | {"words": [_known(word=w.text, start=w.start, end=w.end, score=w.score, speaker=w.speaker) for w in s.words]}
+        | {
+            "words": [
+                _known(word=w.text, start=w.start, end=w.end, score=w.score, speaker=w.speaker)
+                for w in s.words
+            ]
+        }
         for s in transcript.segments
     ]
     provenance = {"format_version": FORMAT_VERSION, **transcript.provenance}
