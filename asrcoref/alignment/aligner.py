@@ -91,7 +91,7 @@ def align_document(
     text = recording.text[stretch]
     token_pairs = [(token_of_key[i], recording.token_of_key[j] - stretch.start) for i, j, _ in pairs]
     if not recording.has_own_tokens:
-        _adopt_segmentation(text.tokens, source, token_pairs)
+        _adopt_segmentation(text.tokens, source, token_pairs, recording.language)
 
     offsets = [0, *accumulate(len(token.words) or 1 for token in text.tokens)]
     links: dict[tuple[int, int], float] = {}
@@ -182,7 +182,9 @@ def _without_credits(pairs: list[_Pair], recording: Recording, covered: range) -
     return [pair for pair in pairs if pair[1] not in invented] if invented else pairs
 
 
-def _adopt_segmentation(tokens: list[Token], source: _Source, token_pairs: list[tuple[int, int]]) -> None:
+def _adopt_segmentation(
+    tokens: list[Token], source: _Source, token_pairs: list[tuple[int, int]], language: Language
+) -> None:
     """Split a token as the source does: `des` where it means `de les`, or a word that a mention cuts."""
     firsts, lasts = (
         {theirs: ours for ours, theirs in reversed(token_pairs)},
@@ -193,9 +195,8 @@ def _adopt_segmentation(tokens: list[Token], source: _Source, token_pairs: list[
         if (first == last and len(source.positions[first]) == 1) or (token := tokens[theirs]).words:
             continue
         positions = [position for ours in range(first, last + 1) for position in source.positions[ours]]
-        if fold("".join(source.forms[first : last + 1])) == fold(token.form) and (
-            first == last or source.boundaries.intersection(positions[1:])
-        ):
+        is_cut = source.boundaries.intersection(positions[1:]) and fold(token.form) not in language.unbroken
+        if (first == last or is_cut) and fold("".join(source.forms[first : last + 1])) == fold(token.form):
             tokens[theirs] = replace(
                 token, words=_respell(token.form, [source.words[p].form for p in positions])
             )

@@ -42,42 +42,47 @@ def find_anchors(source: list[str], target: list[str], index: SeedIndex, within:
 def _equal_runs(
     source: list[str], target: list[str], index: SeedIndex, size: int, within: range
 ) -> Iterator[Match]:
-    start = floor = 0
-    trusted: Match | None = None
+    """Walk the source, extend each seed that is found into a run, and skip to that run's end."""
     weights = [0.0, *accumulate(map(weight, source))]
+
+    def run_at(start: int, place: int, floor: int) -> Match:
+        shift, first, stop = place - start, start, start + size
+        limit, lowest = min(len(source), within.stop - shift), max(floor, within.start - shift)
+        while stop < limit and source[stop] == target[stop + shift]:
+            stop += 1
+        while first > lowest and source[first - 1] == target[first - 1 + shift]:
+            first -= 1
+        return Match(first, first + shift, stop, stop + shift, weights[stop] - weights[first])
+
+    start = floor = doubts = 0
+    trusted: Match | None = None
     while start <= len(source) - size:
-        reach = start + size
-        places = index.get(tuple(source[start:reach]), ())
-        for place in places and _worth_trying(
-            places, start, trusted, range(within.start, within.stop - size + 1), len(source)
-        ):
-            shift, first, stop = place - start, start, start + size
-            limit, lowest = min(len(source), within.stop - shift), max(floor, within.start - shift)
-            while stop < limit and source[stop] == target[stop + shift]:
-                stop += 1
-            while first > lowest and source[first - 1] == target[first - 1 + shift]:
-                first -= 1
-            yield (run := Match(first, first + shift, stop, stop + shift, weights[stop] - weights[first]))
-            if stop > reach and stop - first >= TRUSTED_RUN:
-                trusted = run
-            reach = max(reach, stop)
-        floor, start = start if reach > start + size else floor, reach - size + 1
-
-
-def _worth_trying(
-    places: Sequence[int], start: int, trusted: Match | None, within: range, length: int
-) -> Sequence[int]:
-    """Those in step with the last long run; or else all of a rare seed's, and a frequent one's nearest."""
-    low, high = bisect_left(places, within.start), bisect_left(places, within.stop)
-    expected = (
-        start + trusted.target - trusted.source if trusted else within.start + start * len(within) // length
-    )
-    nearest = bisect_left(places, expected, low, high)
-    around = places[max(low, nearest - 1) : min(high, nearest + 1)]
-    in_step = [place for place in around if abs(place - expected) <= TRUST_KEYS]
-    if trusted and start - trusted.source_end <= TRUST_KEYS and (in_step or high - low > 1):
-        return in_step
-    return places[low:high] if high - low <= MAX_PLACES else around
+        if not (places := index.get(tuple(source[start : start + size]))):
+            start += 1
+            continue
+        expected = (
+            start + trusted.target - trusted.source
+            if trusted
+            else within.start + start * len(within) // len(source)
+        )
+        low, high = bisect_left(places, within.start), bisect_left(places, within.stop - size + 1)
+        nearest = bisect_left(places, expected, low, high)
+        around = places[max(low, nearest - 1) : min(high, nearest + 1)]
+        in_step = [place for place in around if abs(place - expected) <= TRUST_KEYS]
+        if trusted and start - trusted.source_end <= TRUST_KEYS and (in_step or high - low > 1):
+            tried = in_step
+        else:
+            tried = places[low:high] if high - low <= MAX_PLACES else around
+        runs = {place: run_at(start, place, floor) for place in tried}
+        yield from runs.values()
+        # A run far from where it was expected may be a repeat of a passage whose true place
+        # shows a few keys later, so it is followed only once nothing nearer has turned up.
+        doubts += bool(runs)
+        if runs and (in_step or doubts > TRUSTED_RUN):
+            run = max((runs[place] for place in in_step or runs), key=lambda run: run.source_end)
+            trusted = run if run.source_end - run.source >= TRUSTED_RUN else trusted
+            floor, start, doubts = start, run.source_end - size, 0
+        start += 1
 
 
 def _cost(before: Match | None, after: Match | None) -> float:

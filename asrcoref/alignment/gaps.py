@@ -13,8 +13,9 @@ from rapidfuzz.process import cdist
 from asrcoref.alignment.chain import Match, best_chain, weight
 from asrcoref.languages.profile import Language
 
-# Set on the parallel benchmark's excerpts; see docs/benchmarks.md.
-MIN_SIMILARITY = 0.6
+# Checked on the parallel benchmark's excerpts, where any value from 0.6 to 0.8 does as well.
+MIN_SIMILARITY = 0.7
+
 MIN_JOINED_SIMILARITY = 0.8
 HOMOPHONE = 0.9
 ALIKE = 0.6

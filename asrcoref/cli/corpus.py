@@ -103,7 +103,7 @@ def stats(
 
     counted = [statistics(read_corefud(file)) for file in files]
     records = [
-        {"file": str(f), **{key: round(getattr(s, key), 2) for key in _ROWS}}
+        {"file": str(f), **{key: round(getattr(s, key), 1) for key in _ROWS}}
         for f, s in zip(files, counted, strict=True)
     ]
     if as_json or style == "json":

@@ -38,17 +38,18 @@ def align(
     """Pair the words of two transcripts, and print each document's word error rates."""
     from asrcoref.alignment.pairs import COLUMNS, word_pairs
     from asrcoref.alignment.wer import ErrorRate, error_rates
-    from asrcoref.formats.files import refuse_overwriting, write_whole
+    from asrcoref.formats.files import write_whole
     from asrcoref.formats.tables import table_writer
     from asrcoref.languages import get_language
     from asrcoref.pipeline.projecting import aligned_documents
 
-    refuse_overwriting([output], [human, transcripts, manifest])
     rows, has_failed = [], False
     total_raw = total_normalised = ErrorRate()
     with ExitStack() as stack:
         write = table_writer(stack.enter_context(write_whole(output)), COLUMNS) if output else None
-        for document, result in aligned_documents(human, transcripts, manifest, language, min_match):
+        for document, result in aligned_documents(
+            human, transcripts, manifest, language, min_match, [output]
+        ):
             if isinstance(result, AsrcorefError):
                 say(f"error: {document.id}: {result}")
                 has_failed = True

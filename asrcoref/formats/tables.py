@@ -34,9 +34,10 @@ def read_table(path: StrPath, required: Sequence[str]) -> Iterator[tuple[int, di
     """
     lines = read_lines(path)
     start, delimiter, header = _find_header(path, lines, required)
-    reader = csv.reader(
-        (line + "\n" for _, line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    # csv takes spaces before a quoted cell, but not after it.
+    padding = re.compile(f'(?<=") +(?={re.escape(delimiter)}|$)')
+    rows = (padding.sub("", line) + "\n" for _, line in lines)
+    reader = csv.reader(rows, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             cells = [_unguarded(cell.strip()) for cell in row]

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from asrcoref.alignment.recording import Recording
-from asrcoref.errors import InputError, StrPath
+from asrcoref.errors import AsrcorefError, InputError, StrPath
 from asrcoref.formats.manifest import read_manifest
 from asrcoref.formats.transcripts import READERS, read_transcript
 
@@ -24,8 +25,16 @@ class Pairing(NamedTuple):
 class Transcripts:
     """A transcript, or a folder of them. Only the one last used stays in memory."""
 
-    def __init__(self, path: StrPath, manifest: StrPath | None, language: str, source: StrPath) -> None:
+    def __init__(
+        self,
+        path: StrPath,
+        manifest: StrPath | None,
+        language: str,
+        source: StrPath,
+        outputs: Sequence[StrPath | None],
+    ) -> None:
         self.path, self._language, self._manifest = Path(path), language, manifest
+        self._outputs = {Path(output).resolve() for output in outputs if output}
         self._rows = None if manifest is None else read_manifest(manifest)
         self._last: tuple[Path, Recording] | None = None
         if self.path.is_dir():
@@ -70,6 +79,8 @@ class Transcripts:
 
     def _load(self, file: Path) -> Recording:
         if self._last is None or self._last[0] != file:
+            if file.resolve() in self._outputs:
+                raise AsrcorefError(f"{file}: a transcript would be overwritten. Choose another output.")
             self._last = file, Recording(read_transcript(file), self._language)
         return self._last[1]
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from asrcoref.alignment.aligner import Alignment, align_document
@@ -23,6 +23,7 @@ from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.syntax.trees import with_deps
 from asrcoref.transcript import Transcript
 
+# On the benchmark, whole documents match a wrong interview up to 23%, and excerpts their own from 37%.
 MIN_MATCH = 0.3
 
 
@@ -70,10 +71,19 @@ def _checked(document: Document, pairing: Pairing, min_match: float) -> Alignmen
 
 
 def aligned_documents(
-    human: StrPath, transcripts: StrPath, manifest: StrPath | None, language: str, min_match: float
+    human: StrPath,
+    transcripts: StrPath,
+    manifest: StrPath | None,
+    language: str,
+    min_match: float,
+    outputs: Sequence[StrPath | None],
 ) -> Iterator[tuple[Document, tuple[str, Alignment] | AsrcorefError]]:
-    """Each document, with its recording's name and their alignment, or with why it has none."""
-    finder = Transcripts(transcripts, manifest, language, human)
+    """Each document, with its recording's name and their alignment, or with why it has none.
+
+    It stops with an error if one of the caller's `outputs` would replace an input.
+    """
+    refuse_overwriting(outputs, [human, manifest])
+    finder = Transcripts(transcripts, manifest, language, human, outputs)
     unique, is_empty = UniqueIds(), True
     for name, document in named_documents(human):
         document, is_empty = unique(replace(document, id=name)), False
@@ -121,7 +131,7 @@ def project_annotations(
     `unmatched` names a TSV file in which to list the sentences that have no human counterpart.
     """
     policy = Policy(policy)
-    refuse_overwriting([output, ledger, unmatched], [human, transcripts, manifest])
+    outputs = output, ledger, unmatched
     fields, has_empty_nodes = survey(human)
     summary = ProjectionSummary()
     with (
@@ -131,7 +141,7 @@ def project_annotations(
     ):
         writer, record = CorefudWriter(corpus_file), ledger_writer(ledger_file)
         list_unmatched = table_writer(unmatched_file, ("document", "sentence", "kind", "text"))
-        for document, result in aligned_documents(human, transcripts, manifest, language, min_match):
+        for document, result in aligned_documents(human, transcripts, manifest, language, min_match, outputs):
             name = document.id or ""
             if isinstance(result, AsrcorefError):
                 summary.failures[name] = str(result)

@@ -75,6 +75,9 @@ class Draft:
         for offset, sentence in zip(self.offsets, self.document.sentences, strict=False):
             yield from (mention.shifted(offset) for mention in sentence.mentions)
 
+    def source_keys(self, position: int) -> tuple[str, ...]:
+        return self.language.keys(self.source[position].form)
+
     def _partners(self) -> dict[int, list[int]]:
         partners = defaultdict(list)
         for position, node in enumerate(self.nodes):
@@ -158,7 +161,7 @@ class Draft:
                     if self.source[parent].is_empty:
                         queue.append(parent)
                     else:
-                        has_spoken_parent |= bool(self.language.keys(self.source[parent].form))
+                        has_spoken_parent |= bool(self.source_keys(parent))
         heard = [other for other in self._sentence_span(position) if other in self.partners]
         if has_spoken_parent or not heard:
             return None

@@ -68,7 +68,7 @@ def _merge_repetitions(sources: list[Mention], outcomes: list[Outcome], draft: D
     """`[elle] [elle] part` is written `[elle] part`. Across two entities that is a loss, never a merger."""
 
     def said(mention: Mention) -> list[str]:
-        keys = (key for word in mention.words for key in draft.language.keys(draft.source[word].form))
+        keys = (key for word in mention.words for key in draft.source_keys(word))
         return [key for key in keys if key not in draft.language.fillers]
 
     for index, (source, outcome) in enumerate(zip(sources, outcomes, strict=True)):

@@ -8,19 +8,21 @@ from statistics import fmean
 from asrcoref.document import Mention
 from asrcoref.languages.profile import fold
 from asrcoref.projection.draft import Draft, Node, Outcome
+from asrcoref.projection.head import find_head, is_content, is_function_word, why_unheard
 from asrcoref.projection.ledger import Fate
 
 # Within one mention: words that only the transcript has, and words of another turn that overlaps it.
 MAX_INSERTED = 8
 MAX_INTRUDING = 3
 MAX_JOINED_SENTENCES = 5
-_FUNCTION_TAGS = ("DET", "ADP", "INTJ", "PUNCT", "CCONJ")
+# A misheard word at a mention's edge is left out if more words than this stand between it and the rest.
+MAX_DETACHED = 1
 
 
 def place(source: Mention, draft: Draft) -> Outcome:
-    head = _head(source, draft)
+    head = find_head(source, draft)
     if head is None:
-        return Outcome.dropped(_why_unheard(source, draft))
+        return Outcome.dropped(why_unheard(source, draft))
     reasons: list[str] = []
     words: set[int] = set()
     for first, last in source.parts:
@@ -36,7 +38,7 @@ def place(source: Mention, draft: Draft) -> Outcome:
         reasons.append("determiner")
     head = head if head in span else span[0]
     reasons = reasons or describe_change(source, span, draft)
-    spoken = [w for w in source.words if _is_content(w, draft)] or source.words
+    spoken = [w for w in source.words if is_content(w, draft)] or source.words
     confidence = fmean(draft.confidence.get(word, 0.0) for word in spoken) * min(
         1.0, 0.25 + len(spoken) / len(span)
     )
@@ -68,58 +70,6 @@ def _is_subsequence(part: str, whole: str) -> bool:
     return all(letter in rest for letter in part)
 
 
-def _keys(position: int, draft: Draft) -> tuple[str, ...]:
-    return draft.language.keys(draft.source[position].form)
-
-
-def _is_content(position: int, draft: Draft) -> bool:
-    keys = _keys(position, draft)
-    return draft.source[position].is_empty or (bool(keys) and keys[0] not in draft.language.fillers)
-
-
-def _is_function_word(position: int, draft: Draft) -> bool:
-    word = draft.source[position]
-    if word.is_empty:
-        return False
-    if not _is_content(position, draft) or word.upos in _FUNCTION_TAGS:
-        return True
-    return _keys(position, draft)[-1] in draft.language.determiners
-
-
-def _head(source: Mention, draft: Draft) -> int | None:
-    """The node that the head was heard as, if it was."""
-    heard = [word for word in source.words if word in draft.partners]
-    lexical = [word for word in heard if not _is_function_word(word, draft)]
-    head = source.head
-    if head is not None and not _is_function_word(head, draft):
-        # A speaker may repeat or restart the head: `la mai- maison`.
-        stem = "".join(_keys(head, draft))
-        is_broken_off = draft.source[head].form.endswith("-")
-        same = (
-            w
-            for w in lexical
-            if stem in _keys(w, draft)
-            or (said := "".join(_keys(w, draft))) == stem
-            or (is_broken_off and said.startswith(stem))
-        )
-        found = head if head in draft.partners else next(same, None)
-    elif lexical or all(_is_function_word(word, draft) for word in source.words):
-        # The head is unknown, or a parser put it on a filler or an article.
-        is_kept = head in heard and (_is_content(head, draft) or len(heard) == 1)
-        found = head if is_kept else next(iter(lexical or heard), None)
-    else:
-        found = None
-    if found is None:
-        return None
-    return max(draft.partners[found], key=lambda position: len(draft.nodes[position].form))
-
-
-def _why_unheard(source: Mention, draft: Draft) -> str:
-    if source.head is not None and draft.source[source.head].is_empty:
-        return "governor-not-heard"
-    return "head-not-heard" if any(word in draft.partners for word in source.words) else "not-heard"
-
-
 def _part(positions: range, head: int, draft: Draft) -> range:
     """From the first to the last node of the part's main cluster of partners."""
     nodes = draft.nodes
@@ -134,7 +84,17 @@ def _part(positions: range, head: int, draft: Draft) -> range:
             clusters.append([])
         clusters[-1].append(after)
     cluster = max(clusters, key=lambda cluster: (cluster[0] <= head <= cluster[-1], len(cluster)))
+    for edge, inner in ((0, 1), (-1, -2)):
+        if len(cluster) > 1 and cluster[edge] != head and _is_stray(cluster[edge], cluster[inner], draft):
+            del cluster[edge]
     return range(cluster[0], cluster[-1] + 1)
+
+
+def _is_stray(edge: int, inner: int, draft: Draft) -> bool:
+    between = draft.nodes[min(edge, inner) + 1 : max(edge, inner)]
+    is_detached = sum(node.is_spoken and not node.sources for node in between) > MAX_DETACHED
+    said = draft.language.keys(draft.nodes[edge].form)
+    return is_detached and all(draft.source_keys(word) != said for word in draft.nodes[edge].sources)
 
 
 def _without_punctuation_gaps(span: list[int], draft: Draft) -> list[int]:
@@ -160,37 +120,19 @@ def _within_sentences(span: list[int], head: int, draft: Draft) -> list[int]:
 
 def _determiner_before(span: list[int], source: Mention, draft: Draft) -> list[int]:
     """A determiner that the recogniser changed or added just before the span."""
-    language, start = draft.language, span[0]
-    if start == 0 or (len(source.words) == 1 and _is_pronoun(source.words[0], draft)):
+    opening, start = source.words[0], span[0]
+    if start == 0 or (len(source.words) == 1 and draft.source[opening].upos in ("PRON", "ADV")):
         return []
-    before, first = draft.nodes[start - 1], draft.nodes[start]
-    # One that the source has too is left out, unless it stands in for the mention's own: `les [des gens]`.
-    has_lost_its_own = source.words[0] not in draft.partners and _is_function_word(source.words[0], draft)
-    if (
-        (before.sources and not has_lost_its_own)
-        or before.sentence != first.sentence
-        or first.parents is not None
-    ):
-        return []
-    return (
-        [start - 1]
-        if _is_determiner(before, draft)
-        and not _is_determiner(first, draft)
-        and not set(language.keys(first.form)) & language.pronouns
-        else []
-    )
+    before, first, language = draft.nodes[start - 1], draft.nodes[start], draft.language
+    takes_one = first.parents is None and not _ends_in(first, language.determiners | language.pronouns, draft)
+    # One that the source has too stays out, unless it stands in for the mention's own: `les [des gens]`.
+    is_free = not before.sources or (opening not in draft.partners and is_function_word(opening, draft))
+    is_determiner = before.sentence == first.sentence and _ends_in(before, language.determiners, draft)
+    return [start - 1] if takes_one and is_free and is_determiner else []
 
 
-def _is_pronoun(position: int, draft: Draft) -> bool:
-    return draft.source[position].upos in ("PRON", "ADV")
-
-
-def _is_determiner(node: Node, draft: Draft) -> bool:
-    return (
-        node.is_spoken
-        and node.parents is None
-        and draft.language.keys(node.form)[-1] in draft.language.determiners
-    )
+def _ends_in(node: Node, words: frozenset[str], draft: Draft) -> bool:
+    return node.is_spoken and node.parents is None and draft.language.keys(node.form)[-1] in words
 
 
 def _fields(source: Mention, span: list[int], draft: Draft) -> dict[str, str]:

@@ -47,7 +47,7 @@ class Parser:
         except Exception as error:
             raise ModelError(
                 f"Stanza's model '{model}' for '{language}' did not load ({first_line(error)}). "
-                "The first run needs the network; or give --model a folder, or `small` for a rough French one."
+                "The first run needs the network. Or give --model a folder, or `small` (French, rough)."
             ) from error
 
     def parse(self, document: Document) -> Document:

@@ -23,11 +23,8 @@ def check_mentions(document: Document) -> Iterator[Problem]:
                 )
             for name, code in (("etype", "entity-type-mismatch"), ("identity", "entity-identity-mismatch")):
                 if (own := mention.fields.get(name, "")) != (earlier := first.fields.get(name, "")):
-                    yield Problem(
-                        mention.line,
-                        code,
-                        f"{entity}'s {name} is '{own}', and '{earlier}' on line {first.line}",
-                    )
+                    message = f"the {name} of {entity} is '{own}' here and '{earlier}' on line {first.line}"
+                    yield Problem(mention.line, code, message)
 
 
 def _check_spans(sentence: Sentence) -> Iterator[Problem]:

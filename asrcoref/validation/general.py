@@ -1,6 +1,7 @@
 """Level 2 of udtools, the official validator. Its coreference checks are replaced by ours."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from udtools.state import State
@@ -14,7 +15,7 @@ _NO_TREE = {"invalid-head", "unknown-head", "head-self-loop", "multiple-roots", 
 
 
 def check_conllu(path: Path, language: str) -> Iterator[Problem]:
-    validator, state = Validator(lang=language, level=2, check_coref=False, output=None), State()
+    validator, state = _validator(language), State()
     with path.open("rb") as raw:
         if raw.read(3) == b"\xef\xbb\xbf":
             yield Problem(1, "byte-order-mark", "CoNLL-U allows no BOM: save the file as UTF-8 without one")
@@ -27,6 +28,11 @@ def check_conllu(path: Path, language: str) -> Iterator[Problem]:
                 yield from _check_sentence(validator, state, list(_with_flat_tree(lines)))
         validator.check_newlines(state, file)
     yield from _drain(state)
+
+
+@cache
+def _validator(language: str) -> Validator:
+    return Validator(lang=language, level=2, check_coref=False, output=None)
 
 
 def _check_sentence(validator: Validator, state: State, lines: list[str]) -> Iterator[Problem]:

@@ -1,0 +1,72 @@
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+from udtools.validator import Validator
+
+from asrcoref.cli import main
+from asrcoref.errors import has_extra
+
+# HYPOTHESIS_PROFILE=deep searches for longer.
+for name, examples in (("quick", 150), ("deep", 5000)):
+    settings.register_profile(
+        name,
+        max_examples=examples,
+        derandomize=True,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+    )
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("models") and not (has_extra("asr") and has_extra("syntax")):
+        pytest.skip("needs the extras: uv sync --all-extras")
+    if item.get_closest_marker("gpu") and not pytest.importorskip("torch").cuda.is_available():
+        pytest.skip("needs a CUDA device")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs the public corpora in ../shared/data")
+    return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def ancor_asr(data):
+    return data / "ancor-asr" / "fr_ancorasr-corefud-dev.conllu"
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run a command in an empty folder. An exception that would be a traceback fails the test."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        return Run(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def official_errors():
+    """The codes of the errors that udtools finds in a file, as `udvalidate --level 2 --coref` does."""
+    validator = Validator(lang="fr", level=2, check_coref=True, output=None)
+    return lambda path: [
+        i.testid for i in validator.validate_files([str(path)]).error_tracker if i.is_error()
+    ]

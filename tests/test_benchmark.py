@@ -1,0 +1,58 @@
+"""Floors under the figures of docs/benchmarks.md, by the same code and grader."""
+
+import pytest
+from accuracy import grade, own_text_cases, there_and_back
+
+from asrcoref import project_annotations
+
+
+@pytest.fixture
+def graded(data, tmp_path, official_errors):
+    def run(source, transcripts, gold, **options):
+        summary = project_annotations(source, transcripts, out := tmp_path / "out.conllu", **options)
+        assert (summary.failures, official_errors(out)) == ({}, [])
+        return grade(data.parent, gold, out)
+
+    return run
+
+
+@pytest.fixture
+def parallel(data, graded):
+    folder = data / "parallel"
+    return lambda name, **options: graded(
+        folder / "human.conllu", folder / name, folder / "gold.conllu", **options
+    )
+
+
+def test_excerpts_and_whole_recordings(parallel):
+    excerpts, recordings = parallel("excerpts"), parallel("recordings")
+    assert excerpts["mention_f1"] >= 92
+    assert recordings["mention_f1"] >= excerpts["mention_f1"] - 1
+    assert recordings["text_ratio"] < 1.2
+
+
+def test_the_published_policy_is_the_published_recipe(parallel):
+    assert parallel("excerpts", policy="published")["mention_f1"] == pytest.approx(84.7, abs=1)
+
+
+def test_corpora_survive_projection_onto_their_own_text(data, graded, tmp_path):
+    for name, source, transcripts, gold, language in own_text_cases(data, tmp_path):
+        figures = graded(source, transcripts, gold, language=language)
+        assert min(figures["mention_f1"], figures["conll_f1"]) >= 99.5, name
+
+
+def test_onto_whole_interviews_and_back(data, graded, tmp_path):
+    _, source, transcripts, gold, _ = there_and_back(data, tmp_path / "work", "repair")
+    assert graded(source, transcripts, gold)["mention_f1"] >= 94
+
+
+@pytest.mark.models
+def test_the_whole_way_gives_a_file_that_the_official_validator_passes(cli, data, official_errors):
+    folder = data / "parallel"
+    assert (
+        cli("project-annotations", folder / "human.conllu", folder / "excerpts", "-o", "1.conllu").status == 0
+    )
+    assert cli("reparse", "1.conllu", "-o", "2.conllu", "--model", "small", "--threads", 1).status == 0
+    assert cli("move-heads", "2.conllu", "-o", "3.conllu").status == 0
+    assert official_errors("3.conllu") == []
+    assert grade(data.parent, folder / "gold.conllu", "3.conllu")["mention_f1"] >= 92
