@@ -18,7 +18,8 @@ _MODULES = {
     "formats.transcripts": ["read_transcript"],
     "formats.transcripts.whisper_json": ["write_transcript"],
     "asr.transcriber": ["Transcriber"],
-    "alignment.aligner": ["Alignment", "Link"],
+    "alignment.aligner": ["Alignment"],
+    "alignment.words": ["Link"],
     "projection.ledger": ["Fate", "LedgerRow", "read_ledger"],
     "projection.project": ["Projection"],
     "pipeline.projecting": ["ProjectionSummary", "align", "project", "project_annotations"],
@@ -68,7 +69,8 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from asrcoref.alignment.aligner import Alignment, Link
+    from asrcoref.alignment.aligner import Alignment
+    from asrcoref.alignment.words import Link
     from asrcoref.asr.transcriber import Transcriber
     from asrcoref.corpus.statistics import Statistics, statistics
     from asrcoref.document import Bridge, Document, Mention, MultiwordToken, Sentence, Word

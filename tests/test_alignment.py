@@ -51,8 +51,10 @@ def test_overlapping_turns_are_found_in_either_order():
 
 
 def test_an_unrelated_stretch_stays_unlinked():
-    human = "mon oncle réparait souvent chaque vieux moteur fatigué de tracteur rouillé derrière son garage humide sans outil"
-    asr = "trois enfants chantaient gaiement plusieurs jolies mélodies bretonnes de printemps quand minuit sonna brusquement hier"
+    human = "mon oncle réparait souvent chaque vieux moteur fatigué de tracteur "
+    human += "rouillé derrière son garage humide sans outil"
+    asr = "trois enfants chantaient gaiement plusieurs jolies mélodies bretonnes de printemps "
+    asr += "quand minuit sonna brusquement hier"
     assert pairs_in_context(human, asr) == []
 
 

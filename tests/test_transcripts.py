@@ -74,7 +74,8 @@ def test_srt(tmp_path, content):
 
 
 def test_vtt_with_voices_notes_and_entities(tmp_path):
-    content = "WEBVTT\nKind: captions\n\nNOTE not\nspeech\n\nintro\n00:01.000 --> 00:02.500 align:start\n<v Anne>Toi &amp; moi ?</v>\n<v Luc>Oui, 2 < 3.\n"
+    content = "WEBVTT\nKind: captions\n\nNOTE not\nspeech\n\n"
+    content += "intro\n00:01.000 --> 00:02.500 align:start\n<v Anne>Toi &amp; moi ?</v>\n<v Luc>Oui, 2 < 3.\n"
     assert read(tmp_path, "a.vtt", content).segments == (
         Segment("Toi & moi ?", 1, 2.5, speaker="Anne"),
         Segment("Oui, 2 < 3.", 1, 2.5, speaker="Luc"),
@@ -82,7 +83,8 @@ def test_vtt_with_voices_notes_and_entities(tmp_path):
 
 
 def test_ctm_is_cut_at_pauses_and_channels_are_speakers(tmp_path):
-    content = ";; comment\nr A 0.0 0.5 le 0.9\nr A 0.5 0.5 chat\nr A 1.0 0.1 <unk>\nr A 3.0 0.5 dort\nr B 1.5 0.5 oui\n"
+    content = ";; comment\nr A 0.0 0.5 le 0.9\nr A 0.5 0.5 chat\n"
+    content += "r A 1.0 0.1 <unk>\nr A 3.0 0.5 dort\nr B 1.5 0.5 oui\n"
     segments = read(tmp_path, "a.ctm", content).segments
     assert [(s.text, s.start, s.end, s.speaker) for s in segments] == [
         ("le chat", 0, 1, "A"),

@@ -2,5 +2,5 @@
 
 Both texts are reduced to *keys*, the smallest spoken units. Long equal runs of keys anchor the
 document (`anchors`); only the short gaps between them are weighed word by word (`gaps`), so time
-grows linearly. `aligner` turns the paired keys back into words.
+grows linearly. `words` turns the paired keys back into words.
 """

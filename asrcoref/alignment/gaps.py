@@ -1,49 +1,27 @@
-"""Pair the keys between anchors: by spelling, by sound, one against several, and out of order."""
+"""Pair the keys between anchors, in order and then out of it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from math import inf, log2
 
-import numpy as np
-from rapidfuzz.distance import Indel
-from rapidfuzz.process import cdist
-
 from asrcoref.alignment.chain import Match, best_chain, weight
-from asrcoref.languages.profile import Language
+from asrcoref.alignment.keys import Keys
+from asrcoref.alignment.similarity import similar_spans
 
-# Checked on the parallel benchmark's excerpts, where any value from 0.6 to 0.8 does as well.
-MIN_SIMILARITY = 0.7
-
-MIN_JOINED_SIMILARITY = 0.8
-HOMOPHONE = 0.9
-ALIKE = 0.6
 GAP_COST = 0.45
 # Between two equal ways to pair a repetition, keep the copy in a mention, then the later copy.
 ANNOTATED_BONUS = 0.05
 LATER_BONUS = 0.001
 
-MAX_JOINED = 3
 # A gap with more pairs of keys than this is weighed only at its two ends, over EDGE keys.
 MAX_PAIRS = 40_000
 EDGE = 60
 CANDIDATES_PER_KEY = 4
+# A run may be found this many keys out of order, if it is worth more than two short words.
 MAX_MOVE = 30
-
-
-@dataclass(frozen=True)
-class Keys:
-    """One text as a row of keys."""
-
-    keys: list[str]
-    language: Language
-
-    @cached_property
-    def spoken_before(self) -> list[int]:
-        """For each position, the keys before it that a transcriber would not simply leave out."""
-        optional = self.language.fillers | self.language.unstressed
-        return [0, *accumulate(key not in optional for key in self.keys)]
+MIN_MOVED_GAIN = 2.9
+MOVED = 0.8
 
 
 @dataclass(frozen=True)
@@ -103,7 +81,7 @@ class GapFiller:
             self.source.keys[source.start : source.stop],
             self.target.keys[target.start : target.stop],
         )
-        similar, drift = _similar(ours, theirs, language), len(theirs) - len(ours)
+        similar, drift = similar_spans(ours, theirs, language), len(theirs) - len(ours)
         # In a loop everything is like everything: keep the pairs most in step with either end of the gap.
         in_step = sorted(similar, key=lambda at: min(abs(at[1] - at[0]), abs(at[1] - at[0] - drift)))
         for i, j, size, other_size in in_step[: CANDIDATES_PER_KEY * (len(ours) + len(theirs))]:
@@ -134,78 +112,10 @@ class GapFiller:
                         while start + size < after.source and source[start + size] == free[place + size]:
                             size += 1
                         gain = sum(weight(key) for key in source[start : start + size] if key not in fillers)
-                        if gain > max(best.gain, 2.9):
-                            best = Match(start, low + place, start + size, low + place + size, gain, 0.8)
+                        if gain > max(best.gain, MIN_MOVED_GAIN):
+                            best = Match(start, low + place, start + size, low + place + size, gain, MOVED)
                 if best.gain:
                     moved.append(best)
                     free[best.target - low : best.target_end - low] = [None] * (best.target_end - best.target)
                 start = best.source_end
         return moved
-
-
-def _similar(
-    ours: list[str], theirs: list[str], language: Language
-) -> dict[tuple[int, int, int, int], float]:
-    """The similarity of each pair worth weighing, by both positions and both lengths."""
-    found = {}
-    for i, j, score in _scores(ours, theirs):
-        if score == 1 or min(len(ours[i]), len(theirs[j])) > 2:
-            found[i, j, 1, 1] = score
-    our_spans, our_sounds = _sounds(ours, language)
-    their_spans, their_sounds = _sounds(theirs, language)
-    by_sound = {(a, b): score for a, b, score in _scores(our_sounds, their_sounds)}
-    joined = {our_spans[a] + their_spans[b]: score for (a, b), score in by_sound.items()}
-    for (a, b), score in by_sound.items():
-        (i, n), (j, m) = our_spans[a], their_spans[b]
-        length = min(len(our_sounds[a]), len(their_sounds[b]))
-        if n + m == 2:
-            is_close = score == 1 or length >= 3
-        else:
-            # Several keys go together only if each end is needed, or a word would drag in its neighbours.
-            is_close = (
-                (score == 1 or (score >= MIN_JOINED_SIMILARITY and length >= 5 and min(n, m) == 1))
-                and ours[i] != theirs[j]
-                and ours[i + n - 1] != theirs[j + m - 1]
-                and all(
-                    joined.get(shorter, 0) < score
-                    for shorter in (
-                        (i + 1, n - 1, j, m),
-                        (i, n - 1, j, m),
-                        (i, n, j + 1, m - 1),
-                        (i, n, j, m - 1),
-                    )
-                )
-            )
-        if is_close:
-            found[i, j, n, m] = max(score * HOMOPHONE, found.get((i, j, n, m), 0))
-    for group in language.alike:
-        if not group.isdisjoint(theirs):
-            for i in (i for i, key in enumerate(ours) if key in group):
-                for j in (j for j, key in enumerate(theirs) if key in group):
-                    found.setdefault((i, j, 1, 1), ALIKE)
-    fillers = language.fillers
-    return {
-        at: score for at, score in found.items() if (ours[at[0]] in fillers) == (theirs[at[1]] in fillers)
-    }
-
-
-def _sounds(keys: list[str], language: Language) -> tuple[list[tuple[int, int]], list[str]]:
-    """The sound of each key, and of each few in a row."""
-    spans, sounds = [], []
-    for start, key in enumerate(keys):
-        sound = language.sound(key)
-        spans.append((start, 1))
-        sounds.append(sound)
-        for size, following in enumerate(keys[start + 1 : start + MAX_JOINED], 2):
-            if key in language.fillers or following in language.fillers:
-                break
-            sound += language.sound(following)
-            spans.append((start, size))
-            sounds.append(sound)
-    return spans, sounds
-
-
-def _scores(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int, float]]:
-    scores = cdist(ours, theirs, scorer=Indel.normalized_similarity, score_cutoff=MIN_SIMILARITY)
-    rows, columns = np.nonzero(scores)
-    return zip(rows.tolist(), columns.tolist(), scores[rows, columns].tolist(), strict=True)

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from asrcoref.alignment.aligner import Alignment, Link
+from asrcoref.alignment.aligner import Alignment
+from asrcoref.alignment.words import Link
 from asrcoref.document import Document
 
 COLUMNS = (

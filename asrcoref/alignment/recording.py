@@ -1,23 +1,18 @@
 """A transcript made ready for alignment, once, however many documents it holds."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
 from functools import cached_property
+from math import inf
 
 from asrcoref.alignment.anchors import SeedIndex, index_seeds
-from asrcoref.alignment.gaps import Keys
+from asrcoref.alignment.keys import keys_of
 from asrcoref.languages import get_language
-from asrcoref.languages.profile import Language
 from asrcoref.languages.tokeniser import tokenise
 from asrcoref.memory import without_garbage_collection
 from asrcoref.transcript import Transcript
 
-
-def keys_of(forms: Iterable[str], language: Language) -> tuple[Keys, list[int]]:
-    """The keys of some tokens, and for each key the index of its token."""
-    said = list(map(language.keys, forms))
-    owners = [index for index, keys in enumerate(said) for _ in keys]
-    return Keys([key for keys in said for key in keys], language), owners
+# Times from a manifest are rough, and so are a recogniser's for single words.
+WORD_MARGIN_SECONDS = 1.0
 
 
 class Recording:
@@ -37,13 +32,12 @@ class Recording:
         """The keys said between two times; all of them if the transcript has no times."""
         if (start is None and end is None) or all(times[0] is None for times in self.text.times):
             return range(len(self.token_of_key))
-        inside = [
-            index
-            for index, (first, last) in enumerate(self.text.times)
-            if first is not None
-            and (end is None or first < end)
-            and (start is None or (last or first) > start)
-        ]
+        low, high = -inf if start is None else start, inf if end is None else end
+        inside = []
+        for index, (token, (first, last)) in enumerate(zip(self.text.tokens, self.text.times, strict=True)):
+            margin = 0.0 if token.start is None else WORD_MARGIN_SECONDS
+            if first is not None and first - margin < high and (last or first) + margin > low:
+                inside.append(index)
         if not inside:
             return range(0)
         return range(

@@ -2,12 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cache
 
 from asrcoref.alignment.recording import Recording
 from asrcoref.document import Document
 from asrcoref.formats.times import parse_seconds
-from asrcoref.languages.profile import Language
 from asrcoref.languages.tokeniser import Times
 
 # Words that may be taken in, beyond those that the document lacks, to complete an edge sentence.
@@ -67,17 +65,3 @@ def source_times(document: Document) -> Times:
     if not edges or not all(edges):
         return None, None
     return min(edges[0]) - HINT_MARGIN_SECONDS, max(edges[1]) + HINT_MARGIN_SECONDS
-
-
-def is_credits(keys: Sequence[str], language: Language) -> bool:
-    """Whether the keys hold a whole phrase of the subtitle credits that Whisper invents."""
-    text = f" {' '.join(keys)} "
-    return any(phrase in text for phrase in _phrases(language))
-
-
-@cache
-def _phrases(language: Language) -> list[str]:
-    return [
-        f" {' '.join(k for word in phrase.split() for k in language.keys(word))} "
-        for phrase in language.credits
-    ]

@@ -2,7 +2,7 @@
 
 import re
 
-_TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?(\d{1,9}(?:[.,]\d*)?|[.,]\d+)")
+_TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?(\d{1,9}(?:[.,]\d*)?|[.,]\d+|\d(?:[.,]\d+)?[eE][-+]?0?\d)")
 
 
 def parse_seconds(text: str) -> float | None:

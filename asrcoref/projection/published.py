@@ -9,7 +9,8 @@ from statistics import fmean
 
 import spacy_alignments
 
-from asrcoref.alignment.aligner import Alignment, Link
+from asrcoref.alignment.aligner import Alignment
+from asrcoref.alignment.words import Link
 from asrcoref.document import Mention
 from asrcoref.projection.draft import Draft, Outcome
 from asrcoref.projection.ledger import Fate

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from asrcoref.alignment.stretch import is_credits
+from asrcoref.alignment.credits import is_credits
 from asrcoref.document import MultiwordToken, Sentence, Word
 from asrcoref.projection.draft import Draft, Node
 from asrcoref.syntax.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, placeholder

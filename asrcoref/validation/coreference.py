@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from asrcoref.corpus.strict import ENTITY_TYPES
 from asrcoref.document import STANDARD_FIELDS, Document, Mention, Sentence, comment_key
@@ -32,16 +33,20 @@ def _check_spans(sentence: Sentence) -> Iterator[Problem]:
     for mention in sentence.mentions:
         reaching = [other for other in reaching if other.words[-1] >= mention.words[0]]
         for other in reaching:
-            pair = f"{other.entity} ({sentence.span_of(other)}) and {mention.entity} ({sentence.span_of(mention)})"
             if other.words == mention.words:
-                yield Problem(
-                    mention.line, "same-span-entity-mentions", f"the mentions of {pair} have the same words"
-                )
+                yield _between(other, mention, sentence, "same-span-entity-mentions", "have the same words")
             elif other.entity == mention.entity and other.crosses(mention):
-                yield Problem(mention.line, "crossing-mentions-same-entity", f"the mentions of {pair} cross")
+                yield _between(other, mention, sentence, "crossing-mentions-same-entity", "cross")
             elif any(a < c <= b < d or c < a <= d < b for a, b in other.parts for c, d in mention.parts):
-                yield Problem(mention.line, "crossing-mentions", f"the mentions of {pair} cross", "warning")
+                yield replace(
+                    _between(other, mention, sentence, "crossing-mentions", "cross"), severity="warning"
+                )
         reaching.append(mention)
+
+
+def _between(first: Mention, second: Mention, sentence: Sentence, code: str, verb: str) -> Problem:
+    pair = " and ".join(f"{mention.entity} ({sentence.span_of(mention)})" for mention in (first, second))
+    return Problem(second.line, code, f"the mentions of {pair} {verb}")
 
 
 def check_links(document: Document) -> Iterator[Problem]:

@@ -69,7 +69,7 @@ def read_json(path: Path) -> Transcript:
             path, "not a Whisper transcript: it is nested too deep, or a number is too long."
         ) from None
     provenance = dict(content.asrcoref)
-    if (version := provenance.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+    if (version := str(provenance.pop("format_version", FORMAT_VERSION))) != str(FORMAT_VERSION):
         raise InputError(path, f"its format is version {version}, from a later asrcoref. Upgrade asrcoref.")
     return Transcript(tuple(map(_segment, content.segments)), "", content.language, provenance)
 
