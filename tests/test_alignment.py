@@ -90,10 +90,13 @@ def test_long_passages_on_one_side_only_are_stepped_over():
     assert found == [(word, word) for word in (*a, *b, *c)]
 
 
-def test_text_that_repeats_itself_is_still_aligned_throughout():
-    passage = words(40, 1) * 50
-    heard = [word for index, word in enumerate(passage) if index % 17]
-    assert len(pairs(" ".join(passage), " ".join(heard))) >= 0.99 * len(heard)
+# Among many short copies, hopping to the next one is nearly as good an alignment, and may lose a copy.
+@pytest.mark.parametrize(("length", "copies", "share"), [(100, 30, 0.95), (600, 10, 0.99)])
+def test_text_that_repeats_itself_is_still_aligned_throughout(length, copies, share):
+    passage, chance = words(length, 1) * copies, random.Random(0)
+    # The first word is lost, and so are a few long stretches, after which another copy would fit too.
+    heard = [word for at, word in enumerate(passage) if at % 1000 >= 12 and chance.random() > 0.1]
+    assert len(pairs(" ".join(passage), " ".join(heard))) >= share * len(heard)
 
 
 TWICE = Transcript((Segment(OPENING, 0, 5), Segment(CLOSING, 50, 55), Segment(OPENING, 100, 105)))

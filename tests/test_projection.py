@@ -110,6 +110,18 @@ SAME = "exact same-words"
             [SAME],
         ),
         (
+            "il est [e1 *professeur de gym] depuis hier",
+            "Il est professeur de Jane depuis hier.",
+            "Il est [e1 professeur de Jane] depuis hier .",
+            ["adjusted words-changed"],
+        ),
+        (
+            "voici [e1 le *patron de la gare] depuis hier",
+            "Voici le patron de la, depuis hier.",
+            "Voici [e1 le patron] de la , depuis hier .",
+            ["adjusted words-missing"],
+        ),
+        (
             "il attend [e1 le boulanger] depuis hier",
             "Il attend le tracteur depuis hier.",
             "Il attend le tracteur depuis hier .",

@@ -5,18 +5,28 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from math import inf, log2
+from typing import NamedTuple
 
 from asrcoref.alignment.chain import Match, best_chain, weight
 
 SEED = 3
 # A seed that is more frequent is tried only where the document is expected.
 MAX_PLACES = 8
-# After a run this long, the texts are taken to go on in step, give or take so many keys.
-TRUSTED_RUN = 7
-TRUST_KEYS = 25
+# After a long run, the texts are taken to go on in step, give or take DRIFT keys.
+LONG_RUN = 7
+DRIFT = 25
+MAX_TRACKS = 3
 MAX_RELEASED = 8
 
 SeedIndex = dict[tuple[str, ...], list[int]]
+
+
+class _Track(NamedTuple):
+    """A way for the texts to run in step. A passage that is said twice offers several."""
+
+    shift: int
+    end: int
+    gain: float
 
 
 def index_seeds(keys: Sequence[str], size: int = SEED) -> SeedIndex:
@@ -54,35 +64,48 @@ def _equal_runs(
             first -= 1
         return Match(first, first + shift, stop, stop + shift, weights[stop] - weights[first])
 
-    start = floor = doubts = 0
-    trusted: Match | None = None
+    start = floor = 0
+    # Until another track has proved itself, the two texts may well start together.
+    tracks = [_Track(within.start, -DRIFT - 1, 4.0 * DRIFT)]
     while start <= len(source) - size:
-        if not (places := index.get(tuple(source[start : start + size]))):
-            start += 1
-            continue
-        expected = (
-            start + trusted.target - trusted.source
-            if trusted
-            else within.start + start * len(within) // len(source)
-        )
-        low, high = bisect_left(places, within.start), bisect_left(places, within.stop - size + 1)
-        nearest = bisect_left(places, expected, low, high)
-        around = places[max(low, nearest - 1) : min(high, nearest + 1)]
-        in_step = [place for place in around if abs(place - expected) <= TRUST_KEYS]
-        if trusted and start - trusted.source_end <= TRUST_KEYS and (in_step or high - low > 1):
-            tried = in_step
-        else:
-            tried = places[low:high] if high - low <= MAX_PLACES else around
-        runs = {place: run_at(start, place, floor) for place in tried}
-        yield from runs.values()
-        # A run far from where it was expected may be a repeat of a passage whose true place
-        # shows a few keys later, so it is followed only once nothing nearer has turned up.
-        doubts += bool(runs)
-        if runs and (in_step or doubts > TRUSTED_RUN):
-            run = max((runs[place] for place in in_step or runs), key=lambda run: run.source_end)
-            trusted = run if run.source_end - run.source >= TRUSTED_RUN else trusted
-            floor, start, doubts = start, run.source_end - size, 0
-        start += 1
+        reach = start + size
+        if places := index.get(tuple(source[start:reach])):
+            low, high = bisect_left(places, within.start), bisect_left(places, within.stop - size + 1)
+            in_step = {
+                place
+                for track in tracks
+                for place in _around(places, start + track.shift, low, high)
+                if abs(place - start - track.shift) <= DRIFT
+            }
+            is_lost = all(start - track.end > DRIFT for track in tracks)
+            others: Sequence[int] = ()
+            if high - low == 1 or (is_lost and high - low <= MAX_PLACES):
+                others = places[low:high]
+            elif is_lost:
+                others = _around(places, start + tracks[0].shift, low, high)
+            for place in sorted(in_step.union(others)):
+                yield (run := run_at(start, place, floor))
+                if is_long := run.source_end - run.source >= LONG_RUN:
+                    tracks = _follow(tracks, run)
+                if is_long or place in in_step:
+                    reach = max(reach, run.source_end)
+        floor, start = start if reach > start + size else floor, reach - size + 1
+
+
+def _around(places: Sequence[int], expected: int, low: int, high: int) -> Sequence[int]:
+    nearest = bisect_left(places, expected, low, high)
+    return places[max(low, nearest - 1) : min(high, nearest + 1)]
+
+
+def _follow(tracks: list[_Track], run: Match) -> list[_Track]:
+    """Extend or start a track with this run. Of the others, keep the strongest and the recent."""
+    shift = run.target - run.source
+    gain = run.gain + sum(track.gain for track in tracks if abs(track.shift - shift) <= DRIFT)
+    others = sorted((t for t in tracks if abs(t.shift - shift) > DRIFT), key=lambda track: -track.gain)
+    kept = [
+        t for rank, t in enumerate(others[: MAX_TRACKS - 1]) if rank == 0 or run.source - t.end <= 8 * DRIFT
+    ]
+    return sorted([*kept, _Track(shift, run.source_end, gain)], key=lambda track: -track.gain)
 
 
 def _cost(before: Match | None, after: Match | None) -> float:

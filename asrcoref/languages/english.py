@@ -41,6 +41,7 @@ ENGLISH = Language(
     ),
     fillers=word_set("uh um uhm er erm ah oh eh hm hmm mm mhm huh"),
     determiners=_DETERMINERS,
+    connectives=word_set("of to in on at for by with from and or"),
     pronouns=word_set("i you he she it we they me him us them who whom which what there here"),
     alike=(
         _DETERMINERS,

@@ -97,6 +97,7 @@ FRENCH = Language(
     fillers=word_set("euh heu e hein ben bah beh bé hm hmm hum mh mhm mm mmh ah oh eh hé pff pf"),
     unstressed=word_set("ne t"),
     determiners=_DETERMINERS,
+    connectives=word_set("de à en et ou pour par sur sous dans avec sans chez"),
     pronouns=word_set(
         "je tu il elle on nous vous ils elles me te se moi toi lui eux soi y en "
         "ça cela ceci qui que quoi dont où"

@@ -14,6 +14,8 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _PIECE = regex.compile(rf"{UNSPACED}|[\w--{UNSPACED}--_]+'?|[%€$£&+=°]", regex.V1)
 _APOSTROPHES = str.maketrans("’ʼ‘`´", "'''''")
 _CACHE_SIZE = 1 << 16
+# Anything longer is a decoding loop, on which the patterns would take quadratic time.
+MAX_WORD_CHARACTERS = 100
 
 
 def fold(text: str) -> str:
@@ -49,6 +51,8 @@ class Language:
     unstressed: frozenset[str] = frozenset()
     """Words that one transcriber writes and another does not, such as the French `ne`."""
     determiners: frozenset[str] = frozenset()
+    connectives: frozenset[str] = frozenset()
+    """Prepositions and conjunctions, on which a mention does not end."""
     pronouns: frozenset[str] = frozenset()
     alike: tuple[frozenset[str], ...] = ()
     """Groups of short words that a recogniser puts for one another."""
@@ -74,7 +78,7 @@ class Language:
 @lru_cache(_CACHE_SIZE)
 def _cut(language: Language, word: str) -> list[str]:
     tokens, start = [], 0
-    if fold(word) not in language.unbroken:
+    if len(word) <= MAX_WORD_CHARACTERS and fold(word) not in language.unbroken:
         for boundary in regex.finditer(language.token_boundary, word, regex.IGNORECASE):
             if start < boundary.start() < len(word) and fold(word[start:]) not in language.unbroken:
                 tokens.append(word[start : boundary.start()])

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import fmean
 
 from asrcoref.document import Mention
@@ -36,6 +36,7 @@ def place(source: Mention, draft: Draft) -> Outcome:
     if grown := _determiner_before(span, source, draft):
         span = [*grown, *span]
         reasons.append("determiner")
+    span = _mend_ending(span, source, head, draft)
     head = head if head in span else span[0]
     reasons = reasons or describe_change(source, span, draft)
     spoken = [w for w in source.words if is_content(w, draft)] or source.words
@@ -129,6 +130,32 @@ def _determiner_before(span: list[int], source: Mention, draft: Draft) -> list[i
     is_free = not before.sources or (opening not in draft.partners and is_function_word(opening, draft))
     is_determiner = before.sentence == first.sentence and _ends_in(before, language.determiners, draft)
     return [start - 1] if takes_one and is_free and is_determiner else []
+
+
+def _mend_ending(span: list[int], source: Mention, head: int, draft: Draft) -> list[int]:
+    """Where the last words were not heard, take those that stand in their place, or drop a dangling `de la`."""
+    lost = [
+        w
+        for w in takewhile(lambda word: word not in draft.partners, reversed(source.words))
+        if is_content(w, draft)
+    ]
+    dangling = draft.language.connectives | draft.language.determiners
+    if not lost or span[-1] == head or not _ends_in(draft.nodes[span[-1]], dangling, draft):
+        return span
+    last = draft.nodes[span[-1]]
+    following = draft.nodes[span[-1] + 1 : span[-1] + len(lost) + 3]
+    unlinked = list(
+        takewhile(lambda n: n.is_spoken and not n.sources and n.sentence == last.sentence, following)
+    )
+    if 0 < len(unlinked) <= len(lost) + 1:
+        return [*span, *range(span[-1] + 1, span[-1] + 1 + len(unlinked))]
+    while (
+        len(span) > 1
+        and span[-1] != head
+        and (not (node := draft.nodes[span[-1]]).is_spoken or _ends_in(node, dangling, draft))
+    ):
+        span = span[:-1]
+    return span
 
 
 def _ends_in(node: Node, words: frozenset[str], draft: Draft) -> bool:
