@@ -122,6 +122,14 @@ def test_files_as_people_save_them_give_the_clean_result(cli, corpus, resave):
         assert Path("out.conllu").read_bytes() == clean
 
 
+def test_a_decomposed_source_gives_a_composed_ledger(cli, corpus):
+    write_corefud(
+        [document(unicodedata.normalize("NFD", "le chat de [e1 l' été] dort"), "rec1")], "human.conllu"
+    )
+    cli(*PROJECT)
+    assert [(row.source_text, row.fate) for row in read_ledger("ledger.tsv")] == [("l' été", "exact")]
+
+
 def test_a_conllu_transcript_keeps_its_tokens_and_loses_its_coreference(cli, corpus):
     write_corefud([document("Est-ce que le [e9 chat de] l'été dort bien")], "asr/rec1-a.conllu")
     cli(*PROJECT)

@@ -307,6 +307,13 @@ def test_credits_take_no_mention():
     assert fates(result) == ["dropped not-heard"]
 
 
+def test_half_a_sentence_that_whisper_skipped_costs_only_its_own_mentions():
+    human = "[e1 mon frère] a vendu [e2 sa ferme] à [e3 un couple] de [e4 Lyon] et [e1 il] habite ici"
+    result = projected(human, "Mon frère a vendu, et il habite ici.")
+    assert show(result.document) == "[e1 Mon frère] a vendu , et [e1 il] habite ici ."
+    assert fates(result) == [SAME, *["dropped not-heard"] * 3, SAME]
+
+
 def test_two_documents_in_one_sentence_share_no_text():
     texts = [projected(part, f"{BEFORE} {AFTER}.").document.sentences[0].text for part in (BEFORE, AFTER)]
     assert texts == [BEFORE, f"{AFTER}."]

@@ -137,9 +137,10 @@ def test_real_files(data):
         ("a.txt", "oui\nété".encode("cp1252"), r"a\.txt:2: this is not UTF-8"),
         ("a.txt", "oui".encode("utf-16-le"), "not UTF-8"),
         ("a.conllu", "1 le chat", r"a\.conllu:1: 10 tab-separated"),
+        ("a.conllu", "1" + "\t" * 9 + "_", "no FORM"),
         ("a.docx", "", "must end in"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_bad_transcripts_get_a_cause_and_a_line(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):

@@ -1,5 +1,6 @@
 """The command line. Commands import their stage only when they run, so that `--help` is instant."""
 
+import io
 import logging
 import os
 import sys
@@ -53,6 +54,8 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("asrcoref")
     log.handlers, log.propagate = [MessageHandler()], False
     log.setLevel(logging.INFO)

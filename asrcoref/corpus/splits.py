@@ -21,10 +21,10 @@ USUAL_SPLITS = ("train", "dev", "test")
 _NAME = re.compile(r"\w[\w.-]{0,99}")
 
 
-def named_documents(path: StrPath) -> Iterator[tuple[str, Document]]:
+def named_documents(path: StrPath, nfc: bool = False) -> Iterator[tuple[str, Document]]:
     """Each document with its id in NFC. One that has none is named after the file."""
     seen: dict[str, int] = {}
-    for number, document in enumerate(read_corefud(path), 1):
+    for number, document in enumerate(read_corefud(path, nfc=nfc), 1):
         name = document.id or Path(path).stem + (f"-{number}" if number > 1 else "")
         name, line = unicodedata.normalize("NFC", name), document.sentences[0].lines.start
         if name in seen:

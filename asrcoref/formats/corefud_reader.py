@@ -1,6 +1,7 @@
 """Read CorefUD, one document at a time, keeping every column and comment as it is written."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -21,9 +22,12 @@ _EMPTY_NODE = re.compile(r"\d+\.\d+\t")
 Lines = list[tuple[int, str]]
 
 
-def read_corefud(path: StrPath) -> Iterator[Document]:
-    """Yield the documents of a file. Annotation that cannot be read whole raises `InputError`."""
-    for document, problems in scan(path):
+def read_corefud(path: StrPath, *, nfc: bool = False) -> Iterator[Document]:
+    """Yield the documents of a file. Annotation that cannot be read whole raises `InputError`.
+
+    The text is kept as it is, unless `nfc` asks for the Unicode form that CoNLL-U prescribes.
+    """
+    for document, problems in scan(path, nfc):
         for problem in sorted(problems):
             if problem.code not in _HARMLESS:
                 remedy = "`asrcoref validate` lists every fault, and `asrcoref filter` drops such sentences"
@@ -31,13 +35,16 @@ def read_corefud(path: StrPath) -> Iterator[Document]:
         yield document
 
 
-def scan(path: StrPath) -> Iterator[tuple[Document, list[Problem]]]:
+def scan(path: StrPath, nfc: bool = False) -> Iterator[tuple[Document, list[Problem]]]:
     """Yield each document, less the annotation that cannot be read, with the faults that were met."""
     declared: tuple[str, ...] | None = None
     name, fields, words = None, STANDARD_FIELDS, 0
     sentences: list[Sentence] = []
     problems: list[Problem] = []
-    for comments, rows in _blocks(read_lines(path)):
+    lines = (
+        ((n, unicodedata.normalize("NFC", line)) for n, line in read_lines(path)) if nfc else read_lines(path)
+    )
+    for comments, rows in _blocks(lines):
         keys = {comment_key(text): (number, text.partition("=")[2].strip()) for number, text in comments}
         if any(key.partition(" ")[0] == "newdoc" for key in keys):
             if sentences:

@@ -23,7 +23,7 @@ from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.syntax.trees import with_deps
 from asrcoref.transcript import Transcript
 
-# On the benchmark, whole documents match a wrong interview up to 23%, and excerpts their own from 37%.
+# On the benchmark, whole documents match a wrong interview up to 21%, and excerpts their own from 37%.
 MIN_MATCH = 0.3
 
 
@@ -85,7 +85,7 @@ def aligned_documents(
     refuse_overwriting(outputs, [human, manifest])
     finder = Transcripts(transcripts, manifest, language, human, outputs)
     unique, is_empty = UniqueIds(), True
-    for name, document in named_documents(human):
+    for name, document in named_documents(human, nfc=True):
         document, is_empty = unique(replace(document, id=name)), False
         try:
             pairing = finder.find(name)

@@ -133,7 +133,7 @@ def _determiner_before(span: list[int], source: Mention, draft: Draft) -> list[i
 
 
 def _mend_ending(span: list[int], source: Mention, head: int, draft: Draft) -> list[int]:
-    """Where the last words were not heard, take those that stand in their place, or drop a dangling `de la`."""
+    """If the last words were lost, take those that stand in their place, or drop a dangling `de la`."""
     lost = [
         w
         for w in takewhile(lambda word: word not in draft.partners, reversed(source.words))

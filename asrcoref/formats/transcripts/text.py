@@ -19,6 +19,8 @@ def read_conllu_tokens(path: Path) -> Transcript:
     for document, problems in scan(path):
         if problem := next((problem for problem in problems if problem.code == MALFORMED), None):
             raise InputError(path, f"{problem.message}. `asrcoref validate` lists every fault.", problem.line)
+        if blank := next((s for s in document.sentences if any(not w.form.strip() for w in s.words)), None):
+            raise InputError(path, "a word of this sentence has no FORM. Fill it in.", blank.lines.start)
         segments += map(_segment, document.sentences)
     return Transcript(tuple(segments))
 
