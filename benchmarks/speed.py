@@ -16,6 +16,7 @@ import spacy_alignments
 
 from asrcoref import Document, Transcript, align, project, read_corefud, write_corefud
 from asrcoref.corpus.strict import UniqueIds
+from asrcoref.languages import profile, tokeniser
 
 EDIT_RATE = 0.05
 # The peak of a fresh process, in kB. Linux resets VmHWM at exec, where ru_maxrss is inherited.
@@ -54,6 +55,10 @@ def edited(document: Document, seed: int = 0) -> list[list[str]]:
 
 def seconds(work: Callable[[], object], runs: int) -> float:
     def once() -> float:
+        # Each run starts knowing no word, as a command does.
+        for module in (profile, tokeniser):
+            for function in vars(module).values():
+                getattr(function, "cache_clear", lambda: None)()
         start = time.perf_counter()
         work()
         return time.perf_counter() - start

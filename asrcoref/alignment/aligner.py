@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from asrcoref.alignment.anchors import find_anchors
-from asrcoref.alignment.chain import KeyPair
+from asrcoref.alignment.chain import KeyPair, Match
 from asrcoref.alignment.credits import without_credits
 from asrcoref.alignment.gaps import GapFiller
 from asrcoref.alignment.recording import Recording
@@ -74,7 +75,7 @@ def _pair_keys(source: Source, recording: Recording, within: range) -> list[KeyP
     anchors = find_anchors(source.keys.keys, recording.keys.keys, recording.seeds, within)
     if not (matches := sorted(anchors + filler.fill(anchors, within))):
         return []
-    pairs = [pair for match in sorted(matches + filler.find_moved(matches)) for pair in match.pairs()]
+    pairs = list(chain.from_iterable(map(Match.pairs, sorted(matches + filler.find_moved(matches)))))
     return without_credits(pairs, recording, range(matches[0].target, matches[-1].target_end))
 
 

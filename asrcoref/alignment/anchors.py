@@ -24,9 +24,9 @@ SeedIndex = dict[tuple[str, ...], list[int]]
 class _Track(NamedTuple):
     """A way for the texts to run in step. A passage that is said twice offers several."""
 
+    gain: float
     shift: int
     end: int
-    gain: float
 
 
 def index_seeds(keys: Sequence[str], size: int = SEED) -> SeedIndex:
@@ -65,31 +65,39 @@ def _equal_runs(
         return Match(first, first + shift, stop, stop + shift, weights[stop] - weights[first])
 
     start = floor = 0
+    starts = range(within.start, within.stop - size + 1)
     # Until another track has proved itself, the two texts may well start together.
-    tracks = [_Track(within.start, -DRIFT - 1, 4.0 * DRIFT)]
+    tracks = [_Track(4.0 * DRIFT, within.start, -DRIFT - 1)]
     while start <= len(source) - size:
         reach = start + size
         if places := index.get(tuple(source[start:reach])):
-            low, high = bisect_left(places, within.start), bisect_left(places, within.stop - size + 1)
-            in_step = {
-                place
-                for track in tracks
-                for place in _around(places, start + track.shift, low, high)
-                if abs(place - start - track.shift) <= DRIFT
-            }
-            is_lost = all(start - track.end > DRIFT for track in tracks)
-            others: Sequence[int] = ()
-            if high - low == 1 or (is_lost and high - low <= MAX_PLACES):
-                others = places[low:high]
-            elif is_lost:
-                others = _around(places, start + tracks[0].shift, low, high)
-            for place in sorted(in_step.union(others)):
+            for place, is_in_step in _places_to_try(places, start, tracks, starts):
                 yield (run := run_at(start, place, floor))
                 if is_long := run.source_end - run.source >= LONG_RUN:
                     tracks = _follow(tracks, run)
-                if is_long or place in in_step:
+                if is_long or is_in_step:
                     reach = max(reach, run.source_end)
         floor, start = start if reach > start + size else floor, reach - size + 1
+
+
+def _places_to_try(
+    places: list[int], start: int, tracks: list[_Track], starts: range
+) -> list[tuple[int, bool]]:
+    """Where to try the seed at `start`, and whether that is in step with a track."""
+    if len(places) == 1:
+        return [(places[0], abs(places[0] - start - tracks[0].shift) <= DRIFT)] if places[0] in starts else []
+    low, high = bisect_left(places, starts.start), bisect_left(places, starts.stop)
+    chosen = {}
+    if high - low == 1 or all(start - track.end > DRIFT for track in tracks):
+        rare = high - low <= MAX_PLACES
+        chosen = dict.fromkeys(
+            places[low:high] if rare else _around(places, start + tracks[0].shift, low, high), False
+        )
+    for track in tracks:
+        for place in _around(places, start + track.shift, low, high):
+            if abs(place - start - track.shift) <= DRIFT:
+                chosen[place] = True
+    return sorted(chosen.items())
 
 
 def _around(places: Sequence[int], expected: int, low: int, high: int) -> Sequence[int]:
@@ -99,13 +107,14 @@ def _around(places: Sequence[int], expected: int, low: int, high: int) -> Sequen
 
 def _follow(tracks: list[_Track], run: Match) -> list[_Track]:
     """Extend or start a track with this run. Of the others, keep the strongest and the recent."""
-    shift = run.target - run.source
-    gain = run.gain + sum(track.gain for track in tracks if abs(track.shift - shift) <= DRIFT)
-    others = sorted((t for t in tracks if abs(t.shift - shift) > DRIFT), key=lambda track: -track.gain)
-    kept = [
-        t for rank, t in enumerate(others[: MAX_TRACKS - 1]) if rank == 0 or run.source - t.end <= 8 * DRIFT
-    ]
-    return sorted([*kept, _Track(shift, run.source_end, gain)], key=lambda track: -track.gain)
+    shift, gain = run.target - run.source, run.gain
+    others: list[_Track] = []
+    for track in tracks:
+        if abs(track.shift - shift) <= DRIFT:
+            gain += track.gain
+        elif not others or (len(others) < MAX_TRACKS - 1 and run.source - track.end <= 8 * DRIFT):
+            others.append(track)
+    return sorted([*others, _Track(gain, shift, run.source_end)], reverse=True)
 
 
 def _cost(before: Match | None, after: Match | None) -> float:

@@ -1,6 +1,6 @@
 """Which keys of two short texts may be the same speech: by spelling, by sound, or one against several."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -53,33 +53,40 @@ def similar_spans(
         if is_close:
             found[i, j, n, m] = max(score * HOMOPHONE, found.get((i, j, n, m), 0))
     for group in language.alike:
-        if not group.isdisjoint(theirs):
+        if not (group.isdisjoint(theirs) or group.isdisjoint(ours)):
             for i in (i for i, key in enumerate(ours) if key in group):
                 for j in (j for j, key in enumerate(theirs) if key in group):
                     found.setdefault((i, j, 1, 1), ALIKE)
     fillers = language.fillers
-    return {
-        at: score for at, score in found.items() if (ours[at[0]] in fillers) == (theirs[at[1]] in fillers)
-    }
+    return {at: x for at, x in found.items() if (ours[at[0]] in fillers) == (theirs[at[1]] in fillers)}
 
 
 def _sounds(keys: list[str], language: Language) -> tuple[list[tuple[int, int]], list[str]]:
     """The sound of each key, and of each few in a row."""
-    spans, sounds = [], []
+    spans, sounds, own = [], [], list(map(language.sound, keys))
     for start, key in enumerate(keys):
-        sound = language.sound(key)
+        sound = own[start]
         spans.append((start, 1))
         sounds.append(sound)
         for size, following in enumerate(keys[start + 1 : start + MAX_JOINED], 2):
             if key in language.fillers or following in language.fillers:
                 break
-            sound += language.sound(following)
+            sound += own[start + size - 1]
             spans.append((start, size))
             sounds.append(sound)
     return spans, sounds
 
 
-def _scores(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int, float]]:
-    scores = cdist(ours, theirs, scorer=Indel.normalized_similarity, score_cutoff=MIN_SIMILARITY)
-    rows, columns = np.nonzero(scores)
+def _scores(ours: list[str], theirs: list[str]) -> Iterable[tuple[int, int, float]]:
+    similarity = Indel.normalized_similarity
+    # Most gaps are a word or two, for which a matrix costs more than the comparisons.
+    if len(ours) * len(theirs) <= 40:
+        return [
+            (i, j, score)
+            for i, a in enumerate(ours)
+            for j, b in enumerate(theirs)
+            if (score := similarity(a, b)) >= MIN_SIMILARITY
+        ]
+    scores = cdist(ours, theirs, scorer=similarity, dtype=np.float64)
+    rows, columns = np.nonzero(scores >= MIN_SIMILARITY)
     return zip(rows.tolist(), columns.tolist(), scores[rows, columns].tolist(), strict=True)

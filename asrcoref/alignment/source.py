@@ -12,21 +12,22 @@ class Source:
 
     def __init__(self, document: Document, language: Language) -> None:
         self.words: list[Word] = []
-        self.forms: list[str] = []
-        self.positions: list[Sequence[int]] = []
-        """For each token in `forms`, its words."""
+        tokens: list[tuple[str, Sequence[int]]] = []
         self.boundaries: set[int] = set()
         """The words before which a mention opens or closes."""
-        in_mentions: set[int] = set()
+        in_mentions = bytearray(sum(len(sentence.words) for sentence in document.sentences))
         for sentence in document.sentences:
             offset = len(self.words)
             self.words += sentence.words
-            for form, positions in sentence.tokens(offset):
-                self.forms.append(form)
-                self.positions.append(positions)
-            for first, last in (part for mention in sentence.mentions for part in mention.parts):
-                in_mentions.update(range(offset + first, offset + last + 1))
-                self.boundaries.update((offset + first, offset + last + 1))
+            tokens += sentence.tokens(offset)
+            for mention in sentence.mentions:
+                for position in mention.words:
+                    in_mentions[offset + position] = True
+                for first, last in mention.parts:
+                    self.boundaries.update((offset + first, offset + last + 1))
+        self.forms = [form for form, _ in tokens]
+        self.positions = [positions for _, positions in tokens]
+        """For each token in `forms`, its words."""
         self.keys, self.token_of_key = keys_of(self.forms, language)
-        self.annotated = [self.positions[token][-1] in in_mentions for token in self.token_of_key]
+        self.annotated = [bool(in_mentions[self.positions[token][-1]]) for token in self.token_of_key]
         """Whether each key lies in a mention."""

@@ -63,23 +63,24 @@ def link_words(
     for i, j, similarity in pairs:
         ours, theirs = source.token_of_key[i], recording.token_of_key[j]
         positions, token = source.positions[ours], tokens[theirs - first]
-        inner: Iterable[tuple[int, int]] = ((0, 0),)
-        if len(positions) > 1 or token.words:
-            form, words = source.forms[ours], [source.words[position].form for position in positions]
-            if len(words) == len(token.words) and fold(form) == fold(token.form):
-                inner = enumerate(range(len(words)))
-            else:
-                our_key, their_key = (
-                    i - bisect_left(source.token_of_key, ours),
-                    j - bisect_left(recording.token_of_key, theirs),
-                )
-                inner = product(
-                    _owners(form, words, our_key, recording.language),
-                    _owners(token.form, token.words or [token.form], their_key, recording.language),
-                )
+        place, confidence = offsets[theirs - first], similarity * support[i]
+        if len(positions) == 1 and not token.words:
+            links.setdefault((positions[0], place), confidence)
+            continue
+        form, words = source.forms[ours], [source.words[position].form for position in positions]
+        inner: Iterable[tuple[int, int]] = enumerate(range(len(words)))
+        if len(words) != len(token.words) or fold(form) != fold(token.form):
+            our_key, their_key = (
+                i - bisect_left(source.token_of_key, ours),
+                j - bisect_left(recording.token_of_key, theirs),
+            )
+            inner = product(
+                _owners(form, words, our_key, recording.language),
+                _owners(token.form, token.words or [token.form], their_key, recording.language),
+            )
         for a, b in inner:
-            links.setdefault((positions[a], offsets[theirs - first] + b), similarity * support[i])
-    return [Link(*words_linked, confidence) for words_linked, confidence in links.items()]
+            links.setdefault((positions[a], place + b), confidence)
+    return [Link(ours, theirs, confidence) for (ours, theirs), confidence in links.items()]
 
 
 def _owners(form: str, words: Sequence[str], key: int, language: Language) -> Sequence[int]:

@@ -19,7 +19,7 @@ class Numerals:
     """Rules for separators and units, applied before the digits are spelt."""
 
     def spell(self, word: str, language: str) -> str:
-        if roman := re.fullmatch(rf"([XVI]{{2,6}})({self.ordinal_suffix})?", word):
+        if word[:1] in _ROMAN and (roman := re.fullmatch(rf"([XVI]{{2,6}})({self.ordinal_suffix})?", word)):
             values = [*(_ROMAN[letter] for letter in roman[1]), 0]
             word = f"{sum(-a if a < b else a for a, b in pairwise(values))}{roman[2] or ''}"
         if not any(map(str.isdigit, word)):

@@ -1,5 +1,6 @@
 """What we know of a language, and the spoken form of a token that follows from it."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from asrcoref.languages.numerals import Numerals
 # Scripts that are written without spaces are compared character by character.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _PIECE = regex.compile(rf"{UNSPACED}|[\w--{UNSPACED}--_]+'?|[%€$£&+=°]", regex.V1)
+_MARKS = re.compile("[\u0300-\u036f]")
 _APOSTROPHES = str.maketrans("’ʼ‘`´", "'''''")
 _CACHE_SIZE = 1 << 16
 # Anything longer is a decoding loop, on which the patterns would take quadratic time.
@@ -35,13 +37,13 @@ class Language:
     abbreviations: frozenset[str] = frozenset()
     """Words whose full stop does not end a sentence."""
     token_boundary: str = r"(?!)"
-    """A pattern that matches, with no width, where a written word is cut into tokens."""
+    """A pattern that matches, with no width, where a word with a hyphen or an apostrophe is cut."""
     unbroken: frozenset[str] = frozenset()
     """Words that are never cut."""
     contractions: Mapping[str, str] = field(default_factory=dict)
     """Tokens that always stand for several words."""
     clitic: str = r"(?!)"
-    """A pattern for an ending that is a word of its own within a multiword token."""
+    """A pattern for an ending with an apostrophe that is a word of its own within a multiword token."""
     spoken: Mapping[str, str] = field(default_factory=dict)
     """How elided forms, abbreviations, symbols and variants are compared."""
     numerals: Numerals = field(default_factory=Numerals)
@@ -78,7 +80,7 @@ class Language:
 @lru_cache(_CACHE_SIZE)
 def _cut(language: Language, word: str) -> list[str]:
     tokens, start = [], 0
-    if len(word) <= MAX_WORD_CHARACTERS and fold(word) not in language.unbroken:
+    if not word.isalpha() and len(word) <= MAX_WORD_CHARACTERS and fold(word) not in language.unbroken:
         for boundary in regex.finditer(language.token_boundary, word, regex.IGNORECASE):
             if start < boundary.start() < len(word) and fold(word[start:]) not in language.unbroken:
                 tokens.append(word[start : boundary.start()])
@@ -90,7 +92,8 @@ def _cut(language: Language, word: str) -> list[str]:
 def _words(language: Language, token: str) -> tuple[str, ...]:
     if expansion := language.contractions.get(fold(token)):
         return tuple((expansion.capitalize() if token[0].isupper() else expansion).split())
-    if match := regex.fullmatch(rf"(.{{1,40}}?)({language.clitic}){{1,3}}", token, regex.IGNORECASE):
+    pattern = rf"(.{{1,40}}?)({language.clitic}){{1,3}}"
+    if "'" in token and (match := regex.fullmatch(pattern, token, regex.IGNORECASE)):
         return (match[1], *match.captures(2))
     return ()
 
@@ -116,9 +119,6 @@ def _sound(language: Language, key: str) -> str:
     return _MARKS.sub("", unicodedata.normalize("NFD", sound)) or key
 
 
-_MARKS = regex.compile("[\u0300-\u036f]")
-
-
 @lru_cache
-def _compiled(rules: tuple[tuple[str, str], ...]) -> list[tuple[regex.Pattern[str], str]]:
-    return [(regex.compile(pattern), replacement) for pattern, replacement in rules]
+def _compiled(rules: tuple[tuple[str, str], ...]) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern), replacement) for pattern, replacement in rules]

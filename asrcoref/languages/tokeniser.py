@@ -108,7 +108,8 @@ def _tokens(segment: Segment, language: Language) -> list[Token]:
 @lru_cache(1 << 16)
 def _chunk_tokens(chunk: str, language: Language, speaker: str | None) -> list[Token]:
     """The tokens between two spaces."""
-    forms = [form for word in _pattern(language).findall(chunk) for form in language.cut(word)]
+    words = [chunk] if chunk.isascii() and chunk.isalpha() else _pattern(language).findall(chunk)
+    forms = [form for word in words for form in language.cut(word)]
     return [
         Token(form, language.words(form), n == len(forms), speaker=speaker) for n, form in enumerate(forms, 1)
     ]

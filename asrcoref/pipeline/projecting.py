@@ -16,6 +16,7 @@ from asrcoref.formats.corefud_writer import CorefudWriter
 from asrcoref.formats.files import refuse_overwriting, write_whole
 from asrcoref.formats.tables import table_writer
 from asrcoref.languages import get_language
+from asrcoref.memory import without_garbage_collection
 from asrcoref.pipeline.pairing import NoTranscriptError, Pairing, Transcripts
 from asrcoref.projection.ledger import Fate, ledger_writer
 from asrcoref.projection.project import Policy, Projection, project_aligned, refused
@@ -27,6 +28,7 @@ from asrcoref.transcript import Transcript
 MIN_MATCH = 0.3
 
 
+@without_garbage_collection()
 def align(
     document: Document,
     transcript: Transcript,
