@@ -1,4 +1,4 @@
-"""The part of a recording that is a document's own, and text in it that nobody said."""
+"""The part of a recording that is a document's own."""
 
 from bisect import bisect_left
 from collections.abc import Sequence

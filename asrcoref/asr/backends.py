@@ -71,6 +71,7 @@ class WhisperX:
         # Left to itself, WhisperX logs to stdout.
         logger = logging.getLogger("whisperx")
         logger.handlers, logger.propagate = [logging.NullHandler()], False
+        # Lightning sets its own log level on import, so that must come before we lower it.
         import whisperx.asr
 
         logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)

@@ -31,9 +31,10 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ASRCOREF_CACHE") or user_cache_path("asrcoref"))
 
 
-def resolve_model(name: str, compute_type: str) -> Model:
+def resolve_model(name: str, compute_type: str, digest: str | None) -> Model:
+    """`digest` is the `folder_digest` of a local model. Without one, `name` is fetched from the hub."""
     try:
-        folder, revision = (Path(name), folder_digest(Path(name))) if Path(name).is_dir() else _download(name)
+        folder, revision = (Path(name), digest) if digest else _download(name)
         return Model(
             folder if (folder / _CONVERTED).is_file() else _converted(folder, revision, compute_type),
             revision,

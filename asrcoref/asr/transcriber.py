@@ -118,7 +118,7 @@ class Transcriber:
         precision = self._compute_type or precision
         torch.set_num_threads(self._threads)
         with _quiet():
-            model = resolve_model(self._model, precision)
+            model = resolve_model(self._model, precision, self._model_identity.get("revision"))
             engine = Engine(model.folder, device, precision, self._batch_size or batch_size, self._threads)
             is_whisperx = self._backend == Backend.WHISPERX
             try:

@@ -26,8 +26,7 @@ def place(source: Mention, draft: Draft) -> Outcome:
     reasons: list[str] = []
     words: set[int] = set()
     for first, last in source.parts:
-        if part := _part(range(first, last + 1), head, draft):
-            words.update(part)
+        words.update(_part(range(first, last + 1), head, draft))
     if not any(draft.nodes[position].is_spoken for position in words):
         words = {head}
     span = _within_sentences(_without_punctuation_gaps(sorted(words), draft), head, draft)

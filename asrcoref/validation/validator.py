@@ -5,6 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from asrcoref.document import comment_key
 from asrcoref.errors import InputError, Problem, StrPath
 from asrcoref.formats.corefud_reader import MALFORMED, scan
 from asrcoref.validation.coreference import FileChecker, check_links, check_mentions
@@ -46,7 +47,7 @@ def _check_file(path: Path, language: str, documents: dict[str, str]) -> Iterato
             is_empty = False
             if document.id and document.sentences:
                 first = document.sentences[0]
-                line = first.lines.start + next(i for i, c in enumerate(first.comments) if "newdoc" in c)
+                line = first.lines.start + list(map(comment_key, first.comments)).index("newdoc id")
                 if (earlier := documents.setdefault(document.id, f"{path}:{line}")) != f"{path}:{line}":
                     yield Problem(
                         line, "duplicate-document", f"the document {document.id} is also at {earlier}"
