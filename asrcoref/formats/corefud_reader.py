@@ -27,9 +27,14 @@ def read_corefud(path: StrPath, *, nfc: bool = False) -> Iterator[Document]:
 
     The text is kept as it is, unless `nfc` asks for the Unicode form that CoNLL-U prescribes.
     """
+    return read_despite(path, frozenset(), nfc)
+
+
+def read_despite(path: StrPath, tolerated: frozenset[str], nfc: bool = False) -> Iterator[Document]:
+    """For a caller that has no use for the annotation that the `tolerated` faults spoil."""
     for document, problems in scan(path, nfc):
         for problem in sorted(problems):
-            if problem.code not in _HARMLESS:
+            if problem.code not in _HARMLESS | tolerated:
                 remedy = "`asrcoref validate` lists every fault, and `asrcoref filter` drops such sentences"
                 raise InputError(path, f"{problem.code}: {problem.message}. {remedy}.", problem.line)
         yield document

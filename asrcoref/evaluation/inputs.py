@@ -1,0 +1,129 @@
+"""The documents of a key and of a response, side by side. Texts that differ are never scored."""
+
+import logging
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from os import PathLike, fspath
+
+from asrcoref.document import Document, Sentence
+from asrcoref.errors import AsrcorefError, MismatchError, StrPath
+from asrcoref.formats.corefud_reader import read_despite
+
+Corpus = StrPath | Document | Iterable[Document]
+
+# Faults in what no metric reads. A system that rewrites Entity often leaves the key's links behind.
+_UNSCORED = frozenset(
+    {"too-many-entity-attributes"}
+    | {f"{fault}-{link}-statement" for fault in ("spurious", "misplaced") for link in ("bridge", "splitante")}
+    | {"multiple-bridge-statements", "multiple-splitante-statements"}
+)
+_OTHER_TEXT = "Both must hold the same text. For two transcripts of one recording, use `score --align`."
+_OTHER_DOCUMENTS = "Both must hold the same documents, in the same order."
+
+log = logging.getLogger(__name__)
+
+
+class Input:
+    """The key or the response. It warns once of each kind of annotation that sways the result."""
+
+    def __init__(self, corpus: Corpus, role: str, *, needs_heads: bool) -> None:
+        self._corpus, self._needs_heads = corpus, needs_heads
+        self._path = fspath(corpus) if isinstance(corpus, str | PathLike) else None
+        self._warned: set[str] = set()
+        self.name = self._path or f"the {role}"
+
+    def __iter__(self) -> Iterator[Document]:
+        corpus, is_empty = self._corpus, True
+        if isinstance(corpus, str | PathLike):
+            corpus = read_despite(corpus, _UNSCORED)
+        for document in [corpus] if isinstance(corpus, Document) else corpus:
+            is_empty = False
+            self._inspect(document)
+            yield document
+        if is_empty:
+            raise AsrcorefError(f"{self.name} holds no sentence. Give a corpus in CorefUD.")
+
+    def at(self, sentence: Sentence | None) -> str:
+        return (
+            f"{self.name}:{sentence.lines.start}" if self._path and sentence and sentence.lines else self.name
+        )
+
+    def _inspect(self, document: Document) -> None:
+        for sentence in document.sentences:
+            mentions = sentence.mentions
+            if self._needs_heads and any(m.head is None and len(m.words) > 1 for m in mentions):
+                self._warn(
+                    sentence, "mentions without a head take their first word. See `asrcoref move-heads`."
+                )
+            if len(mentions) > 1 and max(Counter(m.words for m in mentions).values()) > 1:
+                self._warn(sentence, "several mentions share one span. `asrcoref validate` lists them.")
+
+    def _warn(self, sentence: Sentence, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            log.warning("%s: %s", self.at(sentence), message)
+
+
+def document_name(document: Document, number: int) -> str:
+    return _nfc(document.id or f"document {number}")
+
+
+def same_texts(key: Input, response: Input) -> Iterator[tuple[str, Document, Document]]:
+    """Each document's name and its two versions. The first difference raises `MismatchError`."""
+    for number, (ours, theirs) in enumerate(zip_longest(key, response), 1):
+        if ours is None or theirs is None:
+            longer, shorter, document = (key, response, ours) if theirs is None else (response, key, theirs)
+            raise MismatchError(
+                f"{longer.at(first_sentence(document))} goes on with '{document_name(document, number)}', "
+                f"and {shorter.name} has no document {number}. {_OTHER_DOCUMENTS}"
+            )
+        if _ids_differ(ours.id, theirs.id):
+            raise MismatchError(
+                f"document {number} is '{ours.id}' in {key.at(first_sentence(ours))}, and '{theirs.id}' in "
+                f"{response.at(first_sentence(theirs))}. {_OTHER_DOCUMENTS}"
+            )
+        name = document_name(ours, number)
+        for place, (a, b) in enumerate(zip_longest(ours.sentences, theirs.sentences), 1):
+            if difference := _difference(a, b):
+                what, in_key, in_response = difference
+                raise MismatchError(
+                    f"{name}, sentence {place}: {what} is {in_key} in {key.at(a)}, and {in_response} in "
+                    f"{response.at(b)}. {_OTHER_TEXT}"
+                )
+        yield name, ours, theirs
+
+
+def first_sentence(document: Document) -> Sentence | None:
+    return next(iter(document.sentences), None)
+
+
+def forms(sentence: Sentence) -> list[str]:
+    """Empty nodes are the resolver's to add, so they are no part of the text."""
+    return [word.form for word in sentence.words if "." not in word.id]
+
+
+def _difference(ours: Sentence | None, theirs: Sentence | None) -> tuple[str, str, str] | None:
+    """What differs, and how it stands on each side."""
+    if ours is None or theirs is None:
+        return "the text", _quoted(ours.text if ours else None), _quoted(theirs.text if theirs else None)
+    if (our_forms := forms(ours)) != (their_forms := forms(theirs)):
+        for number, (a, b) in enumerate(zip_longest(our_forms, their_forms), 1):
+            if a is None or b is None or _nfc(a) != _nfc(b):
+                return f"word {number}", _quoted(a), _quoted(b)
+    if ours.comments != theirs.comments and _ids_differ(ours.id, theirs.id):
+        return "sent_id", _quoted(ours.id), _quoted(theirs.id)
+    return None
+
+
+def _ids_differ(ours: str | None, theirs: str | None) -> bool:
+    return bool(ours and theirs and _nfc(ours) != _nfc(theirs))
+
+
+def _quoted(text: str | None) -> str:
+    return "missing" if text is None else f"'{text[:60]}{'…' * (len(text) > 60)}'"
+
+
+def _nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)

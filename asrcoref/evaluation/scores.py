@@ -1,0 +1,98 @@
+"""Scores that keep each document's counts, so that they add and can be resampled."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import fsum
+from typing import Any, NamedTuple
+
+from asrcoref.errors import AsrcorefError
+from asrcoref.evaluation.metrics import Counts
+
+METRICS = {
+    "muc": "MUC",
+    "bcub": "B³",
+    "ceafe": "CEAF-e",
+    "ceafm": "CEAF-m",
+    "blanc": "BLANC",
+    "lea": "LEA",
+    "mor": "MOR",
+    "zero": "Zero",
+    "conll": "CoNLL",
+}
+CONLL_PARTS = ("muc", "bcub", "ceafe")
+JSON_DIGITS = 4
+
+
+class Metric(NamedTuple):
+    """In percent. A share of nothing is 0, as in the official scorer."""
+
+    recall: float
+    precision: float
+    f1: float
+
+
+@dataclass(frozen=True, repr=False)
+class Scores:
+    """The scores of some documents. `a + b` scores the documents of both, and `Scores()` has none."""
+
+    documents: tuple[str, ...] = ()
+    _counts: tuple[Counts, ...] = ()
+
+    def __add__(self, other: "Scores") -> "Scores":
+        return Scores(self.documents + other.documents, self._counts + other._counts)
+
+    def __repr__(self) -> str:
+        return f"<Scores of {len(self.documents)} documents: CoNLL {self.conll:.2f}>"
+
+    def __getitem__(self, metric: str) -> Metric:
+        """For `conll`, the means of MUC, B³ and CEAF-e."""
+        return measure(self._totals, metric)
+
+    @property
+    def conll(self) -> float:
+        return self["conll"].f1
+
+    def by_document(self) -> list["Scores"]:
+        """In the order of `documents`."""
+        return [Scores((name,), (counts,)) for name, counts in zip(self.documents, self._counts, strict=True)]
+
+    def as_dict(self, metrics: Iterable[str] = METRICS) -> dict[str, Any]:
+        """What `score --json` prints."""
+        rounded = {name: Metric(*(round(share, JSON_DIGITS) for share in self[name])) for name in metrics}
+        return {name: value.f1 if name == "conll" else value._asdict() for name, value in rounded.items()}
+
+    @cached_property
+    def _totals(self) -> list[list[float]]:
+        tallies = range(len(Counts._fields))
+        return [[fsum(counts[tally][n] for counts in self._counts) for n in range(4)] for tally in tallies]
+
+
+def check_metric(metric: str) -> None:
+    if metric not in METRICS:
+        raise AsrcorefError(f"'{metric}' is not a metric. Choose from {', '.join(METRICS)}.")
+
+
+def measure(totals: Sequence[Sequence[Any]], metric: str) -> Metric:
+    """`totals` is shaped like `Counts`. It holds numbers, or NumPy arrays with one number for each sample."""
+    check_metric(metric)
+    if metric == "conll":
+        return _mean([measure(totals, part) for part in CONLL_PARTS], len(CONLL_PARTS))
+    if metric == "blanc":
+        tallies = [totals[Counts._fields.index(name)] for name in ("links", "non_links")]
+        # A kind of link that neither side has is left out of the mean.
+        return _mean(list(map(_shares, tallies)), sum(1 * (tally[1] + tally[3] > 0) for tally in tallies))
+    return _shares(totals[Counts._fields.index(metric)])
+
+
+def _shares(tally: Sequence[Any]) -> Metric:
+    recall, precision = 100 * _ratio(*tally[:2]), 100 * _ratio(*tally[2:])
+    return Metric(recall, precision, _ratio(2 * recall * precision, recall + precision))
+
+
+def _mean(parts: list[Metric], number: Any) -> Metric:
+    return Metric(*(_ratio(sum(shares), number) for shares in zip(*parts, strict=True)))
+
+
+def _ratio(part: Any, whole: Any) -> Any:
+    return part / (whole + (whole == 0))
