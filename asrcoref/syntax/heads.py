@@ -9,6 +9,7 @@ from udapi.block.read.conllu import Conllu
 
 from asrcoref.document import Document, Mention, Sentence
 from asrcoref.errors import AsrcorefError
+from asrcoref.syntax.fixed import has_fixed_head
 from asrcoref.syntax.trees import format_deps, is_parsed, parse_deps
 
 
@@ -21,7 +22,10 @@ class UnparsedError(AsrcorefError):
 
 
 def move_heads(document: Document) -> Document:
-    """Unparsed text raises `AsrcorefError`; udapi would silently do nothing on it."""
+    """A head that a reviewer set stays.
+
+    Unparsed text raises `AsrcorefError`; udapi would silently do nothing on it.
+    """
     if unparsed := next((sentence for sentence in document.sentences if not is_parsed(sentence)), None):
         raise UnparsedError(unparsed)
     fields = document.entity_fields if "head" in document.entity_fields else (*document.entity_fields, "head")
@@ -42,6 +46,8 @@ def with_tree_heads(sentence: Sentence) -> Sentence:
     block = MoveHead(bugs="")
 
     def moved(mention: Mention) -> Mention:
+        if has_fixed_head(mention):
+            return mention
         head = mention.words[0] if mention.head is None else mention.head
         words = [nodes[position] for position in mention.words]
         # udapi fails where the only candidates are empty nodes with no overt parent. The head then stays.

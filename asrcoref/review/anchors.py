@@ -1,0 +1,216 @@
+"""Words named by the words around them, `il y a [le chat] qui dort`, and finding them again."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from urllib.parse import unquote
+
+from rapidfuzz.distance import Levenshtein
+
+from asrcoref.document import Mention, Word
+from asrcoref.languages.profile import Language
+
+Span = tuple[int, ...]
+"""Ascending positions of words."""
+
+# Spoken units of context on each side. An anchor takes the first that sets it apart from other places.
+CONTEXTS = (8, 16, 32)
+# The share of its context that may have changed where an anchor lands.
+MAX_CHANGE = 0.4
+# The share by which every other place must differ when it is made, so that none can pass for it later.
+MIN_CONTRAST = 0.6
+
+_EMPTY_NODE = "∅"
+_SPECIAL = re.compile(r"[\[\]\s∅]|%(?=[0-9A-Fa-f]{2})|^[@#*']|^/(?=/$)|^<(?=<$)")
+_COPY = re.compile(r"@([1-9]\d{0,8})/([1-9]\d{0,8})")
+_NOTHING = "\0"
+
+
+class Misfit(Exception):
+    """A correction that cannot be made. The message says why."""
+
+
+def spell(word: Word) -> str:
+    """The word with no space or bracket in it, and unlike any mark of an anchor or of the sheet."""
+    escaped = _SPECIAL.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), word.form)
+    return _EMPTY_NODE * word.is_empty + escaped or "_"
+
+
+def items(text: str) -> list[str]:
+    """The brackets, and what stands between them and spaces."""
+    return re.findall(r"[\[\]]|[^\s\[\]]+", text)
+
+
+def parts(span: Span) -> list[tuple[int, int]]:
+    return Mention("", span).parts
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    words: tuple[str, ...]
+    marked: Span
+    copy: tuple[int, int] | None = None
+    """In text that repeats itself: which copy of how many. Such an anchor needs its context unchanged."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Anchor":
+        found = items(text)
+        copy = _COPY.fullmatch(found[-1]) if found else None
+        words: list[str] = []
+        marked, brackets = [], ""
+        for item in found[:-1] if copy else found:
+            if item in ("[", "]"):
+                brackets += item
+                continue
+            if brackets.endswith("["):
+                marked.append(len(words))
+            words.append(item)
+        if not marked or brackets != "[]" * (len(brackets) // 2) or (copy and int(copy[1]) > int(copy[2])):
+            raise ValueError(text)
+        return cls(tuple(words), tuple(marked), (int(copy[1]), int(copy[2])) if copy else None)
+
+    def __str__(self) -> str:
+        words = list(self.words)
+        for first, last in parts(self.marked):
+            words[first] = f"[{words[first]}"
+            words[last] += "]"
+        return " ".join(words) + (f" @{self.copy[0]}/{self.copy[1]}" if self.copy else "")
+
+    @property
+    def text(self) -> str:
+        text = " ".join(unquote(self.words[position]) for position in self.marked)
+        return text if len(text) <= 60 else f"{text[:59]}…"
+
+
+class Locator:
+    """Makes anchors in one document, and finds those that were made in any transcript of its speech."""
+
+    def __init__(self, words: Sequence[Word], language: Language) -> None:
+        self._words, self._language = words, language
+
+    @cached_property
+    def _spelt(self) -> list[str]:
+        return list(map(spell, self._words))
+
+    @cached_property
+    def _spoken(self) -> "_Text":
+        return _Text(self._spelt, self._language, with_punctuation=False)
+
+    @cached_property
+    def _written(self) -> "_Text":
+        return _Text(self._spelt, self._language, with_punctuation=True)
+
+    def _text_for(self, words: Sequence[str], marked: Span) -> "_Text":
+        """Punctuation changes from one transcript to the next, so it counts only at a bracket."""
+        edges = (words[position] for part in parts(marked) for position in part)
+        return self._spoken if all(map(self._spoken.encode, edges)) else self._written
+
+    def anchor(self, span: Span) -> Anchor:
+        text = self._text_for(self._spelt, span)
+        start, stop = text.offsets[span[0]], text.offsets[span[-1] + 1]
+        for size in CONTEXTS:
+            first = min(span[0], bisect_right(text.offsets, max(0, start - size)) - 1)
+            last = min(len(self._words), bisect_left(text.offsets, stop + size))
+            before, after = text.units[text.offsets[first] : start], text.units[stop : text.offsets[last]]
+            places = list(text.places(before, text.units[start:stop], after))
+            context = len(before) + len(after)
+            # A word said twice in a row is near at any size. `is_settled` tells those apart.
+            has_rival = any(
+                at != start and (not cost or (abs(at - start) > size and cost <= MIN_CONTRAST * context))
+                for cost, at in places
+            )
+            if not has_rival:
+                break
+        copies = [at for cost, at in places if not cost]
+        return Anchor(
+            tuple(self._spelt[first:last]),
+            tuple(position - first for position in span),
+            (copies.index(start) + 1, len(copies)) if has_rival else None,
+        )
+
+    def locate(self, anchor: Anchor) -> Span:
+        """The same words in the same place. Where either is in doubt, it raises `Misfit`."""
+        text = self._text_for(anchor.words, anchor.marked)
+        said = list(map(text.encode, anchor.words))
+        first, stop = anchor.marked[0], anchor.marked[-1] + 1
+        before, core, after = "".join(said[:first]), "".join(said[first:stop]), "".join(said[stop:])
+        limit = 0 if anchor.copy else MAX_CHANGE * (len(before) + len(after))
+        near = sorted(place for place in text.places(before, core, after) if place[0] <= limit)
+        if not near:
+            raise Misfit(f"“{anchor.text}” is no longer in the transcript at that place")
+        if anchor.copy:
+            cost, at = near[min(anchor.copy[0], len(near)) - 1]
+            is_sure = len(near) == anchor.copy[1]
+        else:
+            cost, at = near[0]
+            rivals = (
+                c for c, other in near[1:] if c == cost or abs(other - at) > max(map(len, (before, after)))
+            )
+            is_sure = next(rivals, None) is None and (not cost or text.is_settled(before, core, after, at))
+        if not is_sure:
+            raise Misfit(f"the text around “{anchor.text}” has changed, and its place is now uncertain")
+        offsets = [0, *accumulate(map(len, said))]
+        span: list[int] = []
+        for low, high in parts(anchor.marked):
+            words = text.words_at(*(at - len(before) + offsets[edge] for edge in (low, high + 1)))
+            if not words:
+                raise Misfit(f"“{anchor.text}” is now cut into other words")
+            span += words
+        return tuple(span)
+
+
+class _Text:
+    """A string with one character for each spoken unit, which `str.find` and rapidfuzz search quickly."""
+
+    def __init__(self, words: Sequence[str], language: Language, with_punctuation: bool) -> None:
+        self._language, self._with_punctuation = language, with_punctuation
+        self._alphabet: dict[str, str] = {}
+        self._encoded: dict[str, str] = {}
+        said = list(map(self.encode, words))
+        self.units = "".join(said)
+        self.offsets = [0, *accumulate(map(len, said))]
+
+    def encode(self, word: str) -> str:
+        if word not in self._encoded:
+            keys = (word,) if word.startswith(_EMPTY_NODE) else self._language.keys(unquote(word))
+            self._encoded[word] = "".join(
+                self._alphabet.setdefault(key, chr(len(self._alphabet) + 1))
+                for key in keys or (word,) * self._with_punctuation
+            )
+        return self._encoded[word]
+
+    def places(self, before: str, core: str, after: str) -> Iterator[tuple[int, int]]:
+        """For each occurrence of the core: the edits that its context needs, and where it starts."""
+        at = self.units.find(core)
+        while at >= 0:
+            left, right = self._around(at, before, core, after)
+            yield Levenshtein.distance(before, left) + Levenshtein.distance(after, right), at
+            at = self.units.find(core, at + 1)
+
+    def _around(self, at: int, before: str, core: str, after: str) -> tuple[str, str]:
+        stop = at + len(core)
+        return self.units[max(0, at - len(before)) : at], self.units[stop : stop + len(after)]
+
+    def is_settled(self, before: str, core: str, after: str, at: int) -> bool:
+        """Whether a neighbour vouches for the place, and no alignment is as good without its edge words.
+
+        `elle [elle] part` fails on `elle part`, where either word may be the one that is left.
+        """
+        left, right = self._around(at, before, core, after)
+        if not ((before and before[-1] == left[-1:]) or (after and after[0] == right[:1])):
+            return False
+        distance = Levenshtein.distance
+        best = distance(before + core + after, left + core + right)
+        return best == distance(before, left) + distance(after, right) and all(
+            distance(before + blanked + after, left + core + right) > best
+            and distance(before + core + after, left + blanked + right) > best
+            for blanked in (_NOTHING + core[1:], core[:-1] + _NOTHING)
+        )
+
+    def words_at(self, start: int, stop: int) -> range:
+        """The words that make up exactly these units, if any do."""
+        first, last = bisect_right(self.offsets, start) - 1, bisect_left(self.offsets, stop)
+        return range(first, last) if (self.offsets[first], self.offsets[last]) == (start, stop) else range(0)

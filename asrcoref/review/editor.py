@@ -1,0 +1,236 @@
+"""The edits that a reviewer can make. One that would leave invalid CorefUD is refused and changes nothing."""
+
+import hashlib
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import accumulate, count
+
+from asrcoref.corpus.links import EntityLink, mend_links
+from asrcoref.corpus.strict import map_mentions
+from asrcoref.document import Bridge, Document, Mention, Sentence, reading_order
+from asrcoref.formats.brackets import MAX_NESTING, reads_back
+from asrcoref.languages.profile import Language
+from asrcoref.projection.sentences import UNMATCHED_KEY
+from asrcoref.review import sentences
+from asrcoref.review.anchors import Misfit, Span
+from asrcoref.syntax.fixed import has_fixed_head, with_fixed_head
+
+# Fields on which all the mentions of an entity must agree.
+_ENTITY_FIELDS = ("etype", "identity")
+
+
+def digest(value: object, length: int = 12) -> str:
+    """Letters only, so that no spreadsheet takes it for a number."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:length].translate(_LETTERS)
+
+
+_LETTERS = str.maketrans("0123456789", "ghkmnpqrst")
+
+
+class Editor:
+    """Mentions go in and come out with positions that count from the start of the document."""
+
+    def __init__(self, document: Document, language: Language) -> None:
+        self.silver, self.language = document, language
+        self.sentences = list(document.sentences)
+        self.words = [word for sentence in self.sentences for word in sentence.words]
+        self.starts = [0, *accumulate(len(sentence.words) for sentence in self.sentences)][:-1]
+        self.origins: dict[Span, Span] = {}
+        """For each mention that is in the silver document too, its words there."""
+        self._entities = set()
+        for mention in self.mentions():
+            self.origins[mention.words] = mention.words
+            self._entities.add(mention.entity)
+        self.suffix = f".{digest(document.id, 10)}"
+        """New entity ids end with it, so that they are unique in any file that the document goes into."""
+        self._successors: dict[str, str] = {}
+
+    def mentions(self) -> Iterator[Mention]:
+        for start, sentence in zip(self.starts, self.sentences, strict=True):
+            yield from (mention.shifted(start) for mention in sentence.mentions)
+
+    def sentence_at(self, position: int) -> tuple[int, int, Sentence]:
+        """Its index, its start, and the sentence."""
+        index = bisect_right(self.starts, position) - 1
+        return index, self.starts[index], self.sentences[index]
+
+    def neighbours(self, position: int) -> list[Mention]:
+        """The mentions of the sentence at that position."""
+        _, start, sentence = self.sentence_at(position)
+        return [mention.shifted(start) for mention in sentence.mentions]
+
+    def find(self, span: Span) -> Mention | None:
+        return next((mention for mention in self.neighbours(span[0]) if mention.words == span), None)
+
+    def mention(self, span: Span) -> Mention:
+        if mention := self.find(span):
+            return mention
+        raise Misfit(f"“{self.text(span)}” is not a mention")
+
+    def text(self, span: Iterable[int]) -> str:
+        return " ".join(self.words[position].form for position in span)
+
+    def add(self, span: Span, partner: Span | None = None) -> None:
+        """A mention of the partner's entity, or of a new one."""
+        bare = Mention("", span, self._likely_head(span))
+        self._swap(None, _in_entity(bare, self.mention(partner) if partner else self._stranger(span)))
+
+    def delete(self, span: Span) -> None:
+        self._swap(self.mention(span), None)
+        self.origins.pop(span, None)
+
+    def move(self, span: Span, target: Span) -> None:
+        old = self.mention(span)
+        new = replace(old, words=target, fields=_with_minspan(old, target))
+        if old.head not in target:
+            new = with_fixed_head(replace(new, head=self._likely_head(target)), False)
+        self._swap(old, new)
+        if span in self.origins:
+            self.origins[target] = self.origins.pop(span)
+
+    def set_head(self, span: Span, head: int) -> None:
+        old = self.mention(span)
+        if head not in span:
+            raise Misfit(f"“{self.text([head])}” is not a word of the mention “{self.text(span)}”")
+        self._swap(old, with_fixed_head(replace(old, head=head), True))
+
+    def link(self, span: Span, partner: Span | None) -> None:
+        """Give one mention to the partner's entity, or to a new one."""
+        old, model = self.mention(span), self.mention(partner) if partner else self._stranger(span)
+        if old.entity != model.entity:
+            # Bridge and SplitAnte are between entities, and `result` hands them to a mention that stays.
+            self._swap(old, _in_entity(replace(old, bridges=(), split_antecedents=()), model))
+            self._successors[old.entity] = model.entity
+
+    def merge(self, span: Span, partner: Span) -> None:
+        """Give every mention of one entity to the partner's."""
+        entity, before = self.mention(span).entity, list(self.sentences)
+        spans = [
+            mention.shifted(start).words
+            for start, sentence in zip(self.starts, before, strict=True)
+            for mention in sentence.mentions
+            if mention.entity == entity
+        ]
+        try:
+            for own in spans:
+                self.link(own, partner)
+        except Misfit:
+            self.sentences = before
+            self._successors.pop(entity, None)
+            raise
+
+    def split(self, position: int) -> None:
+        index, start, sentence = self.sentence_at(position)
+        if position == start:
+            raise Misfit(f"a sentence already starts at “{self.text([position])}”")
+        taken = {other.id for other in (*self.silver.sentences, *self.sentences)}
+        names = (f"{sentence.id or self.silver.id}.{number}" for number in count(2))
+        name = next(name for name in names if name not in taken)
+        self.sentences[index : index + 1] = sentences.split(sentence, position - start, name)
+        self.starts.insert(index + 1, position)
+
+    def join(self, position: int) -> None:
+        """Join the sentence at that position to the one before."""
+        index, _, sentence = self.sentence_at(position)
+        if index == 0:
+            raise Misfit("no sentence comes before this one")
+        self.sentences[index - 1 : index + 1] = [sentences.join(self.sentences[index - 1], sentence)]
+        del self.starts[index]
+
+    def result(self) -> tuple[Document, set[EntityLink]]:
+        """The document, and the links between entities that it has lost."""
+        document = replace(self.silver, sentences=tuple(self.sentences))
+        if not any(m.bridges or m.split_antecedents for _, m in self.silver.mentions()):
+            return document, set()
+        alive = {mention.entity for _, mention in document.mentions()}
+
+        def heir(entity: str) -> str:
+            """An entity whose mentions all went to another lives on in it."""
+            line = [entity]
+            while line[-1] not in alive and self._successors.get(line[-1], entity) not in line:
+                line.append(self._successors[line[-1]])
+            return line[-1]
+
+        def inherited(mention: Mention) -> Mention:
+            return replace(
+                mention,
+                entity=heir(mention.entity),
+                bridges=tuple(Bridge(heir(b.antecedent), b.relation) for b in mention.bridges),
+                split_antecedents=tuple(map(heir, mention.split_antecedents)),
+            )
+
+        return mend_links(map_mentions(self.silver, inherited), map_mentions(document, inherited))
+
+    def fingerprint(self, indices: Iterable[int]) -> str:
+        """Of what a reviewer sees in these sentences: words, breaks, mentions, chains and fixed heads."""
+        numbers: dict[str, int] = {}
+        return digest(
+            [
+                [
+                    [word.form for word in self.sentences[index].words],
+                    [
+                        [m.words, numbers.setdefault(m.entity, len(numbers)), has_fixed_head(m) and [m.head]]
+                        for m in sorted(self.sentences[index].mentions, key=lambda m: m.words)
+                    ],
+                ]
+                for index in indices
+            ]
+        )
+
+    def _stranger(self, span: Span) -> Mention:
+        """A mention of an entity that is not in the document yet."""
+        names = (f"n{span[0] + 1}{'x' * extra}{self.suffix}" for extra in count())
+        return Mention(next(name for name in names if name not in self._entities), span)
+
+    def _likely_head(self, span: Span) -> int:
+        """The first word that says something. `move-heads` will know better."""
+        light = self.language.determiners | self.language.connectives | self.language.fillers
+        said = ((position, self.language.keys(self.words[position].form)) for position in span)
+        return next((position for position, keys in said if keys and keys[-1] not in light), span[0])
+
+    def _swap(self, old: Mention | None, new: Mention | None) -> None:
+        """Take one mention out and put another in."""
+        if new:
+            others = self.neighbours(new.words[0])
+            self._check(new, [other for other in others if other != old])
+        if old:
+            index, start, sentence = self.sentence_at(old.words[0])
+            kept = list(sentence.mentions)
+            kept.remove(old.shifted(-start))
+            self.sentences[index] = replace(sentence, mentions=tuple(kept))
+        if new:
+            index, start, sentence = self.sentence_at(new.words[0])
+            mentions = tuple(sorted((*sentence.mentions, new.shifted(-start)), key=reading_order))
+            self.sentences[index] = replace(sentence, mentions=mentions).with_comment(UNMATCHED_KEY, None)
+            self._entities.add(new.entity)
+
+    def _check(self, new: Mention, others: list[Mention]) -> None:
+        text = f"“{self.text(new.words)}”"
+        if self.sentence_at(new.words[0])[0] != self.sentence_at(new.words[-1])[0]:
+            raise Misfit(f"{text} would lie in two sentences. Join them first")
+        if any(other.words == new.words for other in others):
+            raise Misfit(f"{text} is already a mention, and two cannot have the same words")
+        siblings = [other for other in others if other.entity == new.entity]
+        if crossed := next((other for other in siblings if other.crosses(new)), None):
+            raise Misfit(f"{text} would cross “{self.text(crossed.words)}”, a mention of the same entity")
+        if siblings and not reads_back([*siblings, new]):
+            raise Misfit(f"the parts of {text} would mix with those of another mention of the same entity")
+        if sum(not set(other.words).isdisjoint(new.words) for other in others) >= MAX_NESTING:
+            raise Misfit(f"{text} would overlap more than {MAX_NESTING} mentions")
+
+
+def _in_entity(mention: Mention, model: Mention) -> Mention:
+    fields = {name: value for name, value in mention.fields.items() if name not in _ENTITY_FIELDS}
+    fields |= {name: value for name, value in model.fields.items() if name in _ENTITY_FIELDS}
+    return replace(mention, entity=model.entity, fields=fields)
+
+
+def _with_minspan(mention: Mention, target: Span) -> dict[str, str]:
+    """GUM's `minspan` counts the mention's words, so it has to follow them."""
+    fields = dict(mention.fields)
+    numbers = fields.pop("minspan", "").split(",")
+    core = {position for number, position in enumerate(mention.words, 1) if str(number) in numbers}
+    if minspan := ",".join(str(number) for number, position in enumerate(target, 1) if position in core):
+        fields["minspan"] = minspan
+    return fields
