@@ -1,0 +1,123 @@
+"""A projected document beside its human source: which words are whose, and where the rows of a page end."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from enum import StrEnum
+from functools import cached_property
+from itertools import accumulate
+
+from asrcoref.alignment.aligner import align_document
+from asrcoref.alignment.recording import Recording
+from asrcoref.document import Document
+from asrcoref.languages.profile import Language
+from asrcoref.review.sentences import spaced_tokens
+from asrcoref.transcript import Segment, Token, Transcript
+
+
+class Match(StrEnum):
+    SAME = "="
+    CHANGED = "~"
+    ALONE = "+"
+    UNSPOKEN = "."
+
+
+class Side:
+    """One of the two texts."""
+
+    def __init__(self, document: Document, language: Language) -> None:
+        self.document = document
+        self.words = [word for sentence in document.sentences for word in sentence.words]
+        self.starts = [0, *accumulate(len(sentence.words) for sentence in document.sentences)][:-1]
+        self.keys = [() if word.is_empty else language.keys(word.form) for word in self.words]
+        self.partners: dict[int, list[int]] = {}
+        self.matches = [Match.SAME if keys else Match.UNSPOKEN for keys in self.keys]
+
+    def compare(self, other: "Side") -> None:
+        for position, keys in enumerate(self.keys):
+            partners = self.partners.get(position)
+            if keys and not partners:
+                self.matches[position] = Match.ALONE
+            elif partners and keys != other.keys[partners[0]]:
+                theirs = [key for partner in partners for key in other.keys[partner]]
+                if not set(keys) <= set(theirs) and "".join(keys) != "".join(theirs):
+                    self.matches[position] = Match.CHANGED
+
+    def to_json(self) -> dict[str, object]:
+        """`joints` has a character for what follows each word: a space, nothing, or the rest of its token."""
+        joints = [" "] * len(self.words)
+        for start, sentence in zip(self.starts, self.document.sentences, strict=True):
+            for form, positions, is_spaced in spaced_tokens(sentence):
+                if len(positions) > 1:
+                    is_spelt_out = form == "".join(sentence.words[position].form for position in positions)
+                    for position in positions[:-1]:
+                        joints[start + position] = "0" if is_spelt_out else "+"
+                if not is_spaced:
+                    joints[start + positions[-1]] = "0"
+        return {
+            "words": ["∅" + word.form.strip("_") if word.is_empty else word.form for word in self.words],
+            "joints": "".join(joints),
+            "matches": "".join(self.matches),
+            # As distances, which repeat, and so compress.
+            "partners": [
+                partners[0] - position if (partners := self.partners.get(position)) else None
+                for position in range(len(self.words))
+            ],
+        }
+
+
+class Comparison:
+    def __init__(self, human: Document, projected: Document, language: Language) -> None:
+        self.human, self.asr = Side(human, language), Side(projected, language)
+        recording = Recording(_transcript(projected), language.code)
+        self.alignment = align_document(human, recording)
+        if stretch := self.alignment.text.tokens:
+            # The alignment counts overt words, from the first token of the stretch that it found.
+            tokens = recording.text.tokens
+            skipped = next(index for index, token in enumerate(tokens) if token is stretch[0])
+            overt = [position for position, word in enumerate(self.asr.words) if not word.is_empty]
+            del overt[: sum(len(token.words) or 1 for token in tokens[:skipped])]
+            for source, target, _ in self.alignment.links:
+                self.human.partners.setdefault(source, []).append(overt[target])
+                self.asr.partners.setdefault(overt[target], []).append(source)
+        self.human.compare(self.asr)
+        self.asr.compare(self.human)
+
+    @cached_property
+    def _in_order(self) -> tuple[list[int], list[int]]:
+        """The most links that run in order on both sides, as ASR positions and human ones."""
+        pairs = sorted((position, partners[0]) for position, partners in self.asr.partners.items())
+        tails: list[int] = []
+        depths = []
+        for _, source in pairs:
+            depths.append(depth := bisect_right(tails, source))
+            tails[depth : depth + 1] = [source]
+        chain: list[tuple[int, int]] = []
+        for pair, depth in zip(reversed(pairs), reversed(depths), strict=True):
+            if depth == len(tails) - len(chain) - 1:
+                chain.append(pair)
+        return [target for target, _ in reversed(chain)], [source for _, source in reversed(chain)]
+
+    def human_cuts(self, starts: Sequence[int]) -> list[int]:
+        """For ASR sentences that start at these positions, where the human text beside each starts."""
+        (targets, sources), turns = self._in_order, self.human.starts
+        cuts = [0]
+        for start in starts[1:]:
+            index = bisect_left(targets, start)
+            low = sources[index - 1] + 1 if index else 0
+            high = sources[index] if index < len(sources) else len(self.human.words)
+            # Words that were not heard go with the rest of their own sentence.
+            turn = turns[bisect_right(turns, high) - 1]
+            cuts.append(max(cuts[-1], turn if turn >= low and index < len(sources) else high))
+        return cuts
+
+
+def _transcript(document: Document) -> Transcript:
+    """The document's own tokens, which the aligner then leaves as they are."""
+    segments = []
+    for sentence in document.sentences:
+        tokens = tuple(
+            Token(form, tuple(sentence.words[p].form for p in positions) if len(positions) > 1 else ())
+            for form, positions in sentence.tokens()
+        )
+        segments.append(Segment("", tokens=tokens))
+    return Transcript(tuple(segments))

@@ -1,0 +1,38 @@
+"""The ledger's reasons, in the words that the pages use."""
+
+from collections.abc import Iterator
+
+MEANINGS = {
+    "same-words": "the same words",
+    "words-changed": "some words were heard otherwise",
+    "words-missing": "some words were not heard",
+    "words-added": "the recogniser added words",
+    "determiner": "it grew over a determiner",
+    "cut-at-sentence-break": "it was cut at a sentence break",
+    "repetition": "said twice, and written once",
+    "same-span": "it fell on another mention of its entity",
+    "overlap": "it crossed another mention of its entity",
+    "not-heard": "none of its words was heard",
+    "head-not-heard": "its head was not heard",
+    "governor-not-heard": "its governor was not heard",
+    "span-taken": "another entity has those words",
+    "unbalanced-brackets": "its brackets did not balance",
+    "sentence-dropped": "its sentence was dropped",
+    "filtered": "its sentence was invalid",
+    "no-transcript": "the document has no transcript",
+    "unreadable-transcript": "the transcript could not be read",
+    "document-not-found": "the document was not found in the transcript",
+    "link-removed": "a link between entities lost an end",
+    "reviewer-deleted": "a reviewer deleted it",
+    "reviewer-moved": "a reviewer moved it",
+    "reviewer-relinked": "a reviewer gave it to another entity",
+    "reviewer-restored": "a reviewer restored it",
+}
+
+
+def codes(reason: str) -> Iterator[str]:
+    return (item.partition(":")[0] for item in reason.split())
+
+
+def explain(reason: str) -> str:
+    return "; ".join(MEANINGS.get(code, code) for code in codes(reason))

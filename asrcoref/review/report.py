@@ -1,0 +1,151 @@
+"""The report: one HTML file with a run's totals, and each document beside its human transcript."""
+
+import base64
+import json
+import tempfile
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from importlib.resources import files
+from typing import Any
+
+from asrcoref.alignment.wer import ErrorRate, error_rates
+from asrcoref.corpus.status import is_gold
+from asrcoref.document import Document, Mention
+from asrcoref.errors import StrPath
+from asrcoref.formats.files import write_whole
+from asrcoref.languages import get_language
+from asrcoref.memory import without_garbage_collection
+from asrcoref.projection.ledger import Fate, LedgerRow
+from asrcoref.projection.sentences import UNMATCHED_KEY
+from asrcoref.review.comparison import Comparison, Side
+from asrcoref.review.ledger import RELINKED, mentions_by_place
+from asrcoref.review.reasons import MEANINGS, codes, explain
+
+CONFIDENCE_BINS = 10
+_BLOCK = 1 << 20
+
+
+@without_garbage_collection()
+def report_section(
+    human: Document, projected: Document | None, ledger: Sequence[LedgerRow], language: str
+) -> dict[str, Any]:
+    """What `write_report` needs of one document, as JSON data. `ledger` holds that document's rows."""
+    profile = get_language(language)
+    if projected and projected.sentences:
+        comparison = Comparison(human, projected, profile)
+        rates = error_rates(human, comparison.alignment, profile)
+        sides, cuts = (comparison.human, comparison.asr), comparison.human_cuts(comparison.asr.starts)
+        rows = [
+            [cut, start, sentence.get("speaker") or "", sentence.get(UNMATCHED_KEY) or ""]
+            for cut, start, sentence in zip(cuts, comparison.asr.starts, projected.sentences, strict=True)
+        ]
+    else:
+        projected, rates = Document(human.id, ()), (ErrorRate(), ErrorRate())
+        sides = Side(human, profile), Side(projected, profile)
+        turns = zip(sides[0].starts, human.sentences, strict=True)
+        rows = [[start, 0, sentence.get("speaker") or "", ""] for start, sentence in turns]
+    mentions = _mentions(human, projected, ledger)
+    detail = {
+        "rows": rows,
+        "human": {**sides[0].to_json(), "mentions": mentions[0]},
+        "asr": {**sides[1].to_json(), "mentions": mentions[1]},
+    }
+    bins = Counter(
+        min(round(100 * row.confidence) * CONFIDENCE_BINS // 100, CONFIDENCE_BINS - 1)
+        for row in ledger
+        if row.fate != Fate.DROPPED
+    )
+    reasons = Counter(f"{row.fate} {code}" for row in ledger for code in codes(row.reason))
+    return {
+        "document": human.id or "",
+        "status": "not projected" if not projected.sentences else "gold" if is_gold(projected) else "silver",
+        "words": len(sides[0].words),
+        "fates": {fate.value: sum(row.fate == fate for row in ledger) for fate in Fate},
+        "reasons": dict(sorted(reasons.items())),
+        "confidence": [bins[index] for index in range(CONFIDENCE_BINS)],
+        "wer": [[rate.errors, rate.words] for rate in rates],
+        "detail": base64.b64encode(
+            zlib.compress(json.dumps(detail, separators=(",", ":")).encode())
+        ).decode(),
+    }
+
+
+def _mentions(human: Document, projected: Document, ledger: Sequence[LedgerRow]) -> list[list[list[object]]]:
+    """For each side: a mention's parts, its entity's number, and its fate, reason and confidence."""
+    sources, targets = mentions_by_place(human), mentions_by_place(projected)
+    by_source = {(row.source_sentence, row.source_span): row for row in ledger}
+    # Where mentions were merged, the row of the one that stayed comes last, and wins.
+    ranked = sorted(ledger, key=lambda row: row.fate != Fate.MERGED)
+    by_target = {(row.target_sentence, row.target_span): row for row in ranked}
+    numbers = {entity: number for number, entity in enumerate(human.entities(), 1)}
+    # Projection may have renamed the entities, so an entity takes its number from its mentions' sources.
+    inherited = {
+        targets[place].entity: numbers[source.entity]
+        for place, row in by_target.items()
+        if place in targets
+        and (source := sources.get((row.source_sentence, row.source_span)))
+        and RELINKED not in row.reason
+        and "reviewer-restored" not in row.reason
+    }
+    new = (entity for entity in projected.entities() if entity not in inherited)
+    inherited |= {entity: number for number, entity in enumerate(new, len(numbers) + 1)}
+
+    def described(mention: Mention, number: int, row: LedgerRow | None) -> list[object]:
+        fate = [row.fate.value, explain(row.reason), row.confidence] if row else []
+        return [mention.parts, number, *fate]
+
+    return [
+        [described(m, numbers[m.entity], by_source.get(place)) for place, m in sources.items()],
+        [described(m, inherited[m.entity], by_target.get(place)) for place, m in targets.items()],
+    ]
+
+
+@dataclass
+class _Totals:
+    documents: list[dict[str, Any]] = field(default_factory=list)
+    fates: Counter[str] = field(default_factory=Counter)
+    reasons: Counter[str] = field(default_factory=Counter)
+    confidence: list[int] = field(default_factory=lambda: [0] * CONFIDENCE_BINS)
+    raw: ErrorRate = field(default_factory=ErrorRate)
+    normalised: ErrorRate = field(default_factory=ErrorRate)
+
+    def add(self, section: dict[str, Any]) -> None:
+        raw, normalised = (ErrorRate(*pair) for pair in section["wer"])
+        self.raw, self.normalised = self.raw + raw, self.normalised + normalised
+        self.fates.update(section["fates"])
+        self.reasons.update(section["reasons"])
+        self.confidence = [a + b for a, b in zip(self.confidence, section["confidence"], strict=True)]
+        summary = {key: section[key] for key in ("document", "status", "words", "fates")}
+        self.documents.append({**summary, "number": len(self.documents), "wer": raw})
+
+
+def write_report(sections: Iterable[dict[str, Any]], path: StrPath, title: str) -> None:
+    """Write the page, which needs no other file and no network. It holds one section at a time in memory."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    pages = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    totals = _Totals()
+    # The totals come first on the page and are known last, so the documents wait in a temporary file.
+    with tempfile.TemporaryFile("w+", encoding="ascii") as waiting, write_whole(path) as file:
+        for number, section in enumerate(sections):
+            totals.add(section)
+            waiting.write(f'<script type="text/plain" id="detail-{number}">{section["detail"]}</script>\n')
+        waiting.seek(0)
+        file.writelines(
+            pages.get_template("report.html").generate(
+                title=title,
+                totals=totals,
+                meanings=MEANINGS,
+                details=iter(partial(waiting.read, _BLOCK), ""),
+                static=lambda name: (files(__package__) / "static" / name).read_text(encoding="utf-8"),
+            )
+        )
