@@ -66,7 +66,7 @@ class Input:
             log.warning("%s: %s", self.at(sentence), message)
 
 
-def document_name(document: Document, number: int) -> str:
+def _name(document: Document, number: int) -> str:
     return _nfc(document.id or f"document {number}")
 
 
@@ -76,15 +76,15 @@ def same_texts(key: Input, response: Input) -> Iterator[tuple[str, Document, Doc
         if ours is None or theirs is None:
             longer, shorter, document = (key, response, ours) if theirs is None else (response, key, theirs)
             raise MismatchError(
-                f"{longer.at(first_sentence(document))} goes on with '{document_name(document, number)}', "
+                f"{longer.at(_first_sentence(document))} goes on with '{_name(document, number)}', "
                 f"and {shorter.name} has no document {number}. {_OTHER_DOCUMENTS}"
             )
         if _ids_differ(ours.id, theirs.id):
             raise MismatchError(
-                f"document {number} is '{ours.id}' in {key.at(first_sentence(ours))}, and '{theirs.id}' in "
-                f"{response.at(first_sentence(theirs))}. {_OTHER_DOCUMENTS}"
+                f"document {number} is '{ours.id}' in {key.at(_first_sentence(ours))}, and '{theirs.id}' in "
+                f"{response.at(_first_sentence(theirs))}. {_OTHER_DOCUMENTS}"
             )
-        name = document_name(ours, number)
+        name = _name(ours, number)
         for place, (a, b) in enumerate(zip_longest(ours.sentences, theirs.sentences), 1):
             if difference := _difference(a, b):
                 what, in_key, in_response = difference
@@ -95,7 +95,30 @@ def same_texts(key: Input, response: Input) -> Iterator[tuple[str, Document, Doc
         yield name, ours, theirs
 
 
-def first_sentence(document: Document) -> Sentence | None:
+def same_recordings(key: Input, response: Input) -> Iterator[tuple[str, Document, Document]]:
+    """Documents pair by their ids, or in their order if the two sides share no id."""
+    ours, theirs = _by_name(key), _by_name(response)
+    if len(ours) == len(theirs) and ours.keys().isdisjoint(theirs):
+        theirs = dict(zip(ours, theirs.values(), strict=True))
+    for holder, own, lacker, other in ((key, ours, response, theirs), (response, theirs, key, ours)):
+        if name := next((name for name in own if name not in other), None):
+            raise MismatchError(
+                f"{holder.at(_first_sentence(own[name]))} has the document '{name}', and {lacker.name} "
+                "does not. Both must hold the same documents."
+            )
+    return ((name, document, theirs[name]) for name, document in ours.items())
+
+
+def _by_name(side: Input) -> dict[str, Document]:
+    documents: dict[str, Document] = {}
+    for number, document in enumerate(side, 1):
+        if (name := _name(document, number)) in documents:
+            raise AsrcorefError(f"{side.at(_first_sentence(document))} has a second '{name}'. Rename one.")
+        documents[name] = document
+    return documents
+
+
+def _first_sentence(document: Document) -> Sentence | None:
     return next(iter(document.sentences), None)
 
 

@@ -1,0 +1,115 @@
+"""The text around an error, with the mentions that it concerns, as the key and the response have them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from asrcoref.evaluation.spans import Span
+from asrcoref.evaluation.taxonomy import Fault, Side
+
+# Words shown on each side of a mention, and mentions at fault shown for one error.
+WINDOW = 8
+MAX_SHOWN = 6
+GAP = "…"
+
+
+class Piece(NamedTuple):
+    text: str
+    role: Literal["word", "head", "bracket", "label"] = "word"
+    verdict: Literal["", "right", "wrong"] = ""
+
+
+class Excerpt(NamedTuple):
+    key: tuple[Piece, ...]
+    response: tuple[Piece, ...]
+    omitted: int
+    """Mentions at fault that are not shown."""
+
+
+class Excerpts:
+    def __init__(self, key: Side, response: Side) -> None:
+        self._key, self._response = key, response
+        self._by_nodes = {side: {s.nodes: s for s in side.spans} | side.mentions for side in (key, response)}
+
+    def of(self, fault: Fault) -> Excerpt:
+        ours, theirs = fault.key[:MAX_SHOWN], fault.response[:MAX_SHOWN]
+        anchors = fault.key_anchor, fault.response_anchor
+        is_of_entities = any(anchors)
+        key_marks = self._marks(self._key, ours, theirs, anchors, is_wrong=is_of_entities)
+        response_marks = self._marks(self._response, theirs, ours, anchors[::-1], is_wrong=True)
+        shown: dict[int, set[int]] = defaultdict(set)
+        for side, marks in ((self._key, key_marks), (self._response, response_marks)):
+            for span in marks:
+                first, *_, last = (int(float(word.id)) for word in side.words(span) * 2)
+                shown[span.sentence].update(range(first - WINDOW, last + WINDOW + 1))
+        return Excerpt(
+            tuple(_pieces(self._key, key_marks, shown, "[]")),
+            tuple(_pieces(self._response, response_marks, shown, "()")),
+            max(len(fault.key), len(fault.response), MAX_SHOWN) - MAX_SHOWN,
+        )
+
+    def _marks(
+        self,
+        side: Side,
+        own: Sequence[Span],
+        others: Sequence[Span],
+        anchors: Sequence[Span | None],
+        *,
+        is_wrong: bool,
+    ) -> dict[Span, bool]:
+        """Whether each mention is at fault. One that only the other side links may be a singleton here."""
+        marks = {}
+        own_anchor, other_anchor = anchors
+        if anchor := own_anchor or (other_anchor and self._by_nodes[side].get(other_anchor.nodes)):
+            marks[anchor] = False
+        singletons = (found for span in others if (found := self._by_nodes[side].get(span.nodes)))
+        return marks | dict.fromkeys(own or singletons, is_wrong)
+
+
+def _pieces(
+    side: Side, marks: dict[Span, bool], shown: dict[int, set[int]], brackets: str
+) -> Iterator[Piece]:
+    numbers: dict[str, int] = {}
+    spans = sorted(marks, key=lambda span: (span.nodes[0], -span.nodes[-1]))
+    labels = {
+        span: str(numbers.setdefault(span.mention.entity, len(numbers) + 1))
+        if span.nodes in side.mentions
+        else "s"
+        for span in spans
+    }
+    verdicts: dict[Span, Literal["right", "wrong"]] = {s: "wrong" if marks[s] else "right" for s in spans}
+    previous, is_cut, space = min(shown), False, None
+    for index in sorted(shown):
+        is_cut, previous = is_cut or index > previous + 1, index
+        here = [span for span in spans if span.sentence == index]
+        for position, word in enumerate(side.document.sentences[index].words):
+            holders = [span for span in here if position in span.mention.words]
+            if word.is_empty and not holders:
+                continue
+            if int(float(word.id)) not in shown[index]:
+                is_cut = True
+                continue
+            yield Piece(f"{' ' * (space is not None)}{GAP} " if is_cut else space or "")
+            for span in holders:
+                if position - 1 not in span.mention.words:
+                    yield Piece(brackets[0], "bracket", verdicts[span])
+            is_head = any(position == (s.mention.head or s.mention.words[0]) for s in holders)
+            form = "∅" if word.is_empty else word.form
+            yield Piece(form, "head" if is_head else "word", verdicts[holders[-1]] if holders else "")
+            for span in reversed(holders):
+                if position + 1 not in span.mention.words:
+                    yield Piece(brackets[1], "bracket", verdicts[span])
+                    yield Piece(labels[span], "label", verdicts[span])
+            is_cut, space = False, "" if "SpaceAfter=No" in word.misc else " "
+    if is_cut:
+        yield Piece(f" {GAP}")
+
+
+_SUBSCRIPTS = str.maketrans("0123456789s", "₀₁₂₃₄₅₆₇₈₉ₛ")
+
+
+def in_characters(piece: Piece, *, stars: bool) -> str:
+    """For where there are no fonts. With `stars`, a star stands before each head."""
+    if piece.role == "label":
+        return piece.text.translate(_SUBSCRIPTS)
+    return f"*{piece.text}" if stars and piece.role == "head" else piece.text

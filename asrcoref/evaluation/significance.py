@@ -1,0 +1,150 @@
+"""Confidence intervals and paired tests, with the document as the unit that is resampled."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from asrcoref.errors import AsrcorefError, MismatchError
+from asrcoref.evaluation.scores import Scores, check_metric, measure
+
+Array = NDArray[np.float64]
+
+# Samples are drawn in batches of about this many numbers, so that memory does not grow with the corpus.
+BATCH_CELLS = 2_000_000
+# Points of F1 within which two sums of the same counts, in another order, are equal.
+ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """An F1, or a difference of two, with its bootstrap interval. One document gives no interval."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`first` minus `second`. `p_holm` is the two-sided `p`, corrected for the number of pairs."""
+
+    first: str
+    second: str
+    estimate: Estimate
+    p: float
+    p_holm: float
+    is_significant: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    metric: str
+    documents: int
+    samples: int
+    seed: int
+    confidence: float
+    systems: Mapping[str, Estimate]
+    differences: tuple[Difference, ...]
+
+    @property
+    def has_enough_documents(self) -> bool:
+        """Whether a system that won on every document could be called significantly better."""
+        return len(self.differences) * 2.0 ** (1 - self.documents) <= 1 - self.confidence
+
+
+def compare(
+    systems: Mapping[str, Scores],
+    *,
+    metric: str = "conll",
+    samples: int = 10_000,
+    seed: int = 0,
+    confidence: float = 0.95,
+    against_first: bool = False,
+) -> Comparison:
+    """An interval for each system's F1, and a test for each pair, or for the pairs with the first system."""
+    check_metric(metric)
+    if not systems or samples < 1 or seed < 0 or not 0 < confidence < 1:
+        raise AsrcorefError(
+            "a comparison needs a system, a sample, a seed from 0, and a confidence above 0 and below 1."
+        )
+    first, documents = next((name, scores.documents) for name, scores in systems.items())
+    for name, scores in systems.items():
+        if scores.documents != documents or not documents:
+            raise MismatchError(f"'{first}' and '{name}' must be scored on the same documents, in one order.")
+    counts = {name: np.array(s._counts, float).reshape(len(documents), -1) for name, s in systems.items()}
+    values = {name: scores[metric].f1 for name, scores in systems.items()}
+
+    # Every system meets the same draws, which is what pairs them.
+    batches = [
+        {name: _f1(draws @ own, metric) for name, own in counts.items()}
+        for draws in _resamples(len(documents), samples, seed)
+    ]
+    resampled = {name: np.concatenate([batch[name] for batch in batches]) for name in systems}
+
+    def estimate(value: float, spread: Array) -> Estimate:
+        low, high = np.quantile(spread, [(1 - confidence) / 2, (1 + confidence) / 2]).tolist()
+        return Estimate(value, low, high) if len(documents) > 1 else Estimate(value, None, None)
+
+    pairs = [(a, b) for a, b in combinations(systems, 2) if a == first or not against_first]
+    ps = [_randomisation_test(counts[a], counts[b], metric, samples, seed) for a, b in pairs]
+    differences = (
+        Difference(
+            a,
+            b,
+            estimate(values[a] - values[b], resampled[a] - resampled[b]),
+            p,
+            holm,
+            holm <= 1 - confidence,
+        )
+        for (a, b), p, holm in zip(pairs, ps, _holm(ps), strict=True)
+    )
+    estimates = {name: estimate(values[name], resampled[name]) for name in systems}
+    return Comparison(metric, len(documents), samples, seed, confidence, estimates, tuple(differences))
+
+
+def _f1(totals: Array, metric: str) -> Array:
+    """For each row of flattened counts."""
+    return np.asarray(measure(list(totals.T.reshape(-1, 4, len(totals))), metric).f1)
+
+
+def _batches(documents: int, samples: int) -> Iterator[range]:
+    size = max(1, BATCH_CELLS // documents)
+    return (range(start, min(samples, start + size)) for start in range(0, samples, size))
+
+
+def _resamples(documents: int, samples: int, seed: int) -> Iterator[Array]:
+    """How often each sample draws each document."""
+    random = np.random.default_rng(seed)
+    for batch in _batches(documents, samples):
+        yield random.multinomial(documents, np.full(documents, 1 / documents), len(batch)).astype(float)
+
+
+def _randomisation_test(ours: Array, theirs: Array, metric: str, samples: int, seed: int) -> float:
+    """The share of the ways to swap the systems' documents that part them at least as far as they are."""
+    documents, random = len(ours), np.random.default_rng(seed)
+
+    def gaps(swaps: NDArray[np.int64]) -> Array:
+        moved = swaps @ (theirs - ours)
+        # Rounding must not leave a speck where the sum is 0, since a speck over a speck is any number.
+        a, b = (np.round(totals, 9) for totals in (ours.sum(0) + moved, theirs.sum(0) - moved))
+        return np.abs(_f1(a, metric) - _f1(b, metric))
+
+    observed = gaps(np.zeros((1, documents), int))[0] - ROUNDING
+    if 2**documents <= samples:
+        every = (
+            np.array(batch)[:, None] >> np.arange(documents) & 1
+            for batch in _batches(documents, 2**documents)
+        )
+        return sum(int((gaps(swaps) >= observed).sum()) for swaps in every) / (1 << documents)
+    some = (random.integers(0, 2, (len(batch), documents)) for batch in _batches(documents, samples))
+    return (1 + sum(int((gaps(swaps) >= observed).sum()) for swaps in some)) / (1 + samples)
+
+
+def _holm(ps: list[float]) -> list[float]:
+    corrected, highest = list(ps), 0.0
+    for rank, index in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
+        corrected[index] = highest = max(highest, min(1.0, (len(ps) - rank) * ps[index]))
+    return corrected
