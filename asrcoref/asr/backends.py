@@ -1,23 +1,22 @@
-"""The two ways to run Whisper. Each takes 16 kHz mono samples and gives segments."""
+"""The two ways to run Whisper.
+
+Each takes samples and gives segments lazily: the call does what the CPU can do ahead of the model.
+"""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from asrcoref.asr.audio import SAMPLE_RATE, Samples
 from asrcoref.errors import first_line
 from asrcoref.transcript import Segment, TimedWord
 
 log = logging.getLogger(__name__)
 
-SAMPLE_RATE = 16_000
-Samples = NDArray[np.float32]
 Progress = Callable[[float], None]
-"""Called with the share of a recording that is done."""
+"""Called with the share that is done."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,8 @@ class Engine:
     compute_type: str
     batch_size: int
     threads: int
+    beam_size: int
+    word_times: bool
 
     @property
     def placement(self) -> dict[str, Any]:
@@ -40,26 +41,32 @@ class FasterWhisper:
     """Silero voice detection, and word times from Whisper's own attention."""
 
     def __init__(self, engine: Engine, language: str) -> None:
-        from faster_whisper import BatchedInferencePipeline, WhisperModel
+        from faster_whisper import WhisperModel
 
-        model = WhisperModel(str(engine.folder), cpu_threads=engine.threads, **engine.placement)
-        self._pipeline, self._engine, self._language = BatchedInferencePipeline(model), engine, language
+        self._model = WhisperModel(str(engine.folder), cpu_threads=engine.threads, **engine.placement)
+        self._engine, self._language = engine, language
 
-    def __call__(self, samples: Samples, progress: Progress) -> list[Segment]:
-        found, _ = self._pipeline.transcribe(
-            samples, language=self._language, batch_size=self._engine.batch_size, word_timestamps=True
+    def __call__(self, samples: Samples, progress: Progress) -> Iterator[Segment]:
+        from faster_whisper import BatchedInferencePipeline
+
+        # A pipeline remembers its last time stamp, so each window gets its own.
+        found, _ = BatchedInferencePipeline(self._model).transcribe(
+            samples,
+            language=self._language,
+            batch_size=self._engine.batch_size,
+            beam_size=self._engine.beam_size,
+            word_timestamps=self._engine.word_times,
         )
-        segments = []
-        for segment in found:
-            words = (
-                TimedWord(w.word.strip(), float(w.start), float(w.end), float(w.probability))
-                for w in segment.words or ()
-            )
-            segments.append(
-                Segment(segment.text.strip(), float(segment.start), float(segment.end), tuple(words))
-            )
-            progress(segment.end * SAMPLE_RATE / len(samples))
-        return segments
+        return (self._segment(segment, len(samples) / SAMPLE_RATE, progress) for segment in found)
+
+    @staticmethod
+    def _segment(found: Any, seconds: float, progress: Progress) -> Segment:
+        progress(found.end / seconds)
+        words = (
+            TimedWord(w.word.strip(), float(w.start), float(w.end), float(w.probability))
+            for w in found.words or ()
+        )
+        return Segment(found.text.strip(), float(found.start), float(found.end), tuple(words))
 
 
 class WhisperX:
@@ -77,15 +84,20 @@ class WhisperX:
         logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
         self._engine = engine
         self._pipeline = whisperx.load_model(
-            str(engine.folder), language=language, threads=engine.threads, **engine.placement
+            str(engine.folder),
+            language=language,
+            threads=engine.threads,
+            asr_options={"beam_size": engine.beam_size},
+            **engine.placement,
         )
         self._aligner: tuple[Any, Any] | None = None
-        try:
-            self._aligner = whisperx.load_align_model(language, engine.device, model_name=align_model)
-        except Exception as error:
-            _warn_of_no_word_times("could not be loaded", error)
+        if engine.word_times:
+            try:
+                self._aligner = whisperx.load_align_model(language, engine.device, model_name=align_model)
+            except Exception as error:
+                _warn_of_no_word_times("could not be loaded", error)
 
-    def __call__(self, samples: Samples, progress: Progress) -> list[Segment]:
+    def __call__(self, samples: Samples, progress: Progress) -> Iterator[Segment]:
         import whisperx
 
         found = self._pipeline.transcribe(
@@ -99,18 +111,12 @@ class WhisperX:
             except Exception as error:
                 # It loads NLTK's sentence splitter only now, from the network the first time.
                 _warn_of_no_word_times("failed", error)
-        return [
-            Segment(
-                segment["text"].strip(),
-                segment["start"],
-                segment["end"],
-                tuple(
-                    TimedWord(w["word"], w.get("start"), w.get("end"), w.get("score"))
-                    for w in segment.get("words", ())
-                ),
+        for segment in found:
+            words = (
+                TimedWord(w["word"], w.get("start"), w.get("end"), w.get("score"))
+                for w in segment.get("words", ())
             )
-            for segment in found
-        ]
+            yield Segment(segment["text"].strip(), segment["start"], segment["end"], tuple(words))
 
 
 def _warn_of_no_word_times(what: str, error: Exception) -> None:

@@ -6,10 +6,13 @@ import logging
 import os
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from asrcoref.errors import ModelError, first_line
+from asrcoref.formats.files import file_digest
 
 log = logging.getLogger(__name__)
 
@@ -31,14 +34,25 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ASRCOREF_CACHE") or user_cache_path("asrcoref"))
 
 
-def resolve_model(name: str, compute_type: str, digest: str | None) -> Model:
-    """`digest` is the `folder_digest` of a local model. Without one, `name` is fetched from the hub."""
+def resolve_model(name: str, compute_type: str, revision: str | None) -> Model:
+    """`revision` is the `folder_digest` of a local model, or a hub's commit, tag or branch."""
+    with _explained(name):
+        model = Model(Path(name), revision) if revision and Path(name).is_dir() else download(name, revision)
+        if (model.folder / _CONVERTED).is_file():
+            return model
+        return Model(_converted(*model, compute_type), model.revision)
+
+
+def download(name: str, revision: str | None) -> Model:
+    with _explained(name):
+        folder = _download(name, revision)
+        return Model(folder, folder.name)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
     try:
-        folder, revision = (Path(name), digest) if digest else _download(name)
-        return Model(
-            folder if (folder / _CONVERTED).is_file() else _converted(folder, revision, compute_type),
-            revision,
-        )
+        yield
     except ModelError:
         raise
     except Exception as error:
@@ -48,23 +62,25 @@ def resolve_model(name: str, compute_type: str, digest: str | None) -> Model:
         ) from error
 
 
-def folder_digest(folder: Path) -> str:
+def model_files(folder: Path) -> list[Path]:
     if not (folder / "config.json").is_file():
         raise ModelError(f"{folder}: not a Whisper model, for it has no config.json. Check the path.")
+    return sorted(file for pattern in (*_SMALL_FILES, *_WEIGHTS) for file in folder.glob(pattern))
+
+
+def folder_digest(folder: Path) -> str:
     digest = hashlib.sha256()
-    for file in sorted(file for pattern in (*_SMALL_FILES, *_WEIGHTS) for file in folder.glob(pattern)):
-        with file.open("rb") as content:
-            digest.update(hashlib.file_digest(content, "sha256").digest())
+    for file in model_files(folder):
+        digest.update(bytes.fromhex(file_digest(file)))
     return digest.hexdigest()[:40]
 
 
-def _download(name: str) -> tuple[Path, str]:
+def _download(name: str, revision: str | None) -> Path:
     from faster_whisper.utils import available_models, disabled_tqdm, download_model
     from huggingface_hub import snapshot_download
 
     if name in available_models():
-        folder = Path(download_model(name))
-        return folder, folder.name
+        return Path(download_model(name, revision=revision))
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
         raise ModelError(
             f"'{name}' is not a folder, a Hugging Face name such as openai/whisper-base, "
@@ -74,13 +90,14 @@ def _download(name: str) -> tuple[Path, str]:
         folder = Path(
             snapshot_download(
                 name,
+                revision=revision,
                 allow_patterns=[*_SMALL_FILES, weights],
                 ignore_patterns=["*fp32*", "*/*"],
                 tqdm_class=disabled_tqdm,
             )
         )
         if any(folder.glob(weights)):
-            return folder, folder.name
+            return folder
     raise ModelError(f"'{name}' has no Whisper weights. Give a Transformers or CTranslate2 checkpoint.")
 
 

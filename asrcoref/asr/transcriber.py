@@ -1,27 +1,34 @@
 """Transcribe one recording at a time, with a model that is loaded once."""
 
-import hashlib
 import io
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from asrcoref.asr.backends import SAMPLE_RATE, Engine, FasterWhisper, Progress, Samples, WhisperX
+from asrcoref.asr.audio import Window, one_ahead, read_windows
+from asrcoref.asr.backends import Engine, FasterWhisper, Progress, WhisperX
 from asrcoref.asr.models import folder_digest, resolve_model
-from asrcoref.errors import AsrcorefError, InputError, ModelError, StrPath, first_line, require_extra
+from asrcoref.errors import InputError, ModelError, StrPath, first_line, require_extra
+from asrcoref.formats.files import file_digest
 from asrcoref.languages import language_code
 from asrcoref.runtime import choose_device, choose_threads, disable_telemetry
-from asrcoref.transcript import Segment, Transcript
+from asrcoref.transcript import Segment, TimedWord, Transcript
 
 DEFAULT_MODEL = "large-v3"
 # Voice detection needs a few frames to look at.
 MIN_SECONDS = 0.1
+# What a provenance that lacks these settings means.
+DEFAULTS = {"beam_size": 5, "skip_word_times": False}
+
+Timed = TypeVar("Timed", Segment, TimedWord)
 
 
 class Backend(StrEnum):
@@ -47,6 +54,9 @@ class Transcriber:
         compute_type: str | None = None,
         batch_size: int | None = None,
         align_model: str | None = None,
+        beam_size: int = 5,
+        word_times: bool = True,
+        revision: str | None = None,
     ) -> None:
         require_extra("asr", "Transcription")
         disable_telemetry()
@@ -57,39 +67,62 @@ class Transcriber:
         )
         self._device, self._threads, self._align_model = device, choose_threads(threads), align_model
         self._compute_type, self._batch_size = compute_type, batch_size
+        self._beam_size, self._word_times, self._revision = beam_size, word_times, revision
 
     def transcribe(self, audio: StrPath, on_progress: Progress | None = None) -> Transcript:
         """Channels are mixed down. `on_progress` is called with the share that is done."""
         path = Path(audio)
         settings = self.settings(path)
-        samples = _decode(path)
-        recognise, made_with = self._loaded
+        windows = read_windows(path)
+        # Bad audio is found before a model is downloaded.
+        windows = chain([next(windows)], windows)
+        _, made_with = self._loaded
+        segments: list[Segment] = []
+        duration = 0.0
         try:
             with _quiet():
-                is_long_enough = len(samples) >= MIN_SECONDS * SAMPLE_RATE
-                found = recognise(samples, on_progress or (lambda _: None)) if is_long_enough else []
+                for window, found in one_ahead(self._prepared(windows, on_progress or (lambda _: None))):
+                    _seed()
+                    segments += (_later(segment, window.start) for segment in found if segment.text)
+                    duration = window.start + window.seconds
         except (RuntimeError, ValueError, IndexError, MemoryError) as error:
             raise InputError(
                 path, f"Whisper failed on it ({first_line(error)}). If memory ran out, lower --batch-size."
             ) from error
-        segments = tuple(segment for segment in found if segment.text)
         provenance = {
             **made_with,
             **settings,
             "audio": path.name,
-            "duration": round(len(samples) / SAMPLE_RATE, 3),
+            "duration": round(duration, 3),
             "word_times": any(segment.words for segment in segments),
         }
-        return Transcript(segments, path.stem, self._language, provenance)
+        return Transcript(tuple(segments), path.stem, self._language, provenance)
+
+    def _prepared(
+        self, windows: Iterator[Window], progress: Progress
+    ) -> Iterator[tuple[Window, Iterator[Segment]]]:
+        recognise, before = self._loaded[0], 0.0
+        for window in windows:
+
+            def report(share: float, low: float = before, high: float = window.share) -> None:
+                progress(low + share * (high - low))
+
+            yield window, recognise(window.samples, report) if window.seconds >= MIN_SECONDS else iter(())
+            before = window.share
 
     def settings(self, audio: StrPath) -> dict[str, Any]:
         """What a transcript's provenance must hold for it to count as finished. It loads no model."""
         try:
-            with Path(audio).open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            digest = file_digest(Path(audio))
         except OSError as error:
             raise InputError(audio, f"cannot be read ({error.strerror}). Check the path.") from None
-        settings = {"audio_sha256": digest, "backend": str(self._backend), "language": self._language}
+        settings = {
+            "audio_sha256": digest,
+            "backend": str(self._backend),
+            "language": self._language,
+            "beam_size": self._beam_size,
+            "skip_word_times": not self._word_times,
+        }
         chosen = {
             "compute_type": self._compute_type,
             "align_model": self._align_model and Path(self._align_model).name,
@@ -107,19 +140,29 @@ class Transcriber:
         )
 
     @cached_property
-    def _loaded(self) -> tuple[Callable[[Samples, Progress], list[Segment]], dict[str, Any]]:
+    def _loaded(self) -> tuple[WhisperX | FasterWhisper, dict[str, Any]]:
         import torch
         from faster_whisper.tokenizer import _LANGUAGE_CODES
 
         if self._language not in _LANGUAGE_CODES:
-            raise AsrcorefError(f"Whisper has no language '{self._language}'. Give a code such as fr or en.")
+            raise ModelError(f"Whisper has no language '{self._language}'. Give a code such as fr or en.")
         device = choose_device(self._device)
         precision, batch_size = default_precision_and_batch(device)
         precision = self._compute_type or precision
         torch.set_num_threads(self._threads)
         with _quiet():
-            model = resolve_model(self._model, precision, self._model_identity.get("revision"))
-            engine = Engine(model.folder, device, precision, self._batch_size or batch_size, self._threads)
+            model = resolve_model(
+                self._model, precision, self._model_identity.get("revision") or self._revision
+            )
+            engine = Engine(
+                model.folder,
+                device,
+                precision,
+                self._batch_size or batch_size,
+                self._threads,
+                self._beam_size,
+                self._word_times,
+            )
             is_whisperx = self._backend == Backend.WHISPERX
             try:
                 recognise: WhisperX | FasterWhisper = (
@@ -142,20 +185,18 @@ class Transcriber:
         }
 
 
-def _decode(path: Path) -> Samples:
-    from av import FFmpegError
-    from faster_whisper import decode_audio
+def _seed() -> None:
+    """A window's text must not depend on what the model heard before it."""
+    import ctranslate2
 
-    try:
-        # From an open file, so that FFmpeg never takes a name with a colon for an address.
-        with path.open("rb") as file:
-            samples: Samples = decode_audio(file, SAMPLE_RATE)
-    except (FFmpegError, IndexError, ValueError, OSError) as error:
-        cause = getattr(error, "strerror", None) or "it has no audio track"
-        raise InputError(
-            path, f"not audio that can be decoded ({cause}). Export it again as WAV or FLAC."
-        ) from None
-    return samples
+    ctranslate2.set_random_seed(0)
+
+
+def _later(item: Timed, seconds: float) -> Timed:
+    start, end = (None if time is None else time + seconds for time in (item.start, item.end))
+    if isinstance(item, Segment):
+        item = replace(item, words=tuple(_later(word, seconds) for word in item.words))
+    return replace(item, start=start, end=end)
 
 
 @contextmanager

@@ -29,6 +29,8 @@ def transcribe(
     align_model: Annotated[
         str | None, typer.Option(help="The wav2vec2 model for WhisperX's word times.")
     ] = None,
+    beam_size: Annotated[int, typer.Option(min=1, help="A narrower beam is faster, and errs more.")] = 5,
+    word_times: Annotated[bool, typer.Option(help="Without them, only segments have times.")] = True,
     force: Annotated[bool, typer.Option("--force", help="Replace transcripts that exist.")] = False,
 ) -> None:
     """Transcribe audio with Whisper. Finished files are skipped."""
@@ -44,6 +46,8 @@ def transcribe(
         compute_type=compute_type,
         batch_size=batch_size,
         align_model=align_model,
+        beam_size=beam_size,
+        word_times=word_times,
     )
     files = find_audio(audio)
     done: Counter[str] = Counter()

@@ -1,7 +1,9 @@
 """Text in, with line numbers; files out, whole or not at all."""
 
+import hashlib
 import os
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -60,6 +62,21 @@ def write_whole(path: StrPath) -> Iterator[TextIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def concatenate(parts: Iterable[Path], path: Path, has_header: bool = False) -> None:
+    """Join files of ours. Of tables, only the first keeps its header."""
+    with write_whole(path) as file:
+        for number, part in enumerate(parts):
+            with part.open("rb") as source:
+                if has_header and number:
+                    source.readline()
+                shutil.copyfileobj(source, file.buffer)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def refuse_overwriting(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:

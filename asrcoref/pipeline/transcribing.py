@@ -7,17 +7,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from asrcoref.asr.backends import Progress
-from asrcoref.asr.transcriber import Transcriber
+from asrcoref.asr.transcriber import DEFAULTS, Transcriber
 from asrcoref.errors import InputError
+from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 from asrcoref.formats.transcripts import read_transcript
 from asrcoref.formats.transcripts.whisper_json import write_transcript
 
 log = logging.getLogger(__name__)
-
-AUDIO_SUFFIXES = frozenset(
-    ".wav .flac .mp3 .mp2 .m4a .aac .ogg .oga .opus .wma .aif .aiff .au .amr .caf .sph "
-    ".mp4 .mkv .mka .mov .avi .webm .mpg .mxf".split()
-)
 
 
 class Transcribed(NamedTuple):
@@ -85,6 +81,7 @@ def _is_finished(target: Path, audio: Path, transcriber: Transcriber) -> bool:
         return False
     if not provenance:
         raise InputError(target, "asrcoref did not write it. Move it, or give --force to replace it.")
+    provenance = {**DEFAULTS, **provenance}
     changed = [key for key, value in transcriber.settings(audio).items() if provenance.get(key) != value]
     if changed:
         log.info("%s is made again, for its %s changed.", target, ", ".join(changed).replace("_sha256", ""))
