@@ -7,7 +7,7 @@ The names below are the public API. Each is imported when it is first used, so t
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from asrcoref.version import __version__ as __version__
 
 _MODULES = {
     "document": ["Bridge", "Document", "Mention", "MultiwordToken", "Sentence", "Word"],

@@ -50,7 +50,11 @@ class Problem:
         return f"{self.file}:{self.line}: {self.code}: {warning}{self.message}"
 
 
-_EXTRAS = {"asr": ("whisperx", "faster_whisper", "transformers"), "syntax": ("stanza",)}
+_EXTRAS = {
+    "asr": ("whisperx", "faster_whisper", "transformers"),
+    "syntax": ("stanza",),
+    "cluster": ("distributed", "dask_jobqueue"),
+}
 
 
 def has_extra(extra: str) -> bool:

@@ -4,12 +4,24 @@ import io
 import logging
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 import asrcoref
-from asrcoref.cli import checking, corpus, demo, projecting, syntax, transcribing
+from asrcoref.cli import (
+    checking,
+    corpus,
+    demo,
+    projecting,
+    recipes,
+    releases,
+    reviewing,
+    scoring,
+    syntax,
+    transcribing,
+)
 from asrcoref.cli.common import USAGE_ERROR, MessageHandler, say
 from asrcoref.errors import AsrcorefError
 
@@ -20,19 +32,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (
+COMMANDS: tuple[Callable[..., None], ...] = (
     demo.demo,
+    recipes.init,
+    recipes.run,
     transcribing.transcribe,
     projecting.align,
     projecting.project_annotations,
+    checking.filter_sentences,
     syntax.reparse,
     syntax.move_heads,
     checking.validate,
     corpus.split,
     corpus.stats,
-):
-    app.command()(command)
-app.command("filter")(checking.filter_sentences)
+    releases.release,
+    releases.verify,
+    releases.diff,
+    *reviewing.COMMANDS,
+    *scoring.COMMANDS,
+)
+for command in COMMANDS:
+    app.command("filter" if command is checking.filter_sentences else None)(command)
 
 
 def _print_version(is_asked: bool) -> None:

@@ -26,13 +26,18 @@ def validate(
 
     files = validator.find_conllu(paths)
     problems = validator.validate(files, language=language)
-    if as_json or style == "json":
+    print_problems(problems, "json" if as_json else style, count(len(files), "file"), strict)
+
+
+def print_problems(problems: list[Problem], style: str, subject: str, strict: bool = False) -> None:
+    """And exit with 1 if there is an error."""
+    if style == "json":
         print(json.dumps([asdict(problem) for problem in problems], indent=2))
     else:
         for problem in problems:
             print(printable(_annotation(problem) if style == "github" else str(problem)))
     errors = sum(problem.severity == "error" for problem in problems)
-    say(f"{count(len(files), 'file')}: {count(errors, 'error')}, {count(len(problems) - errors, 'warning')}.")
+    say(f"{subject}: {count(errors, 'error')}, {count(len(problems) - errors, 'warning')}.")
     if errors or (strict and problems):
         raise typer.Exit(DATA_FAILED)
 

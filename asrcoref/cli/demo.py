@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from asrcoref.cli.common import DATA_FAILED, Threads, say
-from asrcoref.cli.projecting import describe_fates
+from asrcoref.cli.recipes import tell
 from asrcoref.cli.transcribing import Backend
 
 
@@ -22,12 +22,18 @@ def demo(
 
     from asrcoref.demo.run import run_demo
     from asrcoref.demo.view import side_by_side
+    from asrcoref.formats.corefud_reader import read_corefud
+    from asrcoref.projection.ledger import read_ledger
 
-    result = run_demo(output, backend, threads)
-    Console(highlight=False).print(side_by_side(result.human, result.projected, result.ledger))
-    print(describe_fates(result.summary))
-    for problem in result.problems:
-        say(str(problem))
-    say(f"The corpus is {result.corpus}, and the fate of each mention is in {output / 'ledger.tsv'}.")
-    if any(problem.severity == "error" for problem in result.problems):
+    summary = run_demo(output, backend, threads)
+    if not set(summary.failures) - {"release"}:
+        human, projected = (list(read_corefud(output / name)) for name in ("human.conllu", "corpus.conllu"))
+        Console(highlight=False).print(
+            side_by_side(human, projected, list(read_ledger(output / "ledger.tsv")))
+        )
+    tell(summary)
+    say(
+        f"Open {output / 'report.html'}. Then edit the recipe, and try: asrcoref run {output / 'recipe.toml'}"
+    )
+    if summary.failures:
         raise typer.Exit(DATA_FAILED)

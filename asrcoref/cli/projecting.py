@@ -2,17 +2,15 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from asrcoref.cli.common import DATA_FAILED, AsJson, LanguageCode, Output, count, printable, progress_bar, say
 from asrcoref.errors import AsrcorefError
-
-if TYPE_CHECKING:
-    from asrcoref.pipeline.projecting import ProjectionSummary
 
 Human = Annotated[Path, typer.Argument(help="The annotated human transcripts, in CorefUD.")]
 Transcripts = Annotated[Path, typer.Argument(help="A transcript, or a folder of them.")]
@@ -116,7 +114,7 @@ def project_annotations(
     for name, why in summary.failures.items():
         say(f"error: {name}: {why}")
     say(f"{output}: {count(summary.documents, 'document')}, {count(summary.sentences, 'sentence')}.")
-    say(describe_fates(summary))
+    say(describe_fates(summary.fates))
     if policy == "published":
         say(f"{count(summary.dropped_sentences, 'sentence')} dropped for invalid annotation.")
     if summary.unmatched:
@@ -127,8 +125,8 @@ def project_annotations(
         raise typer.Exit(DATA_FAILED)
 
 
-def describe_fates(summary: "ProjectionSummary") -> str:
+def describe_fates(fates: Mapping[Any, int]) -> str:
     from asrcoref.projection.ledger import Fate
 
-    fates = ", ".join(f"{summary.fates[fate]:,} {fate}" for fate in Fate)
-    return f"{count(summary.fates.total(), 'source mention')}: {fates}."
+    counts = ", ".join(f"{fates.get(fate, 0):,} {fate}" for fate in Fate)
+    return f"{count(sum(fates.values()), 'source mention')}: {counts}."

@@ -33,12 +33,15 @@ def named_documents(path: StrPath, nfc: bool = False) -> Iterator[tuple[str, Doc
         yield name, replace(document, id=document.id or name)
 
 
+def split_in_name(path: StrPath) -> str | None:
+    return next((part for part in reversed(re.split("[-_.]", Path(path).stem)) if part in USUAL_SPLITS), None)
+
+
 def splits_like(paths: Sequence[StrPath]) -> dict[str, str]:
     """Follow another corpus, whose `fr_ancor-corefud-dev.conllu` defines the split `dev`."""
     assignment: dict[str, str] = {}
     for path in paths:
-        stem = Path(path).stem
-        split = next((part for part in reversed(re.split("[-_.]", stem)) if part in USUAL_SPLITS), stem)
+        split = split_in_name(path) or Path(path).stem
         for name, document in named_documents(path):
             if assignment.setdefault(name, split) != split:
                 message = f"the document {name} is also in {assignment[name]}. Keep it in one split."
@@ -62,13 +65,21 @@ def splits_by_ratio(
         name: (document.sentences[0].get("recording") if by_recording else None) or name
         for name, document in named_documents(path)
     }
+    try:
+        return share_out(groups, shares, seed)
+    except ValueError as error:
+        raise InputError(path, str(error)) from None
+
+
+def share_out(groups: Mapping[str, str], shares: Mapping[str, float], seed: int) -> dict[str, str]:
+    """The split of each document. Those of one group stay together."""
     order = sorted(
         set(groups.values()), key=lambda group: hashlib.sha256(f"{seed} {group}".encode()).digest()
     )
     shares = {split: share for split, share in shares.items() if share > 0}
     if len(order) < len(shares):
-        unit = "recordings" if by_recording else "documents"
-        raise InputError(path, f"{len(order)} {unit} cannot fill {len(shares)} splits. Ask for fewer.")
+        unit = "documents" if len(order) == len(groups) else "recordings"
+        raise ValueError(f"{len(order)} {unit} cannot fill {len(shares)} splits. Ask for fewer.")
     # Each split gets one, and each further one goes to the split that is furthest below its share.
     counts, scale = Counter(shares.keys()), len(order) / sum(shares.values())
     for _ in range(len(order) - len(shares)):

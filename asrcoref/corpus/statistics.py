@@ -6,6 +6,16 @@ from dataclasses import astuple, dataclass
 
 from asrcoref.document import Document
 
+TABLE_ROWS = {
+    "documents": "#documents",
+    "sentences": "#sentences",
+    "words": "#words",
+    "entities": "#entities",
+    "mentions": "#mentions",
+    "singleton_percent": "%singletons",
+    "discontinuous_percent": "%disc. mentions",
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Statistics:
@@ -21,6 +31,9 @@ class Statistics:
 
     def __add__(self, other: "Statistics") -> "Statistics":
         return Statistics(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+    def cell(self, key: str) -> str:
+        return f"{getattr(self, key):.1f}%" if "percent" in key else f"{getattr(self, key):,}"
 
     @property
     def singleton_percent(self) -> float:

@@ -1,7 +1,7 @@
 """Bring annotation from any dialect of CorefUD to the strict one that the official validator takes."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from asrcoref.document import STANDARD_FIELDS, Bridge, Document, Mention
@@ -73,18 +73,25 @@ class UniqueIds:
         self._documents = 0
 
     def __call__(self, document: Document) -> Document:
+        return with_prefix(document, self.prefix_for({mention.entity for _, mention in document.mentions()}))
+
+    def prefix_for(self, ids: Collection[str]) -> str:
+        """For the next document, which has these ids."""
         self._documents += 1
-        ids, prefix = {mention.entity for _, mention in document.mentions()}, ""
+        prefix = ""
         while any(prefix + entity in self._seen for entity in ids):
             prefix += f"d{self._documents}."
         self._seen.update(prefix + entity for entity in ids)
+        return prefix
 
-        def renamed(mention: Mention) -> Mention:
-            return replace(
-                mention,
-                entity=prefix + mention.entity,
-                bridges=tuple(Bridge(prefix + b.antecedent, b.relation) for b in mention.bridges),
-                split_antecedents=tuple(prefix + entity for entity in mention.split_antecedents),
-            )
 
-        return map_mentions(document, renamed) if prefix else document
+def with_prefix(document: Document, prefix: str) -> Document:
+    def renamed(mention: Mention) -> Mention:
+        return replace(
+            mention,
+            entity=prefix + mention.entity,
+            bridges=tuple(Bridge(prefix + b.antecedent, b.relation) for b in mention.bridges),
+            split_antecedents=tuple(prefix + entity for entity in mention.split_antecedents),
+        )
+
+    return map_mentions(document, renamed) if prefix else document

@@ -17,7 +17,8 @@ from asrcoref.formats.files import refuse_overwriting, write_whole
 from asrcoref.formats.tables import table_writer
 from asrcoref.languages import get_language
 from asrcoref.memory import without_garbage_collection
-from asrcoref.pipeline.pairing import NoTranscriptError, Pairing, Transcripts
+from asrcoref.pipeline.catalogue import NoRecordingError
+from asrcoref.pipeline.pairing import Pairing, Transcripts
 from asrcoref.projection.ledger import Fate, ledger_writer
 from asrcoref.projection.project import Policy, Projection, project_aligned, refused
 from asrcoref.projection.sentences import UNMATCHED_KEY
@@ -56,13 +57,13 @@ def project(
 
     Raises `MismatchError` if a smaller share of its words than `min_match` is found there.
     """
-    alignment = _checked(document, Pairing(Recording(transcript, language), start, end), min_match)
+    alignment = checked_alignment(document, Pairing(Recording(transcript, language), start, end), min_match)
     return project_aligned(
         document, alignment, get_language(language), transcript.name, Policy(policy), drop_unmatched
     )
 
 
-def _checked(document: Document, pairing: Pairing, min_match: float) -> Alignment:
+def checked_alignment(document: Document, pairing: Pairing, min_match: float) -> Alignment:
     alignment = align_document(document, *pairing)
     if not alignment.links or alignment.match_rate < min_match:
         raise MismatchError(
@@ -93,7 +94,7 @@ def aligned_documents(
             pairing = finder.find(name)
             result: tuple[str, Alignment] | AsrcorefError = (
                 pairing.recording.name,
-                _checked(document, pairing, min_match),
+                checked_alignment(document, pairing, min_match),
             )
         except (InputError, MismatchError) as error:
             result = error
@@ -147,7 +148,7 @@ def project_annotations(
             name = document.id or ""
             if isinstance(result, AsrcorefError):
                 summary.failures[name] = str(result)
-                rows = tuple(refused(document, _REFUSALS.get(type(result), "unreadable-transcript")))
+                rows = tuple(refused(document, refusal(result)))
             else:
                 recording, alignment = result
                 projection = project_aligned(
@@ -168,7 +169,10 @@ def project_annotations(
     return summary
 
 
-_REFUSALS: dict[type, str] = {MismatchError: "document-not-found", NoTranscriptError: "no-transcript"}
+def refusal(error: AsrcorefError) -> str:
+    """The ledger's reason for the mentions of a document that was not projected."""
+    reasons: dict[type, str] = {MismatchError: "document-not-found", NoRecordingError: "no-transcript"}
+    return reasons.get(type(error), "unreadable-transcript")
 
 
 def _count(summary: ProjectionSummary, name: str, projection: Projection) -> None:

@@ -65,21 +65,29 @@ class Parser:
                 yield sentence.words
 
 
-def _options(model: str, language: str) -> dict[str, Any]:
-    options: dict[str, Any] = {"lang": language, "processors": ",".join(("tokenize", *_PROCESSORS))}
+def model_folder(model: str, language: str) -> Path | None:
+    """Where the model's files are, unless it is one of Stanza's packages."""
     if model == "small" and language != "fr":
         raise ModelError(f"the model `small` is French. Leave --model out to parse '{language}'.")
     folder = SMALL_MODEL if model == "small" else Path(model)
     if not folder.is_dir() or model == "default":
         if os.sep in model or "/" in model:
             raise ModelError(f"{model}: no such folder. Check the path of the Stanza model.")
+        return None
+    missing = [f"{name}.pt" for name in _PROCESSORS if not (folder / f"{name}.pt").is_file()]
+    if missing and not (folder / language).is_dir():
+        raise ModelError(f"{folder}: not a Stanza model. It lacks {', '.join(missing)}.")
+    return folder
+
+
+def _options(model: str, language: str) -> dict[str, Any]:
+    options: dict[str, Any] = {"lang": language, "processors": ",".join(("tokenize", *_PROCESSORS))}
+    if not (folder := model_folder(model, language)):
         # By default Stanza fetches its index at every start, which fails on a node with no network.
         return options | {"package": model, "download_method": "reuse_resources"}
     options |= {"dir": str(folder), "download_method": None}
     if (folder / language).is_dir():
         return options
-    if missing := [f"{name}.pt" for name in _PROCESSORS if not (folder / f"{name}.pt").is_file()]:
-        raise ModelError(f"{folder}: not a Stanza model. It lacks {', '.join(missing)}.")
     return options | {
         "package": None,
         "allow_unknown_language": True,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from asrcoref.corpus.status import is_human
 from asrcoref.document import comment_key
 from asrcoref.errors import InputError, Problem, StrPath
 from asrcoref.formats.corefud_reader import MALFORMED, scan
@@ -27,7 +28,7 @@ def find_conllu(paths: Iterable[StrPath]) -> list[Path]:
 
 def validate(paths: StrPath | Iterable[StrPath], *, language: str = "fr") -> list[Problem]:
     """Every error and warning in the files or folders, in the order of their lines."""
-    documents: dict[str, str] = {}
+    documents: dict[tuple[str, bool], str] = {}
     problems: list[Problem] = []
     for path in find_conllu([paths] if isinstance(paths, str | PathLike) else paths):
         problems += (
@@ -37,7 +38,7 @@ def validate(paths: StrPath | Iterable[StrPath], *, language: str = "fr") -> lis
     return problems
 
 
-def _check_file(path: Path, language: str, documents: dict[str, str]) -> Iterator[Problem]:
+def _check_file(path: Path, language: str, documents: dict[tuple[str, bool], str]) -> Iterator[Problem]:
     checker, malformed, is_empty = FileChecker(), [], True
     try:
         for document, faults in scan(path):
@@ -48,7 +49,8 @@ def _check_file(path: Path, language: str, documents: dict[str, str]) -> Iterato
             if document.id and document.sentences:
                 first = document.sentences[0]
                 line = first.lines.start + list(map(comment_key, first.comments)).index("newdoc id")
-                if (earlier := documents.setdefault(document.id, f"{path}:{line}")) != f"{path}:{line}":
+                place = f"{path}:{line}"
+                if (earlier := documents.setdefault((document.id, is_human(document)), place)) != place:
                     yield Problem(
                         line, "duplicate-document", f"the document {document.id} is also at {earlier}"
                     )

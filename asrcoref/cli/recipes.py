@@ -1,0 +1,110 @@
+"""`init` and `run`."""
+
+import json
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from asrcoref.cli.common import (
+    DATA_FAILED,
+    AsJson,
+    LanguageCode,
+    Threads,
+    count,
+    printable,
+    progress_bar,
+    say,
+)
+from asrcoref.cli.projecting import describe_fates
+
+if TYPE_CHECKING:
+    from asrcoref.pipeline.runner import RunSummary
+
+# More skipped documents than this are left to problems.tsv.
+MAX_LISTED = 20
+
+
+def init(
+    recordings: Annotated[
+        Path, typer.Argument(metavar="AUDIO", help="A folder of audio, or of transcripts.")
+    ],
+    human: Annotated[list[Path], typer.Argument(help="The annotated human transcripts, in CorefUD.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The recipe to write, or a folder for recipe.toml.")
+    ] = Path("recipe.toml"),
+    patterns: Annotated[Path | None, typer.Option(help="A CSV that maps ids to recordings' names.")] = None,
+    name: Annotated[str, typer.Option(help="The corpus's name, in letters and digits.")] = "ASR",
+    language: LanguageCode = "fr",
+) -> None:
+    """Write a commented recipe, and a manifest that pairs documents with recordings."""
+    from asrcoref.pipeline.starting import start_recipe
+
+    started = start_recipe(recordings, human, output, patterns, name, language)
+    for document in started.unpaired[:MAX_LISTED]:
+        say(f"warning: {document} matches no recording.")
+    say(f"{started.manifest}: {count(started.documents, 'document')}, {len(started.unpaired):,} unpaired.")
+    say(f"Check both files, and then: asrcoref run {started.recipe}")
+
+
+def run(
+    recipe: Annotated[Path, typer.Argument(metavar="RECIPE.toml")],
+    work: Annotated[
+        Path | None, typer.Option(help="The work folder. work/RECIPE beside the recipe by default.")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Workers on this machine.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run on.")
+    ] = None,
+    threads: Threads = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be done and why.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Build a corpus from a recipe. Only what has changed is done again."""
+    from asrcoref.pipeline.running import run_recipe
+
+    with progress_bar() as bar:
+        task = bar.add_task("Checking", total=None)
+        summary = run_recipe(
+            recipe,
+            work=work,
+            jobs=jobs,
+            scheduler=scheduler,
+            threads=threads,
+            dry_run=dry_run,
+            on_progress=lambda stage, done, total: bar.update(
+                task, description=stage, completed=done, total=total
+            ),
+        )
+    if as_json:
+        print(json.dumps(asdict(summary), indent=2, default=str))
+    elif dry_run:
+        for step in summary.steps:
+            print(printable(f"{step.stage:<10} {step.subject}: {step.reason}"))
+    tell(summary, dry_run)
+    if summary.failures:
+        raise typer.Exit(DATA_FAILED)
+
+
+def tell(summary: "RunSummary", dry_run: bool = False) -> None:
+    for name, why in list(summary.skipped.items())[:MAX_LISTED]:
+        say(f"skipped: {name}: {why}")
+    if len(summary.skipped) > MAX_LISTED:
+        where = "--json" if dry_run else summary.work / "problems.tsv"
+        say(f"{count(len(summary.skipped), 'document')} skipped in all: {where} lists them.")
+    for name, why in summary.failures.items():
+        say(f"error: {name}: {why}")
+    steps = ", ".join(
+        f"{stage} {number:,}" for stage, number in Counter(s.stage for s in summary.steps).items()
+    )
+    say(f"{'To do' if dry_run else 'Ran'}: {steps}." if steps else "Nothing to do: everything is up to date.")
+    if dry_run:
+        return
+    if summary.fates:
+        say(describe_fates(summary.fates))
+    for split, documents in summary.splits.items():
+        say(f"{summary.work / 'splits' / split}.conllu: {count(len(documents), 'document')}.")
+    if summary.release:
+        say(f"The release is {summary.release}.")

@@ -1,0 +1,260 @@
+"""Take a recipe's documents through the stages, one stage after another."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from asrcoref.errors import InputError
+from asrcoref.pipeline.catalogue import NoRecordingError
+from asrcoref.pipeline.identities import aligner_identity, stanza_identity, whisper_identity
+from asrcoref.pipeline.layout import Layout
+from asrcoref.pipeline.recipe import Recipe
+from asrcoref.pipeline.runner import Runner
+from asrcoref.pipeline.sources import SourceDocument
+from asrcoref.pipeline.store import (
+    IDS,
+    LEDGER,
+    SECTION,
+    TEXT,
+    TRANSCRIPT,
+    Digests,
+    Entry,
+    Facts,
+    Store,
+    Stored,
+)
+from asrcoref.pipeline.tasks import Task
+from asrcoref.release.record import HUMAN_SUFFIX
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Item:
+    """A document on its way. It has a `text` for as long as no stage has failed on it."""
+
+    id: str
+    source: SourceDocument
+    split: str = ""
+    origin: str = "projected"
+    """Or `ready`, or `human`."""
+    text: Stored | None = None
+    ledger: Stored | None = None
+    silver: Stored | None = None
+    silver_ledger: Stored | None = None
+    ids: Stored | None = None
+    section: Stored | None = None
+    facts: Facts = field(default_factory=dict)
+    provenance: dict[str, Any] = field(default_factory=dict)
+    skipped: str = ""
+    failure: str = ""
+
+    @property
+    def subject(self) -> str:
+        return f"{self.id} (human)" if self.origin == "human" else self.id
+
+    def fail(self, why: str) -> None:
+        self.failure, self.text = self.failure or why, None
+
+
+class Build:
+    def __init__(self, recipe: Recipe, layout: Layout, store: Store, digests: Digests, run: Runner) -> None:
+        self._recipe, self._layout, self._digests, self._run = recipe, layout, digests, run
+        self.items: list[Item] = []
+        self.transcripts: dict[str, Entry] = {}
+        """Those that were made here, by recording."""
+        self.settings: dict[str, dict[str, Any]] = {}
+        """For each stage, all that decides its results."""
+        if not layout.places:
+            return
+        self.settings["project"] = recipe.project.model_dump()
+        if recipe.reparse:
+            self.settings["reparse"] = {
+                "model": stanza_identity(recipe.reparse.model, recipe.language, digests)
+            }
+        if recipe.source.audio:
+            model, revision = whisper_identity(recipe.transcribe, store, digests)
+            self.settings["transcribe"] = recipe.transcribe.model_dump(exclude={"device", "batch_size"}) | {
+                "model": model,
+                "revision": revision,
+                "align_model": aligner_identity(recipe.transcribe.align_model, digests),
+            }
+
+    def run(self) -> None:
+        self._project(self._transcribe())
+        self._correct()
+        self._reparse()
+        self._adopt()
+        self._validate()
+        self._report()
+
+    def _transcribe(self) -> dict[Path, tuple[Stored, Stored] | str]:
+        """For each recording, its file and its transcript, or why it has none."""
+        results: dict[Path, tuple[Stored, Stored] | str] = {}
+        chosen, tasks = self._recipe.transcribe, []
+        paths = chosen.model_dump(include={"model", "align_model"})
+        for path, name in self._layout.recordings.items():
+            try:
+                results[path] = (file := self._digests(path)), file
+            except InputError as error:
+                results[path] = str(error)
+                continue
+            if self._recipe.source.audio:
+                arguments = {"audio": file, "language": self._recipe.language, **self.settings["transcribe"]}
+                hints = {"paths": paths, "device": chosen.device, "batch_size": chosen.batch_size}
+                tasks.append((path, Task("transcribe", name, arguments, hints)))
+        self._digests.save()
+        made = self._run(task for _, task in tasks)
+        for path, task in tasks:
+            if isinstance(entry := made[task.subject], Entry):
+                self.transcripts[task.subject] = entry
+                results[path] = task.arguments["audio"], entry[TRANSCRIPT]
+            else:
+                results[path] = entry
+        return results
+
+    def _project(self, transcripts: dict[Path, tuple[Stored, Stored] | str]) -> None:
+        layout, tasks = self._layout, []
+        for name, source in layout.human.items():
+            item, place = Item(name, source, layout.splits.get(name, "")), layout.places.get(name)
+            heard: dict[str, Any] = {
+                "transcript": None,
+                "suffix": None,
+                "recording": None,
+                "times": (None, None),
+            }
+            if name in layout.superseded:
+                item.skipped, item.facts["reason"] = (
+                    f"its split, {item.split}, is a ready one.",
+                    "ready-split",
+                )
+                self.items.append(item)
+                continue
+            if isinstance(error := layout.unpaired.get(name), NoRecordingError):
+                item.skipped = str(error)
+            elif error:
+                item.fail(str(error))
+            elif not place:
+                continue
+            elif isinstance(found := transcripts[place.file], str):
+                item.fail(found)
+            else:
+                (file, transcript), recording = found, layout.recordings[place.file]
+                times = place.start, place.end
+                heard = {
+                    "transcript": transcript,
+                    "suffix": transcript.path.suffix,
+                    "recording": recording,
+                    "times": times,
+                }
+                item.provenance = {
+                    "audio_sha256" if self._recipe.source.audio else "transcript_sha256": file.digest,
+                    **{
+                        key: time
+                        for key, time in zip(("start", "end"), times, strict=True)
+                        if time is not None
+                    },
+                }
+            self.items.append(item)
+            arguments = {**self._source(item), **heard, "language": self._recipe.language}
+            tasks.append((item, Task("project", name, arguments | self._recipe.project.model_dump())))
+        for item, entry in self._results(tasks):
+            item.ledger = item.silver_ledger = entry[LEDGER]
+            if "reason" in entry.facts:
+                item.fail(entry.facts["failure"])
+            elif not item.skipped and not item.failure:
+                item.text = item.silver = entry[TEXT]
+
+    def _correct(self) -> None:
+        if not self._recipe.corrections or not self._recipe.corrections.folder.exists():
+            return
+        from asrcoref.review.corrections import corrections_file
+
+        folder, tasks = self._recipe.corrections.folder, []
+        for item in self._alive():
+            if (path := corrections_file(folder, item.id)).exists():
+                item.provenance["corrections_sha256"] = (file := self._digests(path)).digest
+                arguments = {"document": item.text, "ledger": item.ledger, "corrections": file}
+                tasks.append(
+                    (item, Task("correct", item.id, {**arguments, "language": self._recipe.language}))
+                )
+        for item, entry in self._results(tasks):
+            item.text, item.ledger = entry[TEXT], entry[LEDGER]
+            for message in entry.facts.get("stale", ()):
+                log.warning("%s", message)
+
+    def _reparse(self) -> None:
+        if chosen := self._recipe.reparse:
+            arguments = {"language": self._recipe.language, **self.settings.get("reparse", {})}
+            hints = {"path": chosen.model, "device": chosen.device}
+            tasks = [
+                (i, Task("reparse", i.id, {"document": i.text, **arguments}, hints)) for i in self._alive()
+            ]
+            for item, entry in self._results(tasks):
+                item.text = entry[TEXT]
+
+    def _adopt(self) -> None:
+        layout, rule = self._layout, self._recipe.split
+        new = [
+            Item(name, source, split, "ready")
+            for split, documents in layout.ready.items()
+            for name, source in documents.items()
+        ]
+        for item in [*self._alive(), *new]:
+            if item.split in rule.human and item.id in layout.human:
+                new.append(Item(item.id, layout.human[item.id], item.split + HUMAN_SUFFIX, "human"))
+            elif item.split in rule.human:
+                item.fail("split.human wants its human transcript, which source.human lacks. Add that file.")
+        self.items += new
+        tasks = []
+        for item in (item for item in new if not item.failure):
+            marks = {
+                "gold": item.origin == "ready" and rule.ready[item.split].gold,
+                "human": item.origin == "human",
+            }
+            tasks.append((item, Task("adopt", item.subject, self._source(item) | marks)))
+        for item, entry in self._results(tasks):
+            item.text = entry[TEXT]
+
+    def _validate(self) -> None:
+        language = self._recipe.language
+        tasks = [
+            (i, Task("validate", i.subject, {"document": i.text, "language": language}))
+            for i in self._alive()
+        ]
+        for item, entry in self._results(tasks):
+            item.ids = entry[IDS]
+            if item.text and (errors := entry.facts.get("errors")):
+                (line, fault), origin = errors[0], item.source.text.path
+                remedy = (
+                    "Please report it" if item.origin == "projected" else f"Run `asrcoref validate {origin}`"
+                )
+                item.fail(f"it is not valid CorefUD: {item.text.path}:{line}: {fault}. {remedy}.")
+
+    def _report(self) -> None:
+        tasks = []
+        for item in (item for item in self.items if item.ledger and not item.skipped):
+            human = {"human": item.source.text, "name": item.id, "prefix": item.source.conventions["prefix"]}
+            arguments = {"document": item.text, "ledger": item.ledger, "language": self._recipe.language}
+            tasks.append((item, Task("report", item.id, human | arguments)))
+        for item, entry in self._results(tasks):
+            item.section = entry[SECTION]
+
+    def _alive(self) -> list[Item]:
+        return [item for item in self.items if item.text]
+
+    def _source(self, item: Item) -> dict[str, Any]:
+        item.provenance["source_sha256"] = item.source.text.digest
+        return {"document": item.source.text, "name": item.id, "conventions": item.source.conventions}
+
+    def _results(self, tasks: Iterable[tuple[Item, Task]]) -> Iterator[tuple[Item, Entry]]:
+        items = {task.subject: (item, task) for item, task in tasks}
+        for subject, result in self._run(task for _, task in items.values()).items():
+            item, _ = items[subject]
+            if isinstance(result, Entry):
+                item.facts |= result.facts
+                yield item, result
+            else:
+                item.fail(result)

@@ -1,0 +1,132 @@
+"""Run tasks on many machines, through dask.distributed. They must all see the work folder and the inputs."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from asrcoref.errors import AsrcorefError, first_line, require_extra
+from asrcoref.pipeline.recipe import Slurm
+from asrcoref.pipeline.store import Store
+from asrcoref.pipeline.tasks import DIED, Outcome, Task, execute
+from asrcoref.runtime import choose_threads
+from asrcoref.version import __version__
+
+log = logging.getLogger(__name__)
+
+
+class Dask:
+    """`where` is a scheduler's address, or says which Slurm jobs to ask for."""
+
+    def __init__(self, where: str | Slurm, logs: Path) -> None:
+        require_extra("cluster", "A cluster")
+        from distributed import Client
+
+        self._threads = where.cores if isinstance(where, Slurm) else None
+        with ExitStack() as stack:
+            target = stack.enter_context(_slurm_cluster(where, logs)) if isinstance(where, Slurm) else where
+            try:
+                self._client = stack.enter_context(Client(target, set_as_default=False))
+            except (OSError, ValueError) as error:
+                raise AsrcorefError(
+                    f"no Dask scheduler answers at '{where}' ({first_line(error)}). "
+                    "Start `dask scheduler`, and give the address that it prints."
+                ) from None
+            self._open = stack.pop_all()
+
+    def run(self, tasks: Sequence[Task], store: Store) -> Iterator[tuple[Task, Outcome]]:
+        from concurrent.futures import CancelledError
+
+        from distributed import KilledWorker, as_completed
+        from distributed.comm import get_address_host
+
+        if not self._client.nthreads():
+            log.info("Waiting for the cluster's first worker.")
+            self._client.wait_for_workers(1)
+        peers = Counter(map(get_address_host, self._client.nthreads()))
+        futures = {
+            self._client.submit(_on_worker, task, store, __version__, self._threads, peers, pure=False): task
+            for task in tasks
+        }
+        for future in as_completed(futures):
+            try:
+                yield futures[future], future.result()
+            except KilledWorker:
+                yield futures[future], Outcome(failure=DIED)
+            except (CancelledError, OSError, ImportError) as error:
+                raise AsrcorefError(
+                    f"the cluster failed ({first_line(error)}). Check that its scheduler runs and that its "
+                    "workers have asrcoref, and run again: finished work is kept."
+                ) from None
+
+    def close(self) -> None:
+        self._open.close()
+
+
+def _on_worker(
+    task: Task, store: Store, version: str, threads: int | None, peers: Mapping[str, int]
+) -> Outcome:
+    from distributed import get_worker
+
+    worker = get_worker()
+    if version != __version__:
+        raise AsrcorefError(
+            f"the worker {worker.address} has asrcoref {__version__}. Install {version} there."
+        )
+    if not store.root.is_dir():
+        raise AsrcorefError(
+            f"the worker {worker.address} cannot see {store.root}. Give --work a shared folder."
+        )
+    share = max(1, min(worker.state.nthreads, choose_threads(None) // peers.get(worker.ip, 1)))
+    return execute(task, store, choose_threads(threads or share))
+
+
+def _slurm_cluster(slurm: Slurm, logs: Path) -> Any:
+    import shutil
+
+    from dask_jobqueue import SLURMCluster
+
+    if not shutil.which("sbatch"):
+        raise AsrcorefError(
+            "slurm: there is no sbatch here. Run on a login node, or give --jobs to run here."
+        )
+    if re.search(r"\s", str(logs)):
+        raise AsrcorefError(f"slurm: job scripts cannot name {logs}. Give --work a path with no spaces.")
+    try:
+        cluster = SLURMCluster(
+            job_name="asrcoref",
+            # One task at a time, which has all of the job's cores.
+            cores=1,
+            processes=1,
+            job_cpu=slurm.cores,
+            memory=slurm.memory,
+            walltime=slurm.walltime,
+            queue=slurm.queue,
+            account=slurm.account,
+            interface=slurm.interface,
+            job_extra_directives=[*["--gres=gpu:1"] * slurm.gpu, *slurm.directives],
+            job_script_prologue=slurm.prologue,
+            log_directory=str(logs),
+            # A scheduler runs any code that it is sent, and clusters are shared: let in only our workers.
+            security=True,
+            shared_temp_directory=str(logs),
+            scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            worker_extra_args=["--no-dashboard"],
+        )
+    except (RuntimeError, ValueError, OSError) as error:
+        raise AsrcorefError(
+            f"slurm: the cluster did not start ({first_line(error)}). Check the section."
+        ) from None
+    try:
+        # The first job is sent here, so that Slurm's refusal is seen. Those that end are then replaced.
+        cluster.scale(jobs=1)
+        cluster.sync(cluster._correct_state)
+    except RuntimeError as error:
+        cluster.close()
+        refusal = str(error).strip().rpartition("stderr:")[2].strip()
+        raise AsrcorefError(f"slurm: sbatch refused the job ({refusal}). Check the section.") from None
+    cluster.adapt(minimum_jobs=slurm.jobs, maximum_jobs=slurm.jobs)
+    return cluster

@@ -1,0 +1,104 @@
+"""Run tasks on this machine: in this process, or in several."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Protocol
+
+from asrcoref.pipeline.store import Store
+from asrcoref.pipeline.tasks import ATTEMPTS, DIED, Outcome, Task, execute
+from asrcoref.runtime import choose_threads, count_gpus
+
+log = logging.getLogger(__name__)
+
+
+class Executor(Protocol):
+    def run(self, tasks: Sequence[Task], store: Store) -> Iterator[tuple[Task, Outcome]]:
+        """Run the tasks of one stage, and yield each as it ends."""
+
+    def close(self) -> None: ...
+
+
+class InProcess:
+    def __init__(self, threads: int | None) -> None:
+        self._threads = choose_threads(threads)
+
+    def run(self, tasks: Sequence[Task], store: Store) -> Iterator[tuple[Task, Outcome]]:
+        return ((task, execute(task, store, self._threads)) for task in tasks)
+
+    def close(self) -> None:
+        if stages := sys.modules.get("asrcoref.pipeline.stages"):
+            stages.models.clear()
+
+
+class Processes:
+    """Each worker is a pool of its own, for the death of one would break a shared pool's other tasks."""
+
+    def __init__(self, jobs: int, threads: int | None) -> None:
+        self._cores = choose_threads(threads)
+        if (allowed := min(jobs, self._cores)) < jobs:
+            log.warning("%d jobs were asked for, and %d will run: one for each core.", jobs, allowed)
+        self._context = multiprocessing.get_context("spawn")
+        self._lifeline, self._held_end = self._context.Pipe(duplex=False)
+        self._workers = [self._start() for _ in range(allowed)]
+
+    def _start(self) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(1, self._context, _set_up_worker, (self._lifeline,))
+
+    def run(self, tasks: Sequence[Task], store: Store) -> Iterator[tuple[Task, Outcome]]:
+        count = min(len(self._workers), len(tasks))
+        if tasks[0].device not in (None, "cpu"):
+            count = min(count, count_gpus() or count)
+        threads = self._cores // count
+        waiting, idle = deque((task, 1) for task in tasks), list(reversed(range(count)))
+        running: dict[Future[Outcome], tuple[int, Task, int]] = {}
+        while waiting or running:
+            while waiting and idle:
+                worker, (task, attempt) = idle.pop(), waiting.popleft()
+                running[self._submit(worker, task, store, threads)] = worker, task, attempt
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                worker, task, attempt = running.pop(future)
+                idle.append(worker)
+                if not isinstance(future.exception(), BrokenExecutor):
+                    yield task, future.result()
+                elif attempt < ATTEMPTS:
+                    log.warning("A worker died on %s, which will be tried again.", task.subject)
+                    waiting.appendleft((task, attempt + 1))
+                else:
+                    yield task, Outcome(failure=DIED)
+
+    def _submit(self, worker: int, task: Task, store: Store, threads: int) -> Future[Outcome]:
+        try:
+            return self._workers[worker].submit(execute, task, store, threads)
+        except BrokenExecutor:
+            self._workers[worker].shutdown()
+            self._workers[worker] = self._start()
+            return self._workers[worker].submit(execute, task, store, threads)
+
+    def close(self) -> None:
+        self._held_end.close()
+        for worker in self._workers:
+            worker.shutdown()
+        self._lifeline.close()
+
+
+def _set_up_worker(lifeline: Connection) -> None:
+    """A worker ends with its run, however that ends, so that it holds no lock and no GPU afterwards."""
+    # The models are told how many threads to use. Nothing else needs more than one.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()

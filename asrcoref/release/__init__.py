@@ -1,0 +1,1 @@
+"""Versioned releases in CorefUD's layout: writing, verifying and comparing them."""

@@ -1,0 +1,109 @@
+"""The data card of a release, in Markdown."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from asrcoref.corpus.statistics import TABLE_ROWS, Statistics
+from asrcoref.formats.markdown import escape, table
+from asrcoref.projection.ledger import Fate
+from asrcoref.release.record import CHECKSUMS, LEDGER, RECORD, DocumentRecord, ReleaseRecord
+
+Splits = dict[str, list[DocumentRecord]]
+
+
+def data_card(record: ReleaseRecord) -> str:
+    about, splits = record.about, record.splits()
+    parts = [
+        f"# {escape(about.dataset(record.language))}, version {escape(about.version)}",
+        about.description or "Coreference annotation on ASR transcripts, in the CorefUD format.",
+        *_splits(record, splits),
+        *_statistics(splits),
+        *_projection(record, splits),
+        "## Licence",
+        about.licence or "None is stated. The licences of the source corpus and of the audio apply.",
+        *(["## Citation", _verbatim(about.citation)] if about.citation else []),
+        "## Provenance",
+        _verbatim(json.dumps(record.provenance, indent=2, ensure_ascii=False)),
+        f"`{RECORD}` lists each document with the digests of its inputs. Check the files with "
+        f"`asrcoref verify .`, or with `sha256sum -c {CHECKSUMS}`.",
+    ]
+    return "\n\n".join(part.strip() for part in parts)
+
+
+def _splits(record: ReleaseRecord, splits: Splits) -> Iterator[str]:
+    yield "## Splits"
+    rows = [[name, record.file_name(name), _status(documents)] for name, documents in splits.items()]
+    yield table([["Split", "File", "Annotation"], *rows], numeric=False)
+    yield (
+        "Silver annotation was moved from human transcripts by a program. A gold document has been checked "
+        "and signed off, and has the comment `# meta::annotation = gold`."
+    )
+    for name, documents in splits.items():
+        if 0 < sum(document.gold for document in documents) < len(documents):
+            yield f"Gold in {escape(name)}: {escape(', '.join(d.id for d in documents if d.gold))}."
+    if shared := record.shared_recordings():
+        names = ", ".join(f"{recording} ({', '.join(own)})" for recording, own in shared.items())
+        yield f"These recordings have documents in more than one split: {escape(names)}."
+
+
+def _status(documents: Sequence[DocumentRecord]) -> str:
+    if documents[0].origin == "human":
+        return "the source's, on its human transcripts"
+    gold = sum(document.gold for document in documents)
+    status = {0: "silver", len(documents): "gold"}.get(gold, f"{gold} gold, {len(documents) - gold} silver")
+    return status + ", brought in ready" * (documents[0].origin == "ready")
+
+
+def _statistics(splits: Splits) -> Iterator[str]:
+    totals = [sum((d.statistics for d in documents), Statistics()) for documents in splits.values()]
+    yield "## Statistics"
+    rows = [[label, *(total.cell(key) for total in totals)] for key, label in TABLE_ROWS.items()]
+    yield table([["Statistics", *splits], *rows])
+
+
+def _projection(record: ReleaseRecord, splits: Splits) -> Iterator[str]:
+    columns = {
+        name: _figures(own) for name, own in splits.items() if any(d.fates or d.word_errors for d in own)
+    }
+    if columns or record.left_out:
+        yield "## Projection"
+    if columns:
+        labels = next(iter(columns.values()))
+        yield table([["", *columns], *([label, *(c[label] for c in columns.values())] for label in labels)])
+        yield (
+            "WER compares the ASR text with the human text, without case or punctuation; the normalised one "
+            "also removes fillers and spells out numerals."
+            + f" `{LEDGER}` gives the fate of each source mention."
+            * any(d.fates for d in record.documents)
+        )
+    if record.left_out:
+        reasons = ", ".join(
+            f"{n:,} {reason}" for reason, n in sorted(Counter(record.left_out.values()).items())
+        )
+        yield f"Documents of the source that are not in this release: {reasons}."
+
+
+def _figures(documents: Sequence[DocumentRecord]) -> dict[str, str]:
+    fates = sum((Counter(document.fates) for document in documents), Counter[str]())
+    counts = {
+        "Source mentions": fates.total(),
+        **{fate.capitalize(): fates[fate] for fate in Fate},
+        "Corrections applied": sum(document.corrections for document in documents),
+        "Corrections that no longer fit": sum(document.stale_corrections for document in documents),
+    }
+    return {
+        "WER": _rate(document.word_errors for document in documents),
+        "Normalised WER": _rate(document.normalised_word_errors for document in documents),
+        **{label: f"{number:,}" if fates else "–" for label, number in counts.items()},
+    }
+
+
+def _rate(counts: Iterable[tuple[int, int] | None]) -> str:
+    known = list(filter(None, counts))
+    words = sum(words for _, words in known)
+    return f"{sum(errors for errors, _ in known) / words:.1%}" if words else "–"
+
+
+def _verbatim(text: str) -> str:
+    return "\n".join(["~~~~~~", text.strip(), "~~~~~~"])

@@ -1,0 +1,65 @@
+"""What changed between two releases, or two CorefUD files."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from asrcoref.errors import StrPath
+from asrcoref.formats.corefud_index import Slice, index_corefud
+from asrcoref.formats.corefud_reader import survey
+from asrcoref.release.changes import Change, compare_documents
+from asrcoref.release.reading import open_release
+from asrcoref.release.record import HUMAN_SUFFIX, RECORD, read_record
+
+
+class _Version(NamedTuple):
+    settings: dict[str, str]
+    documents: dict[str, tuple[str, Slice]]
+    """With its split."""
+
+
+def diff_releases(old: StrPath, new: StrPath) -> Iterator[Change]:
+    """Settings first, with no document, and then each document in the new version's order."""
+    with ExitStack() as stack:
+        before, after = _open(old, stack), _open(new, stack)
+        for key in {**before.settings, **after.settings} if before.settings and after.settings else ():
+            if (was := before.settings.get(key)) != (now := after.settings.get(key)):
+                yield Change("", "setting", f"{key} = {was}" if was else "", f"{key} = {now}" if now else "")
+        for name, (split, text) in after.documents.items():
+            if name not in before.documents:
+                yield Change(name, "document-added", new=split)
+                continue
+            old_split, old_text = before.documents[name]
+            if old_split and split and old_split != split:
+                yield Change(name, "document-moved", old_split, split)
+            if old_text.digest != text.digest:
+                yield from compare_documents(name, old_text.read(), text.read())
+        for name, (split, _) in before.documents.items():
+            if name not in after.documents:
+                yield Change(name, "document-removed", old=split)
+
+
+def _open(path: StrPath, stack: ExitStack) -> _Version:
+    if Path(path).suffix.lower() == ".conllu":
+        settings, files = {}, {"": Path(path)}
+    else:
+        folder = stack.enter_context(open_release(path))
+        record = read_record(folder / RECORD)
+        about = record.about.model_dump(exclude={"version"})
+        settings = dict(_flattened({**about, "language": record.language, **record.provenance}))
+        files = {split: folder / record.file_name(split) for split in record.splits()}
+    documents = {}
+    for split, file in files.items():
+        survey(file)
+        for text, _ in index_corefud(file):
+            documents[text.id + " (human)" * split.endswith(HUMAN_SUFFIX)] = split, text
+    return _Version(settings, documents)
+
+
+def _flattened(settings: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{above}{key}.")
+        elif value not in (None, ""):
+            yield above + key, str(value)

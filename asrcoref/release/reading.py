@@ -1,0 +1,122 @@
+"""Open a release, as a folder or as its archive, and check it."""
+
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from asrcoref.corpus.statistics import statistics
+from asrcoref.corpus.status import is_gold
+from asrcoref.errors import InputError, Problem, StrPath, first_line
+from asrcoref.formats.corefud_reader import read_corefud
+from asrcoref.formats.files import file_digest, read_lines
+from asrcoref.release.record import CARD, CHECKSUMS, RECORD, ReleaseRecord, read_record
+from asrcoref.validation.validator import validate
+
+MAX_UNPACKED_BYTES = 20 * 10**9
+
+
+@contextmanager
+def open_release(path: StrPath) -> Iterator[Path]:
+    """The folder that holds the splits."""
+    if not Path(path).is_file():
+        yield _dataset(Path(path), path)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                    raise InputError(
+                        path, "it unpacks to over 20 GB. Unpack it yourself, and name the folder."
+                    )
+                archive.extractall(scratch)
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+            raise InputError(path, f"not a whole zip archive ({first_line(error)}). Get it again.") from None
+        yield _dataset(Path(scratch), path)
+
+
+def _dataset(folder: Path, name: StrPath) -> Path:
+    if not folder.exists():
+        raise InputError(name, "no such folder. Check the path.")
+    for depth in ("", "*/", "*/*/"):
+        found = sorted(
+            {file.parent for marker in (RECORD, CHECKSUMS) for file in folder.glob(depth + marker)}
+        )
+        if len(found) > 1:
+            raise InputError(name, f"it holds several releases. Name one, such as {found[-1]}.")
+        if found:
+            return found[0]
+    raise InputError(
+        name, f"not a release, for it has no {RECORD}. Name a folder or an archive that `release` wrote."
+    )
+
+
+def verify_release(path: StrPath) -> list[Problem]:
+    """Every fault: in the checksums, in the data, and between the data and what the release says of it."""
+    with open_release(path) as folder:
+        problems = list(_check(folder))
+        inside = Path(path, folder.name) if Path(path).is_file() else folder
+        return [replace(problem, file=str(inside / Path(problem.file).name)) for problem in problems]
+
+
+def _check(folder: Path) -> Iterator[Problem]:
+    listed: dict[str, str] = {}
+    for line, text in read_lines(folder / CHECKSUMS) if (folder / CHECKSUMS).is_file() else ():
+        if match := re.fullmatch(r"([0-9a-f]{64}) [ *]([^/\\]+)", text):
+            listed[match[2]] = match[1]
+        elif text.strip():
+            yield Problem(
+                line, "malformed-checksum", "not a SHA-256 digest and a file's name", file=CHECKSUMS
+            )
+    # File managers leave hidden files behind.
+    present = {file.name for file in folder.iterdir() if not file.name.startswith(".")}
+    damaged = list(_check_files(folder, listed, present))
+    yield from damaged
+    if RECORD not in present:
+        return
+    try:
+        record = read_record(folder / RECORD)
+    except InputError as error:
+        if not any(problem.file == RECORD for problem in damaged):
+            raise
+        yield Problem(error.line or 1, "unreadable-file", error.message, file=RECORD)
+        return
+    files = {split: folder / record.file_name(split) for split in record.splits()}
+    for file in (file for file in files.values() if file.name not in present | set(listed)):
+        yield Problem(1, "missing-file", f"{RECORD} names it, and it is not here", file=file.name)
+    files = {split: file for split, file in files.items() if file.is_file()}
+    errors = [p for p in validate(files.values(), language=record.language) if p.severity == "error"]
+    yield from errors
+    if not errors:
+        for split, file in files.items():
+            yield from _check_documents(file, split, record)
+    for recording, splits in record.shared_recordings().items():
+        yield Problem(1, "shared-recording", f"{recording} is in {' and '.join(splits)}", "warning", RECORD)
+
+
+def _check_files(folder: Path, listed: dict[str, str], present: set[str]) -> Iterator[Problem]:
+    for name in sorted({*listed, *present, RECORD, CARD, CHECKSUMS}):
+        if name not in present:
+            yield Problem(1, "missing-file", "it belongs to the release, and is not here", file=name)
+        elif name not in listed:
+            if name != CHECKSUMS and CHECKSUMS in present:
+                yield Problem(1, "unlisted-file", f"{CHECKSUMS} does not list it", file=name)
+        elif not (folder / name).is_file() or file_digest(folder / name) != listed[name]:
+            yield Problem(1, "checksum-mismatch", "it has changed since it was released", file=name)
+
+
+def _check_documents(file: Path, split: str, record: ReleaseRecord) -> Iterator[Problem]:
+    expected = {document.id: document for document in record.splits()[split]}
+    for document in read_corefud(file):
+        line, said = document.sentences[0].lines.start, expected.pop(document.id or "", None)
+        if said is None:
+            yield Problem(line, "unlisted-document", f"{RECORD} does not list {document.id}", file=file.name)
+        elif (said.statistics, said.gold) != (statistics([document]), is_gold(document)):
+            message = f"the counts or the gold mark of {document.id} are not those in {RECORD}"
+            yield Problem(line, "record-mismatch", message, file=file.name)
+    for name in expected:
+        yield Problem(1, "missing-document", f"{RECORD} lists {name}, which is not here", file=file.name)

@@ -1,0 +1,148 @@
+"""What a release says about itself in `release.json`, and the names of its files."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
+
+from asrcoref.corpus.splits import USUAL_SPLITS
+from asrcoref.corpus.statistics import Statistics
+from asrcoref.errors import AsrcorefError, InputError
+from asrcoref.formats.files import read_lines
+from asrcoref.formats.settings import Section
+
+FORMAT_VERSION = 1
+RECORD, CHECKSUMS, CARD, LICENCE, LEDGER = (
+    "release.json",
+    "SHA256SUMS",
+    "README.md",
+    "LICENSE.txt",
+    "ledger.tsv",
+)
+LANGUAGE_CODE = "^[a-z]{2,3}$"
+HUMAN_SUFFIX = "-human"
+"""`dev-human` holds the human transcripts of the documents of `dev`."""
+
+# CorefUD's languages, and a few of their neighbours. Another goes by its code, or by `language_name`.
+_LANGUAGES = dict(
+    pair.split(":")
+    for pair in "ar:Arabic ca:Catalan cs:Czech de:German en:English es:Spanish fr:French he:Hebrew hi:Hindi "
+    "hu:Hungarian it:Italian ja:Japanese ko:Korean lt:Lithuanian nl:Dutch no:Norwegian pl:Polish "
+    "pt:Portuguese ru:Russian sv:Swedish tr:Turkish zh:Chinese".split()
+)
+
+
+class ReleaseError(AsrcorefError):
+    """Data that may not be released as it is, or under this version."""
+
+
+def _not_reserved(name: str) -> str:
+    if name.endswith(HUMAN_SUFFIX):
+        raise ValueError(f"a name that ends in {HUMAN_SUFFIX} is kept for a human subset. Choose another")
+    return name
+
+
+SplitName = Annotated[str, Field(pattern=r"^\w[\w.-]{0,99}$"), AfterValidator(_not_reserved)]
+
+
+class About(Section):
+    name: str = Field(pattern="^[A-Za-z0-9]{1,60}$")
+    version: str = Field(pattern="^[A-Za-z0-9][A-Za-z0-9._+-]{0,39}$")
+    licence: str = ""
+    citation: str = ""
+    description: str = ""
+    language_name: str | None = Field(None, pattern="^[A-Za-z_]{1,40}$")
+
+    def dataset(self, language: str) -> str:
+        return f"CorefUD_{self.language_name or _LANGUAGES.get(language, language)}-{self.name}"
+
+    def title(self, language: str) -> str:
+        return f"{self.dataset(language)}-{self.version}"
+
+
+def describe_release(language: str, **options: str) -> About:
+    """From a command's options."""
+    if not re.fullmatch(LANGUAGE_CODE, language):
+        raise AsrcorefError(f"--language: '{language}' is not a code such as fr or en.")
+    try:
+        return About(**options)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        rule = "letters and digits" + ", dots and hyphens" * (fault["loc"][0] == "version")
+        raise AsrcorefError(
+            f"--{fault['loc'][0]}: '{fault['input']}' cannot be in a file's name. Use {rule}."
+        ) from None
+
+
+def archive_of(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.zip")
+
+
+class DocumentRecord(BaseModel):
+    id: str
+    split: str = Field(pattern=r"^\w[\w.-]*$")
+    origin: str
+    """`projected`, `ready`, or `human`."""
+    recording: str | None = None
+    gold: bool
+    statistics: Statistics
+    fates: dict[str, int] = {}
+    word_errors: tuple[int, int] | None = None
+    """The errors, and the words of the human transcript."""
+    normalised_word_errors: tuple[int, int] | None = None
+    corrections: int = 0
+    stale_corrections: int = 0
+    inputs: dict[str, Any] = {}
+
+
+class ReleaseRecord(BaseModel):
+    format_version: int = FORMAT_VERSION
+    about: About
+    language: str = Field(pattern=LANGUAGE_CODE)
+    provenance: dict[str, Any]
+    documents: list[DocumentRecord]
+    left_out: dict[str, str] = {}
+    """Why each document of the source is not here."""
+
+    def splits(self) -> dict[str, list[DocumentRecord]]:
+        """Train, dev and test come first, and a human subset follows its split."""
+
+        def order(split: str) -> tuple[int, str]:
+            base = split.removesuffix(HUMAN_SUFFIX)
+            return USUAL_SPLITS.index(base) if base in USUAL_SPLITS else len(USUAL_SPLITS), split
+
+        names = sorted({document.split for document in self.documents}, key=order)
+        return {name: [document for document in self.documents if document.split == name] for name in names}
+
+    def file_name(self, split: str) -> str:
+        return f"{self.language}_{self.about.name.lower()}-corefud-{split}.conllu"
+
+    def documents_in_two_splits(self) -> list[str]:
+        counts = Counter((d.id, d.origin == "human") for d in self.documents)
+        return [name for (name, _), number in counts.items() if number > 1]
+
+    def shared_recordings(self) -> dict[str, list[str]]:
+        """Those with documents in two splits, whose speakers and topics then leak from one to the other."""
+        splits: dict[str, set[str]] = {}
+        for document in self.documents:
+            if document.recording and document.origin != "human":
+                splits.setdefault(document.recording, set()).add(document.split)
+        return {recording: sorted(names) for recording, names in splits.items() if len(names) > 1}
+
+
+def read_record(path: Path) -> ReleaseRecord:
+    remedy = "Get the release again"
+    try:
+        content = json.loads("\n".join(line for _, line in read_lines(path)))
+        if isinstance(content, dict) and (version := content.get("format_version")) != FORMAT_VERSION:
+            raise InputError(path, f"its format is version {version}, not one of ours. Upgrade asrcoref.")
+        return ReleaseRecord.model_validate(content)
+    except json.JSONDecodeError as error:
+        raise InputError(path, f"not JSON ({error.msg}). {remedy}.", error.lineno) from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "top level"
+        raise InputError(path, f"not the record of a release ({place}: {fault['msg']}). {remedy}.") from None

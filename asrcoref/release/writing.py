@@ -1,0 +1,115 @@
+"""Write a release: a folder and an archive whose bytes depend on nothing but their content."""
+
+import logging
+import shutil
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from filelock import FileLock
+
+from asrcoref.formats.files import concatenate, file_digest, write_whole
+from asrcoref.release.card import data_card
+from asrcoref.release.record import (
+    CARD,
+    CHECKSUMS,
+    LEDGER,
+    LICENCE,
+    RECORD,
+    ReleaseError,
+    ReleaseRecord,
+    archive_of,
+)
+
+log = logging.getLogger(__name__)
+
+
+def write_release(
+    folder: Path,
+    record: ReleaseRecord,
+    texts: Mapping[str, Sequence[Path]],
+    ledgers: Sequence[Path],
+    *,
+    may_exist: bool = False,
+) -> Path:
+    """`texts` has the valid parts of each split. With `may_exist`, an identical version is no error."""
+    if not record.documents:
+        raise ReleaseError("there is no document to release.")
+    if twice := record.documents_in_two_splits():
+        splits = " and ".join(document.split for document in record.documents if document.id == twice[0])
+        raise ReleaseError(f"the document {twice[0]} is in {splits}. Keep it in one split.")
+    target = folder / record.about.title(record.language)
+    archive, draft = archive_of(target), folder / f".{target.name}.part"
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"):
+        if target.exists() and not may_exist:
+            raise _taken(target)
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            dataset = draft / target.name / record.about.dataset(record.language)
+            _fill(dataset, record, texts, ledgers)
+            if target.exists() and _digests(target / dataset.name) != _digests(dataset):
+                raise _taken(target)
+            if not archive.exists():
+                _pack(dataset, draft / archive.name)
+                (draft / archive.name).rename(archive)
+            elif _packed_checksums(archive, dataset.name) != (dataset / CHECKSUMS).read_bytes():
+                raise _taken(archive)
+            if not target.exists():
+                dataset.parent.rename(target)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    for recording, names in record.shared_recordings().items():
+        log.warning(
+            "The recording %s has documents in %s, which then share speakers.", recording, " and ".join(names)
+        )
+    if not record.about.licence:
+        log.warning("The release states no licence. Its sources' licences still apply.")
+    return target
+
+
+def _taken(path: Path) -> ReleaseError:
+    return ReleaseError(f"{path} exists, and a version is never overwritten. Choose a new version.")
+
+
+def _fill(
+    dataset: Path, record: ReleaseRecord, texts: Mapping[str, Sequence[Path]], ledgers: Sequence[Path]
+) -> None:
+    dataset.mkdir(parents=True)
+    for split, parts in texts.items():
+        concatenate(parts, dataset / record.file_name(split))
+    if ledgers:
+        concatenate(ledgers, dataset / LEDGER, has_header=True)
+    _write(dataset / RECORD, record.model_dump_json(indent=1))
+    _write(dataset / CARD, data_card(record))
+    if record.about.licence:
+        _write(dataset / LICENCE, record.about.licence)
+    _write(dataset / CHECKSUMS, "\n".join(f"{digest}  {name}" for name, digest in _digests(dataset).items()))
+
+
+def _write(path: Path, text: str) -> None:
+    with write_whole(path) as file:
+        file.write(text.strip() + "\n")
+
+
+def _digests(dataset: Path) -> dict[str, str]:
+    return {file.name: file_digest(file) for file in sorted(dataset.glob("[!.]*")) if file.is_file()}
+
+
+def _pack(dataset: Path, path: Path) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        for file in sorted(dataset.iterdir()):
+            # A bare ZipInfo is dated 1980. The system and the mode would otherwise be this machine's.
+            member = zipfile.ZipInfo(f"{dataset.name}/{file.name}")
+            member.compress_type, member.create_system = zipfile.ZIP_DEFLATED, 3
+            member.external_attr, member.file_size = 0o100644 << 16, file.stat().st_size
+            with file.open("rb") as source, archive.open(member, "w") as packed:
+                shutil.copyfileobj(source, packed)
+
+
+def _packed_checksums(archive: Path, dataset: str) -> bytes | None:
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            return opened.read(f"{dataset}/{CHECKSUMS}")
+    except (zipfile.BadZipFile, KeyError):
+        return None
