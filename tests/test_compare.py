@@ -126,6 +126,10 @@ def test_the_command(cli):
     assert cli(*command, "--name", "A").status == 2
 
 
+def test_too_few_samples_are_pointed_out(cli):
+    assert "no difference can be significant" in cli(*write(9), "--samples", "10").err
+
+
 def test_one_file_twice_is_two_systems(cli):
     record = json.loads(cli(*write(2), "bad.conllu", "--json").out)
     assert list(record["systems"]) == ["good", "bad.conllu", "bad.conllu (2)"]

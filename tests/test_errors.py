@@ -1,5 +1,6 @@
 import json
 import shutil
+import unicodedata
 from dataclasses import replace
 
 import pytest
@@ -205,6 +206,17 @@ def test_a_ledger_splits_the_errors(cli, projected):
     assert record["counts_by_asr"]["changed"] == dict.fromkeys(ErrorKind, 0) | {"span_error": 1}
     assert "Changed 1 0 1 0" in " ".join(cli(*projected, "--ledger", "ledger.tsv").out.split())
     assert "system,changed,0,1,0" in cli(*projected, "--ledger", "ledger.tsv", "--format", "csv").out
+
+
+def test_a_ledger_in_another_unicode_form_is_the_same_ledger():
+    projection = project(
+        document("[e1 Zoé] dit que [e1 elle] part"), Transcript.from_text("Zoé dit qu'elle part.")
+    )
+    rows = [
+        replace(row, target_text=unicodedata.normalize("NFD", row.target_text)) for row in projection.ledger
+    ]
+    analysis = analyse_errors(projection.document, projection.document, ledger=rows)
+    assert analysis.key_mentions_by_asr == {"changed": 0, "unchanged": 2, "unlisted": 0}
 
 
 def test_the_ledger_of_another_corpus_is_refused(cli, projected):

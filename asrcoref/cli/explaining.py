@@ -71,10 +71,9 @@ def compare(
     say(f"{count(result.documents, 'document')}, {count(samples, 'sample')}, seed {seed}.")
     if result.documents == 1:
         say("warning: one document gives no interval and no test. Divide the text with `# newdoc`.")
-    elif not result.has_enough_documents:
-        sizes = f"{count(result.documents, 'document')} and {count(len(result.differences), 'pair')}"
-        remedy = "Add documents" + ", or test fewer pairs with --against-first" * (len(systems) > 2)
-        say(f"warning: with {sizes}, no difference can be significant. {remedy}.")
+    elif not result.can_be_significant:
+        remedy = "Add documents or samples" + ", or test fewer pairs (--against-first)" * (len(systems) > 2)
+        say(f"warning: with so few, no difference can be significant. {remedy}.")
 
 
 def _print_comparison_csv(result: "Comparison") -> None:

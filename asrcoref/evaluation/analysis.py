@@ -9,7 +9,7 @@ from typing import Any, Literal
 from asrcoref.document import Document
 from asrcoref.errors import MismatchError, StrPath
 from asrcoref.evaluation.excerpts import Excerpt, Excerpts, in_characters
-from asrcoref.evaluation.inputs import Corpus, Input, same_texts
+from asrcoref.evaluation.inputs import Corpus, Input, nfc, same_texts
 from asrcoref.evaluation.matching import Settings, ZeroMatch
 from asrcoref.evaluation.spans import Span, spans_of
 from asrcoref.evaluation.taxonomy import ErrorKind, Fault, Side, find_faults
@@ -178,11 +178,17 @@ class _Wordings:
 
     def __init__(self, ledger: StrPath | Iterable[LedgerRow]) -> None:
         self._known = {
-            (row.document, row.target_sentence, row.target_span, row.target_text): _WORDING_OF[row.fate]
+            _address(row.document, row.target_sentence, row.target_span, row.target_text): _WORDING_OF[
+                row.fate
+            ]
             for row in (read_ledger(ledger) if isinstance(ledger, str | PathLike) else ledger)
             if row.fate in _WORDING_OF
         }
 
     def of(self, document: str, places: Iterable[Place]) -> Wording:
-        found = {self._known.get((document, p.sentence_id or "", p.span, p.text)) for p in places}
+        found = {self._known.get(_address(document, p.sentence_id or "", p.span, p.text)) for p in places}
         return next((wording for wording in WORDINGS if wording in found), "unlisted")
+
+
+def _address(*parts: str) -> tuple[str, ...]:
+    return tuple(map(nfc, parts))

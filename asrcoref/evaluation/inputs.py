@@ -67,7 +67,7 @@ class Input:
 
 
 def _name(document: Document, number: int) -> str:
-    return _nfc(document.id or f"document {number}")
+    return nfc(document.id or f"document {number}")
 
 
 def same_texts(key: Input, response: Input) -> Iterator[tuple[str, Document, Document]]:
@@ -133,7 +133,7 @@ def _difference(ours: Sentence | None, theirs: Sentence | None) -> tuple[str, st
         return "the text", _quoted(ours.text if ours else None), _quoted(theirs.text if theirs else None)
     if (our_forms := forms(ours)) != (their_forms := forms(theirs)):
         for number, (a, b) in enumerate(zip_longest(our_forms, their_forms), 1):
-            if a is None or b is None or _nfc(a) != _nfc(b):
+            if a is None or b is None or nfc(a) != nfc(b):
                 return f"word {number}", _quoted(a), _quoted(b)
     if ours.comments != theirs.comments and _ids_differ(ours.id, theirs.id):
         return "sent_id", _quoted(ours.id), _quoted(theirs.id)
@@ -141,12 +141,12 @@ def _difference(ours: Sentence | None, theirs: Sentence | None) -> tuple[str, st
 
 
 def _ids_differ(ours: str | None, theirs: str | None) -> bool:
-    return bool(ours and theirs and _nfc(ours) != _nfc(theirs))
+    return bool(ours and theirs and nfc(ours) != nfc(theirs))
 
 
 def _quoted(text: str | None) -> str:
     return "missing" if text is None else f"'{text[:60]}{'…' * (len(text) > 60)}'"
 
 
-def _nfc(text: str) -> str:
+def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)

@@ -50,9 +50,10 @@ class Comparison:
     differences: tuple[Difference, ...]
 
     @property
-    def has_enough_documents(self) -> bool:
+    def can_be_significant(self) -> bool:
         """Whether a system that won on every document could be called significantly better."""
-        return len(self.differences) * 2.0 ** (1 - self.documents) <= 1 - self.confidence
+        lowest_p = max(2.0 ** (1 - self.documents), 1 / (1 + self.samples))
+        return len(self.differences) * lowest_p <= 1 - self.confidence
 
 
 def compare(
