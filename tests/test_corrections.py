@@ -237,6 +237,11 @@ class TestAnotherTranscript:
             ("[x elle] enfin elle", "enfin elle"),
             ("de+ [x les gens]", "des gens"),
             ("[x le] chat", "ce chat"),
+            ("bien [x elle]", "elle elle"),
+            (
+                "l' une elle a vu le port l' une elle a vu le parc l' une [x elle] a vu le pont",
+                "l' une elle a vu le port l' une elle a vu le parc l' une a vu le pont",
+            ),
         ],
     )
     def test_an_anchor_in_doubt_lands_nowhere(self, old, new):

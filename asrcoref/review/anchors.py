@@ -27,6 +27,8 @@ _EMPTY_NODE = "∅"
 _SPECIAL = re.compile(r"[\[\]\s∅]|%(?=[0-9A-Fa-f]{2})|^[@#*']|^/(?=/$)|^<(?=<$)")
 _COPY = re.compile(r"@([1-9]\d{0,8})/([1-9]\d{0,8})")
 _NOTHING = "\0"
+# Units by which a place may shift, grow or shrink, and still be the same place.
+_SLACK = 2
 
 
 class Misfit(Exception):
@@ -186,29 +188,41 @@ class _Text:
         """For each occurrence of the core: the edits that its context needs, and where it starts."""
         at = self.units.find(core)
         while at >= 0:
-            left, right = self._around(at, before, core, after)
-            yield Levenshtein.distance(before, left) + Levenshtein.distance(after, right), at
+            yield self._cost(at, before, core, after), at
             at = self.units.find(core, at + 1)
+
+    def _cost(self, at: int, before: str, core: str, after: str) -> int:
+        left, right = self._around(at, before, core, after)
+        return Levenshtein.distance(before, left) + Levenshtein.distance(after, right)
 
     def _around(self, at: int, before: str, core: str, after: str) -> tuple[str, str]:
         stop = at + len(core)
         return self.units[max(0, at - len(before)) : at], self.units[stop : stop + len(after)]
 
     def is_settled(self, before: str, core: str, after: str, at: int) -> bool:
-        """Whether a neighbour vouches for the place, and no alignment is as good without its edge words.
-
-        `elle [elle] part` fails on `elle part`, where either word may be the one that is left.
-        """
-        left, right = self._around(at, before, core, after)
-        if not ((before and before[-1] == left[-1:]) or (after and after[0] == right[:1])):
+        """Whether this place, whose context has changed, is the only good reading of the new text."""
+        distance, (left, right) = Levenshtein.distance, self._around(at, before, core, after)
+        neighbours = (before[-1:], left[-1:], core[0]), (after[:1], right[:1], core[-1])
+        is_vouched_for = any(old and old == new for old, new, _ in neighbours)
+        is_newly_doubled = any(old != new == edge for old, new, edge in neighbours)
+        if is_newly_doubled or not is_vouched_for:
             return False
-        distance = Levenshtein.distance
         best = distance(before + core + after, left + core + right)
-        return best == distance(before, left) + distance(after, right) and all(
+        # `elle [elle] part` is as near to `elle part` with its marked word as without it.
+        are_edges_needed = all(
             distance(before + blanked + after, left + core + right) > best
             and distance(before + core + after, left + blanked + right) > best
             for blanked in (_NOTHING + core[1:], core[:-1] + _NOTHING)
         )
+        # In parallel clauses the words may be gone from their own, and still stand in the next.
+        reach = max(len(before), len(after)) + len(core)
+        elsewhere = (
+            self._cost(start, before, _NOTHING * size, after)
+            for start in range(max(0, at - reach), at + reach + 1)
+            if abs(start - at) > _SLACK
+            for size in {max(0, len(core) + change) for change in range(-_SLACK, _SLACK + 1)}
+        )
+        return are_edges_needed and best == self._cost(at, before, core, after) <= min(elsewhere)
 
     def words_at(self, start: int, stop: int) -> range:
         """The words that make up exactly these units, if any do."""

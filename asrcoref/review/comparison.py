@@ -42,6 +42,10 @@ class Side:
                 if not set(keys) <= set(theirs) and "".join(keys) != "".join(theirs):
                     self.matches[position] = Match.CHANGED
 
+    def sentence_stop(self, position: int) -> int:
+        index = bisect_right(self.starts, position)
+        return self.starts[index] if index < len(self.starts) else len(self.words)
+
     def to_json(self) -> dict[str, object]:
         """`joints` has a character for what follows each word: a space, nothing, or the rest of its token."""
         joints = [" "] * len(self.words)
@@ -96,6 +100,25 @@ class Comparison:
             if depth == len(tails) - len(chain) - 1:
                 chain.append(pair)
         return [target for target, _ in reversed(chain)], [source for _, source in reversed(chain)]
+
+    def gap_at(self, source: int) -> range:
+        """The ASR words between the links on either side of a human word."""
+        targets, sources = self._in_order
+        index = bisect_left(sources, source)
+        return range(
+            targets[index - 1] + 1 if index else 0,
+            targets[index] if index < len(targets) else len(self.asr.words),
+        )
+
+    def beside(self, source: int) -> int:
+        """The ASR word next to which an unheard word would stand, in the row that shows that word."""
+        index = bisect_right(self._cuts, source) - 1
+        start = self.asr.starts[index]
+        return min(max(self.gap_at(source).stop, start), self.asr.sentence_stop(start) - 1)
+
+    @cached_property
+    def _cuts(self) -> list[int]:
+        return self.human_cuts(self.asr.starts)
 
     def human_cuts(self, starts: Sequence[int]) -> list[int]:
         """For ASR sentences that start at these positions, where the human text beside each starts."""

@@ -24,8 +24,11 @@ class Annotation:
         return cls({mention.words: mention for mention in editor.mentions()}, set(editor.starts))
 
 
-def derive(patch: Patch, wanted: Annotation) -> None:
-    """Add the corrections to the patch. A wanted mention with no head leaves the head as it comes."""
+def derive(patch: Patch, wanted: Annotation, keep_ids: bool = False) -> None:
+    """Add the corrections to the patch. A wanted mention with no head leaves the head as it comes.
+
+    With `keep_ids`, an entity keeps its id even where fewer corrections would do without it.
+    """
     editor = patch.editor
     for start in sorted(set(editor.starts) - wanted.starts):
         patch.edit(Action.JOIN, (start,))
@@ -47,7 +50,7 @@ def derive(patch: Patch, wanted: Annotation) -> None:
             patch.edit(Action.UNLINK, span)
             patch.edit(Action.MOVE, span, target)
 
-    _relink(patch, wanted.mentions)
+    _relink(patch, wanted.mentions, keep_ids)
     current = Annotation.of(editor).mentions
     for span, mention in sorted(wanted.mentions.items()):
         is_newly_fixed = has_fixed_head(mention) and not has_fixed_head(current[span])
@@ -73,13 +76,14 @@ def _pair_overlapping(extra: Collection[Span], missing: Collection[Span]) -> dic
     return moves
 
 
-def _relink(patch: Patch, wanted: Mapping[Span, Mention]) -> None:
+def _relink(patch: Patch, wanted: Mapping[Span, Mention], keep_ids: bool) -> None:
     """Each wanted entity keeps the present one that has most of its mentions. The rest move, or are added."""
     present = {span: mention.entity for span, mention in Annotation.of(patch.editor).mentions.items()}
     shared = Counter((wanted[span].entity, entity) for span, entity in present.items())
     kept: dict[str, str] = {}
     taken = set()
-    for label, entity in sorted(shared, key=lambda pair: (-shared[pair], pair[0] != pair[1], pair)):
+    ranked = sorted(shared, key=lambda pair: (-shared[pair], pair[0] != pair[1], pair))
+    for label, entity in sorted(ranked, key=lambda pair: keep_ids and pair[0] != pair[1]):
         if label not in kept and entity not in taken:
             kept[label] = entity
             taken.add(entity)

@@ -60,6 +60,11 @@ class Editor:
         _, start, sentence = self.sentence_at(position)
         return [mention.shifted(start) for mention in sentence.mentions]
 
+    def mentions_within(self, span: range) -> list[Mention]:
+        first, last = (self.sentence_at(position)[0] for position in (span[0], span[-1]))
+        nearby = (m for start in self.starts[first : last + 1] for m in self.neighbours(start))
+        return [mention for mention in nearby if mention.words[0] in span]
+
     def find(self, span: Span) -> Mention | None:
         return next((mention for mention in self.neighbours(span[0]) if mention.words == span), None)
 

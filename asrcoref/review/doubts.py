@@ -1,0 +1,138 @@
+"""The places where projection may have gone wrong, and the order in which to read them.
+
+A doubt's weight is a rough guess at the errors that it stands for.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from asrcoref.document import Document, Mention
+from asrcoref.languages.profile import Language, fold
+from asrcoref.projection.ledger import Fate, LedgerRow
+from asrcoref.review.anchors import Span
+from asrcoref.review.comparison import Comparison, Match, Side
+from asrcoref.review.habits import Habits
+from asrcoref.review.ledger import mentions_by_place
+from asrcoref.review.reasons import explain
+
+LIKELY, POSSIBLE, REMOTE, NEGLIGIBLE = 0.6, 0.3, 0.05, 0.005
+WEAK_CONFIDENCE = 0.7
+# Going to a sentence costs about as much as reading so many words.
+OVERHEAD_WORDS = 3
+# So many added words in a row may hold a mention, whatever they look like.
+ADDED_RUN = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    kind: str
+    """`dropped`, `merged`, `adjusted`, `weak` or `added`."""
+    words: Span
+    weight: float
+    message: str
+    row: LedgerRow | None = None
+
+
+def find_doubts(
+    silver: Document,
+    ledger: Sequence[LedgerRow],
+    comparison: Comparison | None,
+    language: Language,
+    habits: Habits,
+) -> list[Doubt]:
+    """In the order of the text. Without the human transcript, added words go unnoticed."""
+    targets = mentions_by_place(silver)
+    sources = mentions_by_place(comparison.human.document) if comparison else {}
+    doubts = []
+    last: Span = (0,)
+    for row in ledger:
+        target = targets.get((row.target_sentence, row.target_span))
+        source = sources.get((row.source_sentence, row.source_span))
+        last = target.words[-1:] if target else last
+        if row.fate == Fate.DROPPED:
+            words, weight = _where_dropped(source, comparison) if source and comparison else (last, POSSIBLE)
+            # The other copy of a repetition has the words, whatever else stands near.
+            weight = NEGLIGIBLE if row.reason.startswith("repetition") else weight
+            message = f"“{row.source_text}” was dropped: {explain(row.reason)}"
+            doubts.append(Doubt("dropped", words, weight, message, row))
+        elif target:
+            is_word_for_word = bool(
+                source and comparison and _is_word_for_word(source, target, comparison, language)
+            )
+            doubts += filter(None, [_placed(row, target, is_word_for_word)])
+    if comparison:
+        doubts += _added_mentions(targets.values(), comparison.asr, language, habits)
+        doubts += _added_runs(comparison.asr)
+    return sorted(doubts, key=lambda doubt: doubt.words)
+
+
+def urgency(doubts: Sequence[Doubt], words: int) -> float:
+    """The errors to expect of a sentence for each word that is read. The queue is in this order."""
+    return sum(doubt.weight for doubt in doubts) / (words + OVERHEAD_WORDS)
+
+
+def _placed(row: LedgerRow, target: Mention, is_word_for_word: bool) -> Doubt | None:
+    unsure = 1 - row.confidence
+    if row.fate == Fate.MERGED:
+        return Doubt("merged", target.words, REMOTE, f"“{row.source_text}”: {explain(row.reason)}", row)
+    if row.fate == Fate.ADJUSTED:
+        message = f"“{row.source_text}” became “{row.target_text}”: {explain(row.reason)}"
+        weight = REMOTE + POSSIBLE * unsure if is_word_for_word else POSSIBLE + LIKELY * unsure
+        return Doubt("adjusted", target.words, weight, message, row)
+    if row.confidence < WEAK_CONFIDENCE:
+        message = f"“{row.target_text}” is weakly aligned (confidence {row.confidence:.2f})"
+        return Doubt("weak", target.words, POSSIBLE * unsure, message, row)
+    return None
+
+
+def _is_word_for_word(source: Mention, target: Mention, comparison: Comparison, language: Language) -> bool:
+    """Whether each word but a filler has its partner. Then only spelling has changed, and no boundary."""
+    return all(
+        position in side.partners or language.fillers.issuperset(side.keys[position])
+        for side, mention in ((comparison.human, source), (comparison.asr, target))
+        for position in mention.words
+    )
+
+
+def _where_dropped(source: Mention, comparison: Comparison) -> tuple[Span, float]:
+    """What is left of the mention; else what stands in its place; else its neighbour: no word can take it."""
+    asr = comparison.asr
+    heard = [partner for word in source.words for partner in comparison.human.partners.get(word, ())]
+    gap = comparison.gap_at(source.words[0])
+    instead = [position for position in gap if asr.matches[position] == Match.ALONE]
+    found, weight = (heard, LIKELY) if heard else (instead, POSSIBLE)
+    if not found:
+        return (comparison.beside(source.words[0]),), NEGLIGIBLE
+    first = min(found)
+    return tuple(range(first, min(max(found) + 1, asr.sentence_stop(first)))), weight
+
+
+def _added_runs(asr: Side) -> Iterator[Doubt]:
+    for start, stop in pairwise([*asr.starts, len(asr.words)]):
+        spoken = (position for position in range(start, stop) if asr.matches[position] != Match.UNSPOKEN)
+        for match, group in groupby(spoken, asr.matches.__getitem__):
+            if match == Match.ALONE and len(run := list(group)) >= ADDED_RUN:
+                words = tuple(range(run[0], run[-1] + 1))
+                yield Doubt("added", words, REMOTE * len(run), f"{len(run)} words have no human counterpart")
+
+
+def _added_mentions(
+    mentions: Collection[Mention], asr: Side, language: Language, habits: Habits
+) -> Iterator[Doubt]:
+    """Words that only the recogniser wrote, and that look like a mention."""
+    covered = {position for mention in mentions for position in mention.words}
+    firsts, openings = {mention.words[0] for mention in mentions}, set(asr.starts)
+    for position, match in enumerate(asr.matches):
+        is_free = position not in covered
+        if position in firsts or not (match == Match.ALONE or (match == Match.CHANGED and is_free)):
+            continue
+        forms = [word.form for word in asr.words[position : min(position + 2, asr.sentence_stop(position))]]
+        word, following, *_ = map(fold, (*forms, ""))
+        key = asr.keys[position][-1]
+        is_name = forms[0][0].isupper() and position not in openings and is_free
+        is_nominal = is_name or key in language.pronouns or key in language.determiners
+        if (weight := habits.chance_of_opening(word, following, LIKELY * is_nominal)) > REMOTE:
+            forms = forms if key in language.determiners and not habits.stands_alone(word) else forms[:1]
+            message = f"“{' '.join(forms)}” is not in the human text, and looks like a mention"
+            yield Doubt("added", tuple(range(position, position + len(forms))), weight, message)

@@ -1,0 +1,98 @@
+// The review page's two dialogs. Keys reach them through `dialog.press`, in the order they were typed.
+"use strict";
+
+const MAX_CHOICES = 60;
+
+const dialog = {
+  /** While one is open, the function that takes its keys. */
+  press: null,
+
+  open(node, press) {
+    this.press = press;
+    node.showModal();
+  },
+
+  close() {
+    this.press = null;
+    $("dialog[open]")?.close();
+    $("#current").focus({ preventScroll: true });
+  },
+};
+
+/** Enter, or the first button, calls `agree`. */
+function ask(title, text, yes, agree) {
+  const [accept, cancel] = $("#question").querySelectorAll("button");
+  $("#question h2").textContent = title;
+  $("#question p").textContent = text;
+  accept.textContent = yes;
+  const answer = (isYes) => {
+    dialog.close();
+    return isYes ? agree() : undefined;
+  };
+  accept.onclick = () => run(() => answer(true));
+  cancel.onclick = () => run(() => answer(false));
+  dialog.open($("#question"), ({ key }) => (key === "Enter" ? answer(document.activeElement !== cancel) : undefined));
+}
+
+/** For each other entity, the mention nearest to this one. Antecedents come first, then what follows. */
+function candidates(mention) {
+  const { mentions } = store.doc;
+  const at = mentions.indexOf(mention);
+  const following = mentions.slice(at + 1);
+  const nearest = new Map([[mention.entity, mention]]);
+  const { stop } = store.sentence;
+  const sameSentence = following.filter(({ words }) => words[0] < stop);
+  const before = mentions.slice(0, at).reverse();
+  for (const other of [...before.slice(0, 8), ...sameSentence, ...before, ...following]) {
+    if (!nearest.has(other.entity)) nearest.set(other.entity, other);
+  }
+  return [...nearest.values()].slice(1);
+}
+
+/** Calls `take` with a mention of the entity that was picked, and whether Shift was held. */
+function pickEntity(mention, take) {
+  const { doc } = store;
+  const [input, list] = [$("#picker input"), $("#choices")];
+  const all = candidates(mention).map((other) => {
+    const names = [...new Set(doc.entities.get(other.entity).map((kin) => doc.textOf(kin)))];
+    return { other, names, text: folded(names.join("\n")) };
+  });
+  let [shown, index] = [[], 0];
+
+  const finish = (choice, isWhole) => {
+    dialog.close();
+    return take(choice.other, isWhole);
+  };
+  const item = (choice, at) => {
+    const { other, names } = choice;
+    const others = names.filter((name) => name !== doc.textOf(other)).slice(0, 4);
+    const onclick = ({ shiftKey }) => run(() => finish(choice, shiftKey));
+    return element(
+      "li",
+      { id: `choice-${at}`, role: "option", ariaSelected: at === index, onclick },
+      element("b", { className: `bracket ${colour(other)}` }, other.number ? `${other.number} ` : "· "),
+      ...inContext(other),
+      element("small", {}, others.length ? ` — ${others.join(", ")}` : ""),
+    );
+  };
+  const show = (at) => {
+    const query = folded(input.value.trim());
+    const numbered = all.filter(({ other }) => String(other.number) === query);
+    shown = [...new Set([...numbered, ...all.filter(({ text }) => text.includes(query))])].slice(0, MAX_CHOICES);
+    index = Math.max(0, Math.min(at, shown.length - 1));
+    list.replaceChildren(...(shown.length ? shown.map(item) : [element("li", {}, "No other entity has these words.")]));
+    list.children[index].scrollIntoView({ block: "nearest" });
+    input.setAttribute("aria-activedescendant", `choice-${index}`);
+  };
+
+  $("#picker h2").textContent = `Link “${doc.textOf(mention)}” to…`;
+  Object.assign(input, { value: "", oninput: () => show(0) });
+  dialog.open($("#picker"), ({ key, shiftKey }) => {
+    if (key === "Enter") return shown.length ? finish(shown[index], shiftKey) : undefined;
+    if (key === "ArrowDown" || key === "ArrowUp") return show(index + (key === "ArrowDown" ? 1 : -1));
+    // Letters come this way only if they were typed before the dialog had opened.
+    if (key.length === 1) input.value += key;
+    return show(0);
+  });
+  show(0);
+}
