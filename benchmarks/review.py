@@ -32,7 +32,7 @@ from asrcoref.review.anchors import Locator, Misfit
 from asrcoref.review.corrections import corrections_file
 from asrcoref.review.desk import queue
 from asrcoref.review.editor import Editor
-from asrcoref.review.log import Correction, read_corrections
+from asrcoref.review.log import Action, Correction, read_corrections
 from asrcoref.review.report import report_section, write_report
 
 FRENCH = get_language("fr")
@@ -320,13 +320,23 @@ def measure_pages(shared: Path, work: Path) -> None:
     command += ["--ledger", files.ledger, "--corrections", files.corrections]
     size = (work / "many.html").stat().st_size / 1e6
 
+    # The page opens on a review that is half done, so that its corrections have to be replayed.
+    (desk,) = open_desks(files)
+    with desk.editing() as patch:
+        for start in patch.editor.starts[::2]:
+            patch.edit(Action.ACCEPT, (start,))
+            for mention in patch.editor.neighbours(start)[:1]:
+                patch.edit(Action.DELETE, mention.words)
+    print(f"The interview has {len(patch.corrections):,} lines of corrections.\n")
+
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for _ in range(5):
-            page = browser.new_page()
+            # Playwright polls with `eval`, which the pages forbid.
+            page = browser.new_page(bypass_csp=True)
             for name, file in ((f"1,000 documents ({size:.0f} MB)", "many"), ("the interview", "long")):
                 with timed(times, f"Report: opening {name}"):
-                    page.goto((work / f"{file}.html").as_uri())
+                    page.goto((work / f"{file}.html").as_uri(), wait_until="commit")
                     page.wait_for_function("document.querySelector('.sides td')")
             page.close()
             page = browser.new_page(bypass_csp=True)

@@ -20,7 +20,7 @@ from asrcoref.pipeline.catalogue import Catalogue
 from asrcoref.projection.ledger import LedgerRow, read_ledger
 from asrcoref.review.desk import Desk
 from asrcoref.review.habits import Habits
-from asrcoref.review.ledger import mentions_by_place
+from asrcoref.review.ledger import Entry, entries_of
 from asrcoref.review.report import report_section, write_report
 
 log = logging.getLogger(__name__)
@@ -100,7 +100,7 @@ def report(
                     break
             document = waiting.pop(name, None)
             if document or own:
-                _check_ledger(ledger, own, document, source)
+                _checked(ledger, own, source, document)
                 yield report_section(source, document, own, language)
         if stray := next(chain(waiting, (name for name, _ in projected)), None):
             raise InputError(corpus, f"its document {stray} has no human source. Check --human.")
@@ -108,24 +108,20 @@ def report(
     write_report(sections(), output, title or Path(corpus).stem)
 
 
-def _check_ledger(
-    path: StrPath, rows: Sequence[LedgerRow], document: Document | None, source: Document | None
-) -> None:
+def _checked(
+    path: StrPath, rows: Sequence[LedgerRow], human: Document | None, projected: Document | None
+) -> list[Entry]:
     """A ledger of another run, or of another stage, would put every doubt and fate on the wrong words."""
-    if (
-        source
-        and {(row.source_sentence, row.source_span) for row in rows} != mentions_by_place(source).keys()
-    ):
-        raise InputError(path, f"its rows for {source.id} are not that document's mentions. Check --human.")
-    targets = mentions_by_place(document) if document else {}
-    if row := next(
-        (r for r in rows if r.target_span and (r.target_sentence, r.target_span) not in targets), None
-    ):
+    entries = entries_of(rows, human, projected)
+    if human and (len(rows) != len(list(human.mentions())) or not all(entry.source for entry in entries)):
+        raise InputError(path, f"its rows for {human.id} are not that document's mentions. Check --human.")
+    if row := next((row for row, _, target in entries if row.target_span and not target), None):
         raise InputError(
             path,
             f"it has “{row.target_text}” in {row.target_sentence}, and the corpus has no such mention. "
             "Give the ledger that was written with that file.",
         )
+    return entries
 
 
 @without_garbage_collection()
@@ -155,11 +151,9 @@ def open_desks(files: RunFiles, patterns: Sequence[str] = ()) -> list[Desk]:
     for name, document in silver.items():
         if files.human and name not in human:
             raise InputError(files.corpus, f"its document {name} has no human source. Check --human.")
-        if files.ledger:
-            _check_ledger(files.ledger, rows.get(name, ()), document, human.get(name))
-        desks.append(
-            Desk(document, files.corrections, files.language, human.get(name), rows.get(name, ()), habits)
-        )
+        source = human.get(name)
+        entries = _checked(files.ledger, rows.get(name, ()), source, document) if files.ledger else []
+        desks.append(Desk(document, files.corrections, files.language, source, entries, habits))
     _find_audio(desks, files)
     return desks
 

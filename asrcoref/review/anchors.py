@@ -86,6 +86,11 @@ class Anchor:
         text = " ".join(unquote(self.words[position]) for position in self.marked)
         return text if len(text) <= 60 else f"{text[:59]}…"
 
+    @property
+    def opening(self) -> str:
+        """A few words from the first that is marked."""
+        return " ".join(map(unquote, self.words[self.marked[0] :][:4])) + "…"
+
 
 class Locator:
     """Makes anchors in one document, and finds those that were made in any transcript of its speech."""
@@ -117,7 +122,7 @@ class Locator:
             first = min(span[0], bisect_right(text.offsets, max(0, start - size)) - 1)
             last = min(len(self._words), bisect_left(text.offsets, stop + size))
             before, after = text.units[text.offsets[first] : start], text.units[stop : text.offsets[last]]
-            places = list(text.places(before, text.units[start:stop], after))
+            places = text.places(before, text.units[start:stop], after)
             context = len(before) + len(after)
             # A word said twice in a row is near at any size. `is_settled` tells those apart.
             has_rival = any(
@@ -139,21 +144,17 @@ class Locator:
         said = list(map(text.encode, anchor.words))
         first, stop = anchor.marked[0], anchor.marked[-1] + 1
         before, core, after = "".join(said[:first]), "".join(said[first:stop]), "".join(said[stop:])
-        limit = 0 if anchor.copy else MAX_CHANGE * (len(before) + len(after))
-        near = sorted(place for place in text.places(before, core, after) if place[0] <= limit)
-        if not near:
-            raise Misfit(f"“{anchor.text}” is no longer in the transcript at that place")
-        if anchor.copy:
-            cost, at = near[min(anchor.copy[0], len(near)) - 1]
-            is_sure = len(near) == anchor.copy[1]
-        else:
-            cost, at = near[0]
-            rivals = (
-                c for c, other in near[1:] if c == cost or abs(other - at) > max(map(len, (before, after)))
-            )
-            is_sure = next(rivals, None) is None and (not cost or text.is_settled(before, core, after, at))
-        if not is_sure:
+        copies = [at + len(before) for at in text.occurrences(before + core + after)]
+        number, expected = anchor.copy or (1, 1)
+        near = [] if copies or anchor.copy else text.near(before, core, after)
+        if len(copies) == expected:
+            at = copies[number - 1]
+        elif near and text.is_settled(before, core, after, near):
+            at = near[0][1]
+        elif near or copies:
             raise Misfit(f"the text around “{anchor.text}” has changed, and its place is now uncertain")
+        else:
+            raise Misfit(f"“{anchor.text}” is no longer in the transcript at that place")
         offsets = [0, *accumulate(map(len, said))]
         span: list[int] = []
         for low, high in parts(anchor.marked):
@@ -184,12 +185,20 @@ class _Text:
             )
         return self._encoded[word]
 
-    def places(self, before: str, core: str, after: str) -> Iterator[tuple[int, int]]:
-        """For each occurrence of the core: the edits that its context needs, and where it starts."""
-        at = self.units.find(core)
+    def occurrences(self, units: str) -> Iterator[int]:
+        at = self.units.find(units)
         while at >= 0:
-            yield self._cost(at, before, core, after), at
-            at = self.units.find(core, at + 1)
+            yield at
+            at = self.units.find(units, at + 1)
+
+    def places(self, before: str, core: str, after: str) -> list[tuple[int, int]]:
+        """For each occurrence of the core: the edits that its context needs, and where it starts."""
+        return [(self._cost(at, before, core, after), at) for at in self.occurrences(core)]
+
+    def near(self, before: str, core: str, after: str) -> list[tuple[int, int]]:
+        """The places whose context has changed little enough, the best first."""
+        limit = MAX_CHANGE * (len(before) + len(after))
+        return sorted(place for place in self.places(before, core, after) if place[0] <= limit)
 
     def _cost(self, at: int, before: str, core: str, after: str) -> int:
         left, right = self._around(at, before, core, after)
@@ -199,8 +208,12 @@ class _Text:
         stop = at + len(core)
         return self.units[max(0, at - len(before)) : at], self.units[stop : stop + len(after)]
 
-    def is_settled(self, before: str, core: str, after: str, at: int) -> bool:
-        """Whether this place, whose context has changed, is the only good reading of the new text."""
+    def is_settled(self, before: str, core: str, after: str, near: Sequence[tuple[int, int]]) -> bool:
+        """Whether the first of these places is the only good reading of the changed text."""
+        (cost, at), *rivals = near
+        reach = max(len(before), len(after))
+        if any(other_cost == cost or abs(other - at) > reach for other_cost, other in rivals):
+            return False
         distance, (left, right) = Levenshtein.distance, self._around(at, before, core, after)
         neighbours = (before[-1:], left[-1:], core[0]), (after[:1], right[:1], core[-1])
         is_vouched_for = any(old and old == new for old, new, _ in neighbours)
@@ -215,14 +228,13 @@ class _Text:
             for blanked in (_NOTHING + core[1:], core[:-1] + _NOTHING)
         )
         # In parallel clauses the words may be gone from their own, and still stand in the next.
-        reach = max(len(before), len(after)) + len(core)
         elsewhere = (
             self._cost(start, before, _NOTHING * size, after)
-            for start in range(max(0, at - reach), at + reach + 1)
+            for start in range(max(0, at - reach - len(core)), at + reach + len(core) + 1)
             if abs(start - at) > _SLACK
             for size in {max(0, len(core) + change) for change in range(-_SLACK, _SLACK + 1)}
         )
-        return are_edges_needed and best == self._cost(at, before, core, after) <= min(elsewhere)
+        return are_edges_needed and best == cost <= min(elsewhere)
 
     def words_at(self, start: int, stop: int) -> range:
         """The words that make up exactly these units, if any do."""

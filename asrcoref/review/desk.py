@@ -13,13 +13,14 @@ from filelock import SoftFileLock, Timeout
 from asrcoref.document import Document
 from asrcoref.errors import InputError
 from asrcoref.languages import get_language
-from asrcoref.projection.ledger import LedgerRow
+from asrcoref.memory import without_garbage_collection
 from asrcoref.review.anchors import Misfit, Span
 from asrcoref.review.comparison import Comparison
 from asrcoref.review.corrections import corrections_file
 from asrcoref.review.doubts import Doubt, find_doubts, urgency
+from asrcoref.review.editor import placed_mentions
 from asrcoref.review.habits import Habits
-from asrcoref.review.ledger import mentions_by_place
+from asrcoref.review.ledger import Entry
 from asrcoref.review.log import Correction, read_corrections, write_corrections
 from asrcoref.review.patch import Patch
 
@@ -48,10 +49,10 @@ class Desk:
         folder: Path,
         language: str,
         human: Document | None = None,
-        ledger: Sequence[LedgerRow] = (),
+        entries: Sequence[Entry] = (),
         habits: Habits | None = None,
     ) -> None:
-        self.silver, self.human, self.ledger = silver, human, ledger
+        self.silver, self.human, self.entries = silver, human, entries
         self._habits = habits or Habits([human] if human else [])
         self.audio: Path | None = None
         self.name, self.language = silver.id or "", get_language(language)
@@ -65,9 +66,11 @@ class Desk:
         return Comparison(self.human, self.silver, self.language) if self.human else None
 
     @cached_property
+    @without_garbage_collection()
     def doubts(self) -> list[Doubt]:
         """They are those of the silver document, so that the queue keeps its order while it is worked on."""
-        return find_doubts(self.silver, self.ledger, self.comparison, self.language, self._habits)
+        mentions = [mention.words for mention in placed_mentions(self.silver.sentences)]
+        return find_doubts(self.entries, mentions, self.comparison, self.language, self._habits)
 
     @property
     def revision(self) -> str:
@@ -106,13 +109,11 @@ class Desk:
 
     def partner_for(self, lost: str, near: int) -> Span | None:
         """The nearest mention of the entity to which a dropped mention belonged, by its id in the ledger."""
-        entity = next((row.entity for row in self.ledger if row.mention == lost), None)
+        entity = next((row.entity for row, _, _ in self.entries if row.mention == lost), None)
         if entity is None:
             raise Misfit("the ledger has no such mention")
-        patch, silver = self.patch, mentions_by_place(self.silver)
-        rows = [row for row in self.ledger if row.entity == entity]
-        origins = {m.words for row in rows if (m := silver.get((row.target_sentence, row.target_span)))}
-        names = {row.mention for row in rows}
+        patch, kin = self.patch, [entry for entry in self.entries if entry.row.entity == entity]
+        origins, names = {entry.target for entry in kin}, {entry.row.mention for entry in kin}
         spans = [span for span, origin in patch.editor.origins.items() if origin in origins]
         spans += [span for span, name in patch.restored.items() if name in names]
         return min(spans, key=lambda span: abs(span[0] - near), default=None)

@@ -7,13 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from asrcoref.document import Document, Mention
 from asrcoref.languages.profile import Language, fold
 from asrcoref.projection.ledger import Fate, LedgerRow
 from asrcoref.review.anchors import Span
 from asrcoref.review.comparison import Comparison, Match, Side
 from asrcoref.review.habits import Habits
-from asrcoref.review.ledger import mentions_by_place
+from asrcoref.review.ledger import Entry
 from asrcoref.review.reasons import explain
 
 LIKELY, POSSIBLE, REMOTE, NEGLIGIBLE = 0.6, 0.3, 0.05, 0.005
@@ -35,34 +34,35 @@ class Doubt:
 
 
 def find_doubts(
-    silver: Document,
-    ledger: Sequence[LedgerRow],
+    entries: Sequence[Entry],
+    mentions: Collection[Span],
     comparison: Comparison | None,
     language: Language,
     habits: Habits,
 ) -> list[Doubt]:
-    """In the order of the text. Without the human transcript, added words go unnoticed."""
-    targets = mentions_by_place(silver)
-    sources = mentions_by_place(comparison.human.document) if comparison else {}
+    """In the order of the text. `mentions` are the silver ones. Added words need the human transcript."""
     doubts = []
     last: Span = (0,)
-    for row in ledger:
-        target = targets.get((row.target_sentence, row.target_span))
-        source = sources.get((row.source_sentence, row.source_span))
-        last = target.words[-1:] if target else last
+    for row, source, target in entries:
+        last = target[-1:] if target else last
         if row.fate == Fate.DROPPED:
             words, weight = _where_dropped(source, comparison) if source and comparison else (last, POSSIBLE)
             # The other copy of a repetition has the words, whatever else stands near.
             weight = NEGLIGIBLE if row.reason.startswith("repetition") else weight
             message = f"“{row.source_text}” was dropped: {explain(row.reason)}"
             doubts.append(Doubt("dropped", words, weight, message, row))
-        elif target:
-            is_word_for_word = bool(
-                source and comparison and _is_word_for_word(source, target, comparison, language)
-            )
-            doubts += filter(None, [_placed(row, target, is_word_for_word)])
+        elif target and row.fate == Fate.MERGED:
+            doubts.append(Doubt("merged", target, REMOTE, f"“{row.source_text}”: {explain(row.reason)}", row))
+        elif target and row.fate == Fate.ADJUSTED:
+            is_safe = source and comparison and _is_word_for_word(source, target, comparison, language)
+            least, more = (REMOTE, POSSIBLE) if is_safe else (POSSIBLE, LIKELY)
+            message = f"“{row.source_text}” became “{row.target_text}”: {explain(row.reason)}"
+            doubts.append(Doubt("adjusted", target, least + more * (1 - row.confidence), message, row))
+        elif target and row.confidence < WEAK_CONFIDENCE:
+            message = f"“{row.target_text}” is weakly aligned (confidence {row.confidence:.2f})"
+            doubts.append(Doubt("weak", target, POSSIBLE * (1 - row.confidence), message, row))
     if comparison:
-        doubts += _added_mentions(targets.values(), comparison.asr, language, habits)
+        doubts += _added_mentions(mentions, comparison.asr, language, habits)
         doubts += _added_runs(comparison.asr)
     return sorted(doubts, key=lambda doubt: doubt.words)
 
@@ -72,38 +72,24 @@ def urgency(doubts: Sequence[Doubt], words: int) -> float:
     return sum(doubt.weight for doubt in doubts) / (words + OVERHEAD_WORDS)
 
 
-def _placed(row: LedgerRow, target: Mention, is_word_for_word: bool) -> Doubt | None:
-    unsure = 1 - row.confidence
-    if row.fate == Fate.MERGED:
-        return Doubt("merged", target.words, REMOTE, f"“{row.source_text}”: {explain(row.reason)}", row)
-    if row.fate == Fate.ADJUSTED:
-        message = f"“{row.source_text}” became “{row.target_text}”: {explain(row.reason)}"
-        weight = REMOTE + POSSIBLE * unsure if is_word_for_word else POSSIBLE + LIKELY * unsure
-        return Doubt("adjusted", target.words, weight, message, row)
-    if row.confidence < WEAK_CONFIDENCE:
-        message = f"“{row.target_text}” is weakly aligned (confidence {row.confidence:.2f})"
-        return Doubt("weak", target.words, POSSIBLE * unsure, message, row)
-    return None
-
-
-def _is_word_for_word(source: Mention, target: Mention, comparison: Comparison, language: Language) -> bool:
+def _is_word_for_word(source: Span, target: Span, comparison: Comparison, language: Language) -> bool:
     """Whether each word but a filler has its partner. Then only spelling has changed, and no boundary."""
     return all(
         position in side.partners or language.fillers.issuperset(side.keys[position])
         for side, mention in ((comparison.human, source), (comparison.asr, target))
-        for position in mention.words
+        for position in mention
     )
 
 
-def _where_dropped(source: Mention, comparison: Comparison) -> tuple[Span, float]:
+def _where_dropped(source: Span, comparison: Comparison) -> tuple[Span, float]:
     """What is left of the mention; else what stands in its place; else its neighbour: no word can take it."""
     asr = comparison.asr
-    heard = [partner for word in source.words for partner in comparison.human.partners.get(word, ())]
-    gap = comparison.gap_at(source.words[0])
+    heard = [partner for word in source for partner in comparison.human.partners.get(word, ())]
+    gap = comparison.gap_at(source[0])
     instead = [position for position in gap if asr.matches[position] == Match.ALONE]
     found, weight = (heard, LIKELY) if heard else (instead, POSSIBLE)
     if not found:
-        return (comparison.beside(source.words[0]),), NEGLIGIBLE
+        return (comparison.beside(source[0]),), NEGLIGIBLE
     first = min(found)
     return tuple(range(first, min(max(found) + 1, asr.sentence_stop(first)))), weight
 
@@ -118,11 +104,11 @@ def _added_runs(asr: Side) -> Iterator[Doubt]:
 
 
 def _added_mentions(
-    mentions: Collection[Mention], asr: Side, language: Language, habits: Habits
+    mentions: Collection[Span], asr: Side, language: Language, habits: Habits
 ) -> Iterator[Doubt]:
     """Words that only the recogniser wrote, and that look like a mention."""
-    covered = {position for mention in mentions for position in mention.words}
-    firsts, openings = {mention.words[0] for mention in mentions}, set(asr.starts)
+    covered = {position for mention in mentions for position in mention}
+    firsts, openings = {mention[0] for mention in mentions}, set(asr.starts)
     for position, match in enumerate(asr.matches):
         is_free = position not in covered
         if position in firsts or not (match == Match.ALONE or (match == Match.CHANGED and is_free)):

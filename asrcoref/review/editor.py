@@ -28,6 +28,19 @@ def digest(value: object, length: int = 12) -> str:
 _LETTERS = str.maketrans("0123456789", "ghkmnpqrst")
 
 
+def placed_mentions(sentences: Iterable[Sentence]) -> Iterator[Mention]:
+    """With positions that count from the first sentence."""
+    start = 0
+    for sentence in sentences:
+        for m in sentence.mentions:
+            words, head = (
+                tuple([start + word for word in m.words]),
+                None if m.head is None else start + m.head,
+            )
+            yield Mention(m.entity, words, head, m.fields, m.bridges, m.split_antecedents, m.line)
+        start += len(sentence.words)
+
+
 class Editor:
     """Mentions go in and come out with positions that count from the start of the document."""
 
@@ -47,8 +60,7 @@ class Editor:
         self._successors: dict[str, str] = {}
 
     def mentions(self) -> Iterator[Mention]:
-        for start, sentence in zip(self.starts, self.sentences, strict=True):
-            yield from (mention.shifted(start) for mention in sentence.mentions)
+        return placed_mentions(self.sentences)
 
     def sentence_at(self, position: int) -> tuple[int, int, Sentence]:
         """Its index, its start, and the sentence."""
@@ -111,12 +123,8 @@ class Editor:
     def merge(self, span: Span, partner: Span) -> None:
         """Give every mention of one entity to the partner's."""
         entity, before = self.mention(span).entity, list(self.sentences)
-        spans = [
-            mention.shifted(start).words
-            for start, sentence in zip(self.starts, before, strict=True)
-            for mention in sentence.mentions
-            if mention.entity == entity
-        ]
+        everywhere = zip(self.starts, before, strict=True)
+        spans = [m.shifted(start).words for start, s in everywhere for m in s.mentions if m.entity == entity]
         try:
             for own in spans:
                 self.link(own, partner)

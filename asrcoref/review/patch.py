@@ -53,7 +53,7 @@ class Patch:
 
     def is_accepted(self, index: int) -> bool:
         start = self.editor.starts[index]
-        return all(self._accepted[start : start + len(self.editor.sentences[index].words)])
+        return self._accepted.find(0, start, start + len(self.editor.sentences[index].words)) < 0
 
     @property
     def is_gold(self) -> bool:

@@ -1,6 +1,7 @@
 """The ledger's reasons, in the words that the pages use."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 MEANINGS = {
     "same-words": "the same words",
@@ -34,5 +35,6 @@ def codes(reason: str) -> Iterator[str]:
     return (item.partition(":")[0] for item in reason.split())
 
 
+@lru_cache
 def explain(reason: str) -> str:
     return "; ".join(MEANINGS.get(code, code) for code in codes(reason))

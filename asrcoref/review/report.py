@@ -21,7 +21,8 @@ from asrcoref.memory import without_garbage_collection
 from asrcoref.projection.ledger import Fate, LedgerRow
 from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.comparison import Comparison, Side
-from asrcoref.review.ledger import RELINKED, mentions_by_place
+from asrcoref.review.editor import placed_mentions
+from asrcoref.review.ledger import RELINKED, entries_of
 from asrcoref.review.reasons import MEANINGS, codes, explain
 
 CONFIDENCE_BINS = 10
@@ -75,31 +76,27 @@ def report_section(
 
 def _mentions(human: Document, projected: Document, ledger: Sequence[LedgerRow]) -> list[list[list[object]]]:
     """For each side: a mention's parts, its entity's number, and its fate, reason and confidence."""
-    sources, targets = mentions_by_place(human), mentions_by_place(projected)
-    by_source = {(row.source_sentence, row.source_span): row for row in ledger}
+    sources, targets = ({m.words: m for m in placed_mentions(side.sentences)} for side in (human, projected))
     # Where mentions were merged, the row of the one that stayed comes last, and wins.
-    ranked = sorted(ledger, key=lambda row: row.fate != Fate.MERGED)
-    by_target = {(row.target_sentence, row.target_span): row for row in ranked}
+    entries = sorted(entries_of(ledger, human, projected), key=lambda entry: entry.row.fate != Fate.MERGED)
     numbers = {entity: number for number, entity in enumerate(human.entities(), 1)}
     # Projection may have renamed the entities, so an entity takes its number from its mentions' sources.
     inherited = {
-        targets[place].entity: numbers[source.entity]
-        for place, row in by_target.items()
-        if place in targets
-        and (source := sources.get((row.source_sentence, row.source_span)))
-        and RELINKED not in row.reason
-        and "reviewer-restored" not in row.reason
+        targets[target].entity: numbers[sources[source].entity]
+        for row, source, target in entries
+        if source and target and RELINKED not in row.reason
     }
-    new = (entity for entity in projected.entities() if entity not in inherited)
+    new = [entity for entity in projected.entities() if entity not in inherited]
     inherited |= {entity: number for number, entity in enumerate(new, len(numbers) + 1)}
 
     def described(mention: Mention, number: int, row: LedgerRow | None) -> list[object]:
         fate = [row.fate.value, explain(row.reason), row.confidence] if row else []
         return [mention.parts, number, *fate]
 
+    by_source, by_target = {e.source: e.row for e in entries}, {e.target: e.row for e in entries}
     return [
-        [described(m, numbers[m.entity], by_source.get(place)) for place, m in sources.items()],
-        [described(m, inherited[m.entity], by_target.get(place)) for place, m in targets.items()],
+        [described(m, numbers[m.entity], by_source.get(span)) for span, m in sources.items()],
+        [described(m, inherited[m.entity], by_target.get(span)) for span, m in targets.items()],
     ]
 
 

@@ -1,5 +1,6 @@
 """The review page's server. It listens on loopback, and answers only its own page."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable, Sequence
@@ -30,6 +31,7 @@ def create_app(desks: Sequence[Desk]) -> Flask:
     app = Flask(__package__)
     # Any other name in the Host header is a site that has pointed its own name at this machine.
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
     one_at_a_time = threading.Lock()
 
     def desk_of(number: int) -> Desk:
@@ -76,11 +78,12 @@ def create_app(desks: Sequence[Desk]) -> Flask:
         if not isinstance(order, dict):
             abort(400, "An edit is a JSON object.")
         with one_at_a_time:
+            known = list(desk.patch.editor.sentences)
             try:
                 done = _carry_out(order, desk)
             except Misfit as misfit:
                 return jsonify(error=str(misfit), state=views.state(desk)), 409
-            return jsonify(done=done, state=views.state(desk)), 200
+            return jsonify(done=done, state=views.state(desk, known)), 200
 
     @app.get("/documents/<int:number>/audio")
     def audio(number: int) -> Response:
@@ -134,6 +137,8 @@ def serve(desks: Sequence[Desk], port: int, on_ready: Callable[[str], object]) -
         raise AsrcorefError(
             f"port {port} cannot be used ({error.strerror}). Give --port another, or 0."
         ) from None
+    # The documents stay until the end, and each collection would walk them all while the reviewer waits.
+    gc.freeze()
     with suppress(KeyboardInterrupt):
         on_ready(f"http://{HOST}:{server.effective_port}/")
         server.run()

@@ -57,8 +57,14 @@ def _words_digest(editor: Editor, span: range) -> str:
     return digest([word.form for word in editor.words[span.start : span.stop]], 6)
 
 
+def _refuse_workbook(path: Path) -> None:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(path, "a sheet is plain text, not a workbook. Use a .csv or .tsv file, in UTF-8.")
+
+
 def write_sheet(desks: Sequence[Desk], path: Path, everything: bool = False) -> int:
     """Write the doubtful sentences that are not accepted yet, or every one. Return how many."""
+    _refuse_workbook(path)
     places = [(desk, p) for desk, p in queue(desks) if everything or (p.doubts and not p.is_accepted)]
     human = {desk.name: desk.human_rows() for desk in desks}
     with write_whole(path) as file:
@@ -95,6 +101,7 @@ def _cells(desk: Desk, place: Place, human: str) -> Iterable[object]:
 
 def import_sheet(desks: Sequence[Desk], path: Path) -> SheetSummary:
     """Record the rows that were edited or marked done. Importing a row a second time changes nothing."""
+    _refuse_workbook(path)
     summary = SheetSummary()
     by_key = {digest(desk.name): desk for desk in desks}
     rows: dict[str, list[_Row]] = {}

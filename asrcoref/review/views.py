@@ -1,17 +1,32 @@
 """What the review page is told of a document, as JSON data."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from asrcoref.document import Sentence
 from asrcoref.projection.ledger import Fate
 from asrcoref.review.comparison import Side
 from asrcoref.review.desk import Desk
-from asrcoref.review.ledger import mentions_by_place
-from asrcoref.review.log import Correction
+from asrcoref.review.editor import placed_mentions
+from asrcoref.review.log import Action, Correction
 from asrcoref.review.reasons import explain
 from asrcoref.review.sentences import times_of
 from asrcoref.syntax.fixed import has_fixed_head
 
 PREVIEW_CHARACTERS = 80
+_PHRASES = {
+    Action.ADD: "add {0}",
+    Action.DELETE: "delete {0}",
+    Action.MOVE: "move {0} to {1}",
+    Action.HEAD: "make {1} the head of {0}",
+    Action.LINK: "link {0} to {1}",
+    Action.UNLINK: "give {0} an entity of its own",
+    Action.MERGE: "merge the entity of {0} with that of {1}",
+    Action.SPLIT: "start a sentence at {0}",
+    Action.JOIN: "join {0} to the sentence before",
+    Action.ACCEPT: "accept the sentence at {0}",
+    Action.SIGN_OFF: "sign off as gold",
+}
 
 
 def overview(desk: Desk) -> dict[str, Any]:
@@ -44,15 +59,18 @@ def texts(desk: Desk) -> dict[str, Any]:
     """What no edit changes."""
     comparison, human = desk.comparison, None
     if comparison:
-        rows = {(row.source_sentence, row.source_span): row for row in desk.ledger}
+        rows = {source: row for row, source, _ in desk.entries}
         mentions = [
-            {"parts": mention.parts, "fate": row.fate if (row := rows.get(place)) else None}
-            for place, mention in mentions_by_place(comparison.human.document).items()
+            [m.parts, row.entity, row.fate] if (row := rows.get(m.words)) else [m.parts, m.entity, None]
+            for m in placed_mentions(comparison.human.document.sentences)
         ]
         human = {**comparison.human.to_json(), "mentions": mentions}
     return {
         "asr": (comparison.asr if comparison else Side(desk.silver, desk.language)).to_json(),
         "human": human,
+        "adjusted": [
+            [target, explain(row.reason)] for row, _, target in desk.entries if row.fate == Fate.ADJUSTED
+        ],
         "hasAudio": desk.audio is not None,
         "doubts": [
             {
@@ -67,30 +85,34 @@ def texts(desk: Desk) -> dict[str, Any]:
     }
 
 
-def state(desk: Desk) -> dict[str, Any]:
-    """What an edit may change."""
-    patch = desk.patch
-    editor, silver = patch.editor, mentions_by_place(desk.silver)
-    adjusted = {
-        mention.words: explain(row.reason)
-        for row in desk.ledger
-        if row.fate == Fate.ADJUSTED and (mention := silver.get((row.target_sentence, row.target_span)))
-    }
+def state(desk: Desk, known: Sequence[Sentence] = ()) -> dict[str, Any]:
+    """What an edit may change. Of the sentences that the page has already, it gets only the starts."""
+    patch, unchanged = desk.patch, set(map(id, known))
+    editor = patch.editor
     return {
         "revision": desk.revision,
         "overview": overview(desk),
+        "starts": editor.starts,
         "cuts": desk.comparison.human_cuts(editor.starts) if desk.comparison else None,
+        "accepted": [start for index, start in enumerate(editor.starts) if patch.is_accepted(index)],
         "restored": list(patch.restored.values()),
-        "sentences": [
-            [start, sentence.get("speaker"), times_of(sentence), patch.is_accepted(index)]
-            for index, (start, sentence) in enumerate(zip(editor.starts, editor.sentences, strict=True))
-        ],
-        "mentions": [
-            [m.parts, m.entity, m.head, has_fixed_head(m), adjusted.get(m.words)] for m in editor.mentions()
-        ],
+        "sentences": {
+            start: {
+                "speaker": sentence.get("speaker"),
+                "times": times_of(sentence),
+                "mentions": [[m.words, m.entity, m.head, has_fixed_head(m)] for m in sentence.mentions],
+            }
+            for start, sentence in zip(editor.starts, editor.sentences, strict=True)
+            if id(sentence) not in unchanged
+        },
     }
 
 
 def describe(correction: Correction) -> str:
-    anchors = (f"“{anchor.text}”" for anchor in (correction.words, correction.target) if anchor)
-    return f"{'withdraw ' * correction.is_withdrawn}{correction.action} {' → '.join(anchors)}".strip()
+    words, target = (f"“{anchor.text}”" if anchor else "" for anchor in (correction.words, correction.target))
+    if correction.words and correction.action in (Action.ACCEPT, Action.JOIN, Action.SPLIT):
+        words = f"“{correction.words.opening}”"
+    phrase = _PHRASES[correction.action].format(words, target) + f", linked to {target}" * (
+        correction.action == Action.ADD and bool(target)
+    )
+    return "withdraw: " * correction.is_withdrawn + phrase

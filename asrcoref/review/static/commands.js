@@ -44,11 +44,11 @@ async function stepSentence(step) {
 }
 
 function stepMention(step) {
-  const { start, stop } = store.sentence;
-  const own = store.doc.mentions.filter(({ words }) => start <= words[0] && words[0] < stop);
+  const own = store.sentence.mentions;
   if (!own.length) throw new Refusal("this sentence has no mention");
   const following = own.findIndex(({ words }) => words[0] >= store.cursor);
-  const index = store.mention ? own.indexOf(store.mention) + step : Math.max(0, following) - (step < 0);
+  const isOnOne = store.mention?.words.includes(store.cursor);
+  const index = isOnOne ? own.indexOf(store.mention) + step : Math.max(0, following) - (step < 0);
   store.choose(own.at(index % own.length).words);
 }
 
@@ -66,13 +66,19 @@ async function stepDocument(step) {
 async function goOn() {
   const { queue, doc } = store;
   const at = store.indexIn(queue);
-  const place = [...queue.slice(at + 1), ...queue].find(({ isAccepted }) => !isAccepted);
+  const place = [...queue.slice(Math.max(0, at)), ...queue].find(({ isAccepted }) => !isAccepted);
   if (place) return store.goToPlace(place);
   const unread = [...doc.sentences.slice(store.sentence.index), ...doc.sentences].find(({ isAccepted }) => !isAccepted);
   if (unread) await store.goTo(doc.number, unread.start);
   return unread
     ? "No doubtful place is left: read on, or press g to sign off."
     : "Every sentence is accepted: press g to sign off.";
+}
+
+async function accept(leave) {
+  const done = store.sentence.isAccepted ? "Accepted before" : await store.edit("accept", { words: [store.cursor] });
+  const hint = await leave();
+  return hint ? `${done}. ${hint}` : done;
 }
 
 /** Undo and redo return to where the edit was made. */
@@ -131,11 +137,8 @@ const commands = {
     if (doubt) store.showDoubt(doubt);
   },
 
-  async accept() {
-    const done = store.sentence.isAccepted ? "Accepted before" : await store.edit("accept", { words: [store.cursor] });
-    const hint = await goOn();
-    return hint ? `${done}. ${hint}` : done;
-  },
+  accept: () => accept(goOn),
+  acceptInOrder: () => accept(() => stepSentence(1)),
 
   add: () => addSelection("add"),
 
@@ -189,6 +192,10 @@ const commands = {
     const progress = `You have accepted ${accepted} of ${plural(sentences, "sentence")}, with ${plural(open, "doubtful place")} unchecked.`;
     const text = `${progress} It stays gold until its words or its annotation change.`;
     ask(`Sign off ${name} as gold?`, text, "Sign off", () => store.edit("sign-off"));
+  },
+
+  toggleKeys() {
+    $("#keys").open = !$("#keys").open;
   },
 
   async play() {

@@ -1,7 +1,7 @@
 // Draw the review page from the store.
 "use strict";
 
-const SENTENCES_BEFORE = 5;
+const SENTENCES_BEFORE = 12;
 const SENTENCES_AFTER = 3;
 // Long lists show only so many items on each side of the current one.
 const REACH = 40;
@@ -83,6 +83,7 @@ function drawContext() {
       doc.asr.render(start, stop),
     );
   $("#before").replaceChildren(...doc.sentences.slice(Math.max(0, index - SENTENCES_BEFORE), index).map(line));
+  $("#before").scrollTop = $("#before").scrollHeight;
   $("#after").replaceChildren(...doc.sentences.slice(index + 1, index + 1 + SENTENCES_AFTER).map(line));
   for (const node of document.querySelectorAll(".context .bracket")) {
     node.classList.toggle("kin", node.mention.entity === mention?.entity);
@@ -141,6 +142,8 @@ function drawEntity() {
   const kin = mention ? doc.entities.get(mention.entity) : [];
   const name = mention?.number ? `Entity ${mention.number} · ${plural(kin.length, "mention")}` : "Singleton";
   $("#entity h2").textContent = mention ? name : "No mention is chosen";
+  const head = mention?.words.length > 1 && mention.head !== null && doc.asr.words[mention.head];
+  $("#entity p").textContent = head ? `Head: “${head}”, ${mention.isFixed ? "set in review" : "until it is parsed"}` : "";
   const item = (other) =>
     element("li", { ariaCurrent: other === mention, onclick: () => run(() => store.choose(other.words)) }, ...inContext(other, 2));
   $("#entity ol").replaceChildren(...around(kin, kin.indexOf(mention)).map(item));

@@ -19,7 +19,9 @@ const TESTS = {
 };
 
 async function unpack(number) {
-  const bytes = Uint8Array.from(atob(document.getElementById(`detail-${number}`).text), (c) => c.charCodeAt(0));
+  const find = () => document.getElementById(`detail-${number}`);
+  while (document.readyState === "loading" && !find()?.nextElementSibling) await new Promise((go) => setTimeout(go, 20));
+  const bytes = Uint8Array.from(atob(find().text), (c) => c.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
@@ -97,7 +99,7 @@ class DocumentView {
       this.body.append(line);
     }
     this.watcher.disconnect();
-    if (this.waiting.length) this.watcher.observe(this.caption);
+    if (this.waiting.length) this.watcher.observe(this.body.lastChild);
   }
 }
 

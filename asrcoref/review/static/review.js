@@ -4,12 +4,12 @@
 const KEYS = {
   Enter: "accept", n: "next", p: "previous", "]": "nextDocument", "[": "previousDocument",
   ArrowLeft: "left", ArrowRight: "right", ArrowUp: "up", ArrowDown: "down", Home: "home", End: "end",
-  "Shift+ArrowLeft": "selectLeft", "Shift+ArrowRight": "selectRight",
+  "Shift+Enter": "acceptInOrder", "Shift+ArrowLeft": "selectLeft", "Shift+ArrowRight": "selectRight",
   m: "nextMention", M: "previousMention", " ": "play",
   a: "add", r: "restore", d: "delete", Delete: "delete", x: "toggle", h: "head", l: "link", o: "unlink",
   b: "growStart", B: "shrinkStart", e: "growEnd", E: "shrinkEnd",
   s: "split", j: "join", u: "undo", U: "redo", w: "withdraw", g: "signOff",
-  PageDown: "nextDocument", PageUp: "previousDocument",
+  PageDown: "nextDocument", PageUp: "previousDocument", "?": "toggleKeys",
 };
 const DIALOG_KEYS = ["Enter", "Escape", "ArrowUp", "ArrowDown"];
 
@@ -51,7 +51,7 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
     return run(event.shiftKey ? commands.redo : commands.undo);
   }
-  const isForControl = !dialog.press && target.matches("select, button, input") && /^(Enter| |Arrow.*)$/.test(key);
+  const isForControl = !dialog.press && target.matches("select, button, input, summary") && /^(Enter| |Arrow.*)$/.test(key);
   const isOurs = dialog.press && !waiting ? DIALOG_KEYS.includes(key) : key in KEYS || key === "Escape" || key.length === 1;
   // A key that is held down may move, but must not accept or delete sentence after sentence.
   const isRunaway = event.repeat && !/^(Arrow.*|[npmM])$/.test(key);
@@ -64,7 +64,7 @@ addEventListener("click", ({ target, detail }) => {
   const command = target.closest("[data-command]")?.dataset.command;
   if (command) run(commands[command]);
   // After a click, Enter and Space must work on the sentence again, and not on the button.
-  if (detail && !dialog.press && target.closest("button, input")) $("#current").focus({ preventScroll: true });
+  if (detail && !dialog.press && target.closest("button, input, summary")) $("#current").focus({ preventScroll: true });
 });
 
 $("#sentence").addEventListener("click", ({ target, shiftKey }) => {

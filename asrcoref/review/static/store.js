@@ -21,30 +21,47 @@ class ReviewDocument {
     Object.assign(this, { number, doubts: texts.doubts, hasAudio: texts.hasAudio });
     this.asr = new Side(texts.asr);
     this.human = texts.human && new Side(texts.human);
-    this.human?.setMentions(texts.human.mentions);
+    this.humanMentions = texts.human?.mentions.map(([parts, entity, fate]) => ({ parts, entity, fate })) ?? [];
+    this.human?.setMentions(this.humanMentions);
+    this.adjusted = new Map(texts.adjusted.map(([words, note]) => [String(words), note]));
     // An entity keeps its number, and so its colour, for as long as the page is open.
     this.numbers = new Map();
+    this.contents = new Map();
     this.update(state);
   }
 
-  update({ revision, cuts, restored, sentences, mentions }) {
+  /** `sentences` holds only those that have changed. */
+  update({ revision, starts, cuts, accepted, restored, sentences }) {
     Object.assign(this, { revision, restored: new Set(restored) });
-    this.sentences = sentences.map(([start, speaker, times, isAccepted], index) => ({
-      ...{ index, start, speaker, times, isAccepted },
-      stop: sentences[index + 1]?.[0] ?? this.asr.words.length,
+    for (const [start, { speaker, times, mentions }] of Object.entries(sentences)) {
+      this.contents.set(Number(start), { speaker, times, mentions: mentions.map((m) => this.mentionFrom(m, Number(start))) });
+    }
+    const read = new Set(accepted);
+    this.sentences = starts.map((start, index) => ({
+      ...this.contents.get(start),
+      index,
+      start,
+      stop: starts[index + 1] ?? this.asr.words.length,
+      isAccepted: read.has(start),
       human: cuts && [cuts[index], cuts[index + 1] ?? this.human.words.length],
     }));
-    this.mentions = mentions.map(([parts, entity, head, isFixed, note]) => ({
-      ...{ parts, entity, head, isFixed, note, fate: note && "adjusted" },
-      words: parts.flatMap((part) => range(...part)),
-    }));
+    this.mentions = this.sentences.flatMap(({ mentions }) => mentions);
     this.entities = Map.groupBy(this.mentions, (mention) => mention.entity);
     for (const [entity, own] of this.entities) {
-      if (own.length === 1) continue;
-      if (!this.numbers.has(entity)) this.numbers.set(entity, this.numbers.size + 1);
-      for (const mention of own) mention.number = this.numbers.get(entity);
+      if (own.length > 1 && !this.numbers.has(entity)) this.numbers.set(entity, this.numbers.size + 1);
+      for (const mention of own) mention.number = own.length > 1 ? this.numbers.get(entity) : undefined;
     }
+    for (const mention of this.humanMentions) mention.number = this.entities.get(mention.entity)?.[0].number;
     this.asr.setMentions(this.mentions);
+  }
+
+  mentionFrom([positions, entity, head, isFixed], start) {
+    const words = positions.map((position) => start + position);
+    const firsts = words.filter((word, index) => words[index - 1] !== word - 1);
+    const lasts = words.filter((word, index) => words[index + 1] !== word + 1);
+    const note = this.adjusted.get(String(words));
+    const parts = firsts.map((first, index) => [first, lasts[index]]);
+    return { words, parts, entity, head: head === null ? null : start + head, isFixed, note, fate: note && "adjusted" };
   }
 
   sentenceAt(position) {
