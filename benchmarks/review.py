@@ -332,13 +332,13 @@ def measure_pages(shared: Path, work: Path) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for _ in range(5):
-            # Playwright polls with `eval`, which the pages forbid.
-            page = browser.new_page(bypass_csp=True)
             for name, file in ((f"1,000 documents ({size:.0f} MB)", "many"), ("the interview", "long")):
+                # Playwright polls with `eval`, which the pages forbid.
+                page = browser.new_page(bypass_csp=True)
                 with timed(times, f"Report: opening {name}"):
                     page.goto((work / f"{file}.html").as_uri(), wait_until="commit")
                     page.wait_for_function("document.querySelector('.sides td')")
-            page.close()
+                page.close()
             page = browser.new_page(bypass_csp=True)
             with subprocess.Popen(
                 command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True

@@ -1,8 +1,10 @@
 """Deriving and applying corrections over files, signing off, and the queue."""
 
 import json
+import random
 import shutil
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -12,8 +14,11 @@ from notation import document, show
 from asrcoref import Fate, Transcript, project, read_corefud, read_ledger, validate, write_corefud
 from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.strict import map_mentions
+from asrcoref.review.corrections import correct
 from asrcoref.review.desk import Desk, queue
+from asrcoref.review.editor import placed_mentions
 from asrcoref.review.ledger import entries_of
+from asrcoref.review.log import write_corrections
 
 V1 = Path(__file__).parent / "data" / "corrections-v1"
 SILVER = "[e1 le voisin] a vendu [e2 la maison] de+ le notaire\n[e3 il] habite [e4 ici]"
@@ -205,3 +210,26 @@ def test_the_queue_beats_other_orders_on_the_public_benchmark(data, tmp_path):
         benchmark.reached(curve, 0.2) for curve in benchmark.curves(data.parent, tmp_path, *paths)[0].values()
     )
     assert ours > 2 * max(others)
+
+
+def test_corrections_mend_a_new_projection_of_the_public_gold_and_spoil_nothing(data, ancor_asr, tmp_path):
+    """The whole way: 5% of the words are misheard, the damaged copy is projected, and corrections replay."""
+
+    def spans(doc):
+        return {mention.words for mention in placed_mentions(doc.sentences)}
+
+    chance = random.Random(0)
+    for seed, gold in enumerate(islice(read_corefud(ancor_asr), 3)):
+        copy, corrections, _ = benchmark.round_trip(data.parent, gold, tmp_path, seed)
+        lines = [[form for form, _ in sentence.tokens()] for sentence in gold.sentences]
+        words = [form for line in lines for form in line if form.isalpha()]
+        heard = (
+            " ".join(chance.choice(words) if chance.random() < 0.05 else w for w in line) for line in lines
+        )
+        transcript = Transcript.from_text("\n".join(heard))
+        right, silver = (project(source, transcript).document for source in (gold, copy))
+        write_corrections(corrections, tmp_path / "c.tsv")
+        result = correct(silver, tmp_path / "c.tsv", "fr")
+        assert result.applied + len(result.stale) == len(corrections) > result.applied
+        before, after = (spans(doc) ^ spans(right) for doc in (silver, result.document))
+        assert (after - before, len(after) < len(before) / 2) == (set(), True)

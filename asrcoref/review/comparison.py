@@ -28,7 +28,8 @@ class Side:
         self.document = document
         self.words = [word for sentence in document.sentences for word in sentence.words]
         self.starts = [0, *accumulate(len(sentence.words) for sentence in document.sentences)][:-1]
-        self.keys = [() if word.is_empty else language.keys(word.form) for word in self.words]
+        keys = {form: language.keys(form) for form in {word.form for word in self.words}}
+        self.keys = [() if word.is_empty else keys[word.form] for word in self.words]
         self.partners: dict[int, list[int]] = {}
         self.matches = [Match.SAME if keys else Match.UNSPOKEN for keys in self.keys]
 

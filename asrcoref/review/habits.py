@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
 
 from asrcoref.document import Document
@@ -15,8 +16,9 @@ class Habits:
         self._seen: Counter[str | tuple[str, str]] = Counter()
         self._opens: Counter[str | tuple[str, str]] = Counter()
         self._alone: Counter[str] = Counter()
+        folded = cache(fold)
         for sentence in (sentence for document in documents for sentence in document.sentences):
-            forms = [*(fold(word.form) for word in sentence.words), ""]
+            forms = [*(folded(word.form) for word in sentence.words), ""]
             self._seen.update(forms)
             self._seen.update(pairwise(forms))
             for first in {mention.words[0] for mention in sentence.mentions}:

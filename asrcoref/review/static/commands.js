@@ -20,7 +20,8 @@ function nudge(step) {
   let { words } = chosenMention();
   do words = step(words);
   while (store.doc.mentionOn(words));
-  if (words[0] < start || words.at(-1) >= stop) throw new Refusal("a mention lies in one sentence. Join the two first");
+  if (words[0] < start || words.at(-1) >= stop)
+    throw new Refusal("a mention lies in one sentence. Join the two first");
   return moveMention(words);
 }
 
@@ -68,7 +69,9 @@ async function goOn() {
   const at = store.indexIn(queue);
   const place = [...queue.slice(Math.max(0, at)), ...queue].find(({ isAccepted }) => !isAccepted);
   if (place) return store.goToPlace(place);
-  const unread = [...doc.sentences.slice(store.sentence.index), ...doc.sentences].find(({ isAccepted }) => !isAccepted);
+  const unread = [...doc.sentences.slice(store.sentence.index), ...doc.sentences].find(
+    ({ isAccepted }) => !isAccepted,
+  );
   if (unread) await store.goTo(doc.number, unread.start);
   return unread
     ? "No doubtful place is left: read on, or press g to sign off."
@@ -76,7 +79,9 @@ async function goOn() {
 }
 
 async function accept(leave) {
-  const done = store.sentence.isAccepted ? "Accepted before" : await store.edit("accept", { words: [store.cursor] });
+  const done = store.sentence.isAccepted
+    ? "Accepted before"
+    : await store.edit("accept", { words: [store.cursor] });
   const hint = await leave();
   return hint ? `${done}. ${hint}` : done;
 }
@@ -159,7 +164,9 @@ const commands = {
   toggle() {
     const [{ words }, { selection }] = [chosenMention(), store];
     const isInside = selection.every((word) => words.includes(word));
-    const target = isInside ? words.filter((word) => !selection.includes(word)) : [...new Set([...words, ...selection])];
+    const target = isInside
+      ? words.filter((word) => !selection.includes(word))
+      : [...new Set([...words, ...selection])];
     return moveMention(target.sort((a, b) => a - b));
   },
 
@@ -167,7 +174,9 @@ const commands = {
 
   link() {
     const mention = chosenMention();
-    pickEntity(mention, (other, isWhole) => store.edit(isWhole ? "merge" : "link", { words: mention.words, target: other.words }));
+    pickEntity(mention, (other, isWhole) =>
+      store.edit(isWhole ? "merge" : "link", { words: mention.words, target: other.words }),
+    );
   },
 
   unlink() {

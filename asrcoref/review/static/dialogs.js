@@ -31,7 +31,9 @@ function ask(title, text, yes, agree) {
   };
   accept.onclick = () => run(() => answer(true));
   cancel.onclick = () => run(() => answer(false));
-  dialog.open($("#question"), ({ key }) => (key === "Enter" ? answer(document.activeElement !== cancel) : undefined));
+  dialog.open($("#question"), ({ key }) =>
+    key === "Enter" ? answer(document.activeElement !== cancel) : undefined,
+  );
 }
 
 /** For each other entity, the mention nearest to this one. Antecedents come first, then what follows. */
@@ -78,9 +80,14 @@ function pickEntity(mention, take) {
   const show = (at) => {
     const query = folded(input.value.trim());
     const numbered = all.filter(({ other }) => String(other.number) === query);
-    shown = [...new Set([...numbered, ...all.filter(({ text }) => text.includes(query))])].slice(0, MAX_CHOICES);
+    shown = [...new Set([...numbered, ...all.filter(({ text }) => text.includes(query))])].slice(
+      0,
+      MAX_CHOICES,
+    );
     index = Math.max(0, Math.min(at, shown.length - 1));
-    list.replaceChildren(...(shown.length ? shown.map(item) : [element("li", {}, "No other entity has these words.")]));
+    list.replaceChildren(
+      ...(shown.length ? shown.map(item) : [element("li", {}, "No other entity has these words.")]),
+    );
     list.children[index].scrollIntoView({ block: "nearest" });
     input.setAttribute("aria-activedescendant", `choice-${index}`);
   };

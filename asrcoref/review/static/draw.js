@@ -31,10 +31,16 @@ function around(items, index) {
 function drawHeader() {
   const { name, isGold, accepted, sentences } = store.overview;
   const label = (o) => o.name + (o.isGold ? " ★" : "") + (o.stale.length ? ` (${o.stale.length} stale)` : "");
-  $("#document").replaceChildren(...store.overviews.map((overview, number) => new Option(label(overview), number)));
+  $("#document").replaceChildren(
+    ...store.overviews.map((overview, number) => new Option(label(overview), number)),
+  );
   $("#document").value = store.doc.number;
-  Object.assign($("#badge"), { textContent: isGold ? "gold" : "silver", className: `badge ${isGold ? "gold" : ""}` });
-  $("#accepted").textContent = `${accepted.toLocaleString("en")} of ${plural(sentences, "sentence")} accepted`;
+  Object.assign($("#badge"), {
+    textContent: isGold ? "gold" : "silver",
+    className: `badge ${isGold ? "gold" : ""}`,
+  });
+  $("#accepted").textContent =
+    `${accepted.toLocaleString("en")} of ${plural(sentences, "sentence")} accepted`;
   $("#sign-off").disabled = isGold;
   $("#scope-label").hidden = store.overviews.length === 1;
   document.title = `${name} · asrcoref review`;
@@ -45,13 +51,21 @@ function drawQueue() {
   const current = store.indexIn(queue);
   const checked = queue.filter((place) => place.isAccepted).length;
   Object.assign($("#progress"), { max: queue.length || 1, value: queue.length ? checked : 1 });
-  $("#checked").textContent = `${checked.toLocaleString("en")} of ${plural(queue.length, "doubtful place")} checked`;
+  $("#checked").textContent =
+    `${checked.toLocaleString("en")} of ${plural(queue.length, "doubtful place")} checked`;
   const item = (place) => {
     const kinds = place.kinds.map((kind) => `${DOUBT_SIGNS[kind]} ${kind}`).join("  ");
-    const properties = { className: place.isAccepted ? "done" : "", title: store.overviews[place.number].name };
+    const properties = {
+      className: place.isAccepted ? "done" : "",
+      title: store.overviews[place.number].name,
+    };
     return element(
       "li",
-      { ...properties, ariaCurrent: place === queue[current], onclick: () => run(() => store.goToPlace(place)) },
+      {
+        ...properties,
+        ariaCurrent: place === queue[current],
+        onclick: () => run(() => store.goToPlace(place)),
+      },
       element("span", {}, place.preview),
       element("small", {}, kinds),
     );
@@ -82,7 +96,9 @@ function drawContext() {
       element("small", {}, [isAccepted && "✓", speaker].filter(Boolean).join(" ")),
       doc.asr.render(start, stop),
     );
-  $("#before").replaceChildren(...doc.sentences.slice(Math.max(0, index - SENTENCES_BEFORE), index).map(line));
+  $("#before").replaceChildren(
+    ...doc.sentences.slice(Math.max(0, index - SENTENCES_BEFORE), index).map(line),
+  );
   $("#before").scrollTop = $("#before").scrollHeight;
   $("#after").replaceChildren(...doc.sentences.slice(index + 1, index + 1 + SENTENCES_AFTER).map(line));
   for (const node of document.querySelectorAll(".context .bracket")) {
@@ -92,10 +108,15 @@ function drawContext() {
 
 function drawSentence() {
   const { doc, sentence, mention, selection } = store;
-  const about = [`Sentence ${sentence.index + 1}`, sentence.speaker, sentence.times && clock(sentence.times[0])];
+  const about = [
+    `Sentence ${sentence.index + 1}`,
+    sentence.speaker,
+    sentence.times && clock(sentence.times[0]),
+  ];
   $("#about").replaceChildren(about.filter(Boolean).join(" · "));
   if (sentence.isAccepted) $("#about").append(element("span", { className: "done" }, "✓ accepted"));
-  if (doc.hasAudio && sentence.times) $("#about").append(element("button", { onclick: () => run(commands.play) }, "▶ Play"));
+  if (doc.hasAudio && sentence.times)
+    $("#about").append(element("button", { onclick: () => run(commands.play) }, "▶ Play"));
 
   $("#sentence").replaceChildren(doc.asr.render(sentence.start, sentence.stop));
   for (const node of $("#sentence").querySelectorAll(".word")) {
@@ -104,7 +125,8 @@ function drawSentence() {
     node.classList.toggle("in-mention", Boolean(mention?.words.includes(node.position)));
     node.classList.toggle("head", node.position === mention?.head);
   }
-  for (const node of $("#sentence").querySelectorAll(".bracket")) node.classList.toggle("chosen", node.mention === mention);
+  for (const node of $("#sentence").querySelectorAll(".bracket"))
+    node.classList.toggle("chosen", node.mention === mention);
 
   $("#human").hidden = !doc.human;
   if (doc.human) $("#human").replaceChildren(doc.human.render(...sentence.human));
@@ -143,9 +165,15 @@ function drawEntity() {
   const name = mention?.number ? `Entity ${mention.number} · ${plural(kin.length, "mention")}` : "Singleton";
   $("#entity h2").textContent = mention ? name : "No mention is chosen";
   const head = mention?.words.length > 1 && mention.head !== null && doc.asr.words[mention.head];
-  $("#entity p").textContent = head ? `Head: “${head}”, ${mention.isFixed ? "set in review" : "until it is parsed"}` : "";
+  $("#entity p").textContent = head
+    ? `Head: “${head}”, ${mention.isFixed ? "set in review" : "until it is parsed"}`
+    : "";
   const item = (other) =>
-    element("li", { ariaCurrent: other === mention, onclick: () => run(() => store.choose(other.words)) }, ...inContext(other, 2));
+    element(
+      "li",
+      { ariaCurrent: other === mention, onclick: () => run(() => store.choose(other.words)) },
+      ...inContext(other, 2),
+    );
   $("#entity ol").replaceChildren(...around(kin, kin.indexOf(mention)).map(item));
   $("#entity [aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }

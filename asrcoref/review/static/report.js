@@ -20,7 +20,8 @@ const TESTS = {
 
 async function unpack(number) {
   const find = () => document.getElementById(`detail-${number}`);
-  while (document.readyState === "loading" && !find()?.nextElementSibling) await new Promise((go) => setTimeout(go, 20));
+  while (document.readyState === "loading" && !find()?.nextElementSibling)
+    await new Promise((go) => setTimeout(go, 20));
   const bytes = Uint8Array.from(atob(find().text), (c) => c.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
@@ -54,10 +55,11 @@ class DocumentView {
     this.rows = detail.rows.map(([cut, start, speaker, unmatched], index) => {
       const [nextCut, stop] = detail.rows[index + 1] ?? [human.words.length, asr.words.length];
       const mentions = [...human.covering.slice(cut, nextCut), ...asr.covering.slice(start, stop)].flat();
-      const text = folded(`${human.plain(cut, nextCut)}\n${asr.plain(start, stop)}`);
-      return { index, human: [cut, nextCut], asr: [start, stop], speaker, unmatched, mentions, text };
+      return { index, human: [cut, nextCut], asr: [start, stop], speaker, unmatched, mentions };
     });
-    const heads = ["Sentence", "Human transcript", "ASR transcript"].map((name) => element("th", { scope: "col" }, name));
+    const heads = ["Sentence", "Human transcript", "ASR transcript"].map((name) =>
+      element("th", { scope: "col" }, name),
+    );
     this.body = element("tbody");
     this.caption = element("caption");
     const head = element("thead", {}, element("tr", {}, ...heads));
@@ -67,7 +69,9 @@ class DocumentView {
       if (entity) this.follow(entity === this.entity ? null : entity);
     });
     showPartners(this.body, () => this.sides);
-    this.watcher = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && this.drawMore(), { rootMargin: "800px" });
+    this.watcher = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && this.drawMore(), {
+      rootMargin: "800px",
+    });
     this.follow(null);
   }
 
@@ -80,7 +84,10 @@ class DocumentView {
   filter() {
     const words = folded(filters.elements.words.value.trim());
     const isFollowed = (row) => !this.entity || row.mentions.some((m) => m.entity === this.entity);
-    this.waiting = this.rows.filter((row) => TESTS[filters.elements.show.value](row) && row.text.includes(words) && isFollowed(row));
+    const says = (row) =>
+      ["human", "asr"].some((name) => folded(this.sides[name].plain(...row[name])).includes(words));
+    const isShown = TESTS[filters.elements.show.value];
+    this.waiting = this.rows.filter((row) => isShown(row) && isFollowed(row) && (!words || says(row)));
     const back = element("button", { onclick: () => this.follow(null) }, "Show every entity");
     const count = `${this.waiting.length.toLocaleString("en")} of ${plural(this.rows.length, "sentence")}.`;
     this.caption.replaceChildren(count, this.entity ? back : " Click a bracket to follow its entity.");
@@ -90,12 +97,15 @@ class DocumentView {
 
   drawMore() {
     for (const row of this.waiting.splice(0, ROWS_AT_ONCE)) {
-      const label = [row.index + 1, row.speaker, row.unmatched && `unmatched: ${row.unmatched}`].filter(Boolean);
+      const label = [row.index + 1, row.speaker, row.unmatched && `unmatched: ${row.unmatched}`].filter(
+        Boolean,
+      );
       const cells = ["human", "asr"].map((name) =>
         element("td", { className: `text ${name}`, dir: "auto" }, this.sides[name].render(...row[name])),
       );
       const line = element("tr", {}, element("th", { scope: "row" }, label.join(" · ")), ...cells);
-      for (const node of line.querySelectorAll(".bracket")) node.classList.toggle("followed", node.mention.entity === this.entity);
+      for (const node of line.querySelectorAll(".bracket"))
+        node.classList.toggle("followed", node.mention.entity === this.entity);
       this.body.append(line);
     }
     this.watcher.disconnect();
@@ -112,7 +122,8 @@ filters.addEventListener("submit", (event) => event.preventDefault());
 filters.addEventListener("input", ({ target }) => {
   if (target.name === "name") {
     const name = folded(target.value.trim());
-    for (const panel of panels) panel.hidden = !folded(panel.querySelector("strong").textContent).includes(name);
+    for (const panel of panels)
+      panel.hidden = !folded(panel.querySelector("strong").textContent).includes(name);
   } else if (target.name === "order") {
     const sign = target.value === "number" ? 1 : -1;
     list.append(...panels.toSorted((a, b) => sign * (a.dataset[target.value] - b.dataset[target.value])));

@@ -8,7 +8,11 @@ function range(first, last) {
 }
 
 async function request(path, order) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(order) };
+  const post = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(order),
+  };
   try {
     return await (await fetch(path, order && post)).json();
   } catch {
@@ -21,7 +25,8 @@ class ReviewDocument {
     Object.assign(this, { number, doubts: texts.doubts, hasAudio: texts.hasAudio });
     this.asr = new Side(texts.asr);
     this.human = texts.human && new Side(texts.human);
-    this.humanMentions = texts.human?.mentions.map(([parts, entity, fate]) => ({ parts, entity, fate })) ?? [];
+    this.humanMentions =
+      texts.human?.mentions.map(([parts, entity, fate]) => ({ parts, entity, fate })) ?? [];
     this.human?.setMentions(this.humanMentions);
     this.adjusted = new Map(texts.adjusted.map(([words, note]) => [String(words), note]));
     // An entity keeps its number, and so its colour, for as long as the page is open.
@@ -34,7 +39,11 @@ class ReviewDocument {
   update({ revision, starts, cuts, accepted, restored, sentences }) {
     Object.assign(this, { revision, restored: new Set(restored) });
     for (const [start, { speaker, times, mentions }] of Object.entries(sentences)) {
-      this.contents.set(Number(start), { speaker, times, mentions: mentions.map((m) => this.mentionFrom(m, Number(start))) });
+      this.contents.set(Number(start), {
+        speaker,
+        times,
+        mentions: mentions.map((m) => this.mentionFrom(m, Number(start))),
+      });
     }
     const read = new Set(accepted);
     this.sentences = starts.map((start, index) => ({
@@ -61,7 +70,15 @@ class ReviewDocument {
     const lasts = words.filter((word, index) => words[index + 1] !== word + 1);
     const note = this.adjusted.get(String(words));
     const parts = firsts.map((first, index) => [first, lasts[index]]);
-    return { words, parts, entity, head: head === null ? null : start + head, isFixed, note, fate: note && "adjusted" };
+    return {
+      words,
+      parts,
+      entity,
+      head: head === null ? null : start + head,
+      isFixed,
+      note,
+      fate: note && "adjusted",
+    };
   }
 
   sentenceAt(position) {
@@ -117,7 +134,9 @@ const store = {
   },
 
   indexIn(queue) {
-    return queue.findIndex(({ number, start }) => number === this.place?.number && start === this.place.start);
+    return queue.findIndex(
+      ({ number, start }) => number === this.place?.number && start === this.place.start,
+    );
   },
 
   async open(number) {
@@ -134,7 +153,8 @@ const store = {
     const before = this.sentence;
     [this.cursor, this.mark] = [position, mark];
     if (this.sentence !== before) [this.chosen, this.doubt] = [[], null];
-    if (!this.chosen.includes(position)) this.chosen = this.doc.asr.covering[position].at(-1)?.words ?? this.chosen;
+    if (!this.chosen.includes(position))
+      this.chosen = this.doc.asr.covering[position].at(-1)?.words ?? this.chosen;
   },
 
   choose(words) {

@@ -63,7 +63,8 @@ class Side {
       for (const mention of mentions.toReversed()) {
         if (mention.parts.some(([, last]) => last === at)) unit.append(closingBracket(mention, at));
       }
-      if (this.joints[at] === "+") unit.append(element("span", { className: "tie", title: "one written word" }, "‿"));
+      if (this.joints[at] === "+")
+        unit.append(element("span", { className: "tie", title: "one written word" }, "‿"));
       if (this.joints[at] === " ") {
         text.append(" ");
         unit = null;
@@ -78,14 +79,19 @@ function colour(mention) {
 }
 
 function bracket(mention, ...content) {
-  return element("b", { className: `bracket ${colour(mention)}`, title: mention.note ?? "", mention }, ...content);
+  return element(
+    "b",
+    { className: `bracket ${colour(mention)}`, title: mention.note ?? "", mention },
+    ...content,
+  );
 }
 
 function closingBracket(mention, at) {
   const node = bracket(mention, "]");
   if (mention.number) node.append(element("sub", {}, mention.number));
   if (at !== mention.parts.at(-1)[1]) node.append("…");
-  else if (FATE_SIGNS[mention.fate]) node.append(element("sup", { className: mention.fate }, FATE_SIGNS[mention.fate]));
+  else if (FATE_SIGNS[mention.fate])
+    node.append(element("sup", { className: mention.fate }, FATE_SIGNS[mention.fate]));
   return node;
 }
 
