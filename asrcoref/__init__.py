@@ -28,33 +28,63 @@ _MODULES = {
     "syntax.heads": ["move_heads"],
     "validation.validator": ["validate"],
     "corpus.statistics": ["Statistics", "statistics"],
+    "pipeline.running": ["run_recipe"],
+    "pipeline.runner": ["RunSummary", "Step"],
+    "release.reading": ["verify_release"],
+    "release.diff": ["diff_releases"],
+    "release.changes": ["Change"],
+    "evaluation.scorer": ["score"],
+    "evaluation.scores": ["Metric", "Scores"],
+    "evaluation.aligned": ["AlignedScores", "score_aligned"],
+    "evaluation.significance": ["Comparison", "Difference", "Estimate", "compare"],
+    "evaluation.analysis": ["ErrorAnalysis", "ErrorCase", "Place", "analyse_errors"],
+    "evaluation.tables": ["error_table", "score_table"],
+    "resolvers.training": ["train"],
+    "resolvers.resolver": ["Resolver"],
 }
 
 __all__ = [
+    "AlignedScores",
     "Alignment",
     "AsrcorefError",
     "Bridge",
+    "Change",
+    "Comparison",
+    "Difference",
     "Document",
+    "ErrorAnalysis",
+    "ErrorCase",
+    "Estimate",
     "Fate",
     "FilterSummary",
     "InputError",
     "LedgerRow",
     "Link",
     "Mention",
+    "Metric",
     "MismatchError",
     "MultiwordToken",
     "Parser",
+    "Place",
     "Problem",
     "Projection",
     "ProjectionSummary",
+    "Resolver",
+    "RunSummary",
+    "Scores",
     "Segment",
     "Sentence",
     "Statistics",
+    "Step",
     "TimedWord",
     "Transcriber",
     "Transcript",
     "Word",
     "align",
+    "analyse_errors",
+    "compare",
+    "diff_releases",
+    "error_table",
     "filter_corpus",
     "move_heads",
     "project",
@@ -62,8 +92,14 @@ __all__ = [
     "read_corefud",
     "read_ledger",
     "read_transcript",
+    "run_recipe",
+    "score",
+    "score_aligned",
+    "score_table",
     "statistics",
+    "train",
     "validate",
+    "verify_release",
     "write_corefud",
     "write_transcript",
 ]
@@ -75,14 +111,27 @@ if TYPE_CHECKING:
     from asrcoref.corpus.statistics import Statistics, statistics
     from asrcoref.document import Bridge, Document, Mention, MultiwordToken, Sentence, Word
     from asrcoref.errors import AsrcorefError, InputError, MismatchError, Problem
+    from asrcoref.evaluation.aligned import AlignedScores, score_aligned
+    from asrcoref.evaluation.analysis import ErrorAnalysis, ErrorCase, Place, analyse_errors
+    from asrcoref.evaluation.scorer import score
+    from asrcoref.evaluation.scores import Metric, Scores
+    from asrcoref.evaluation.significance import Comparison, Difference, Estimate, compare
+    from asrcoref.evaluation.tables import error_table, score_table
     from asrcoref.formats.corefud_reader import read_corefud
     from asrcoref.formats.corefud_writer import write_corefud
     from asrcoref.formats.transcripts import read_transcript
     from asrcoref.formats.transcripts.whisper_json import write_transcript
     from asrcoref.pipeline.filtering import FilterSummary, filter_corpus
     from asrcoref.pipeline.projecting import ProjectionSummary, align, project, project_annotations
+    from asrcoref.pipeline.runner import RunSummary, Step
+    from asrcoref.pipeline.running import run_recipe
     from asrcoref.projection.ledger import Fate, LedgerRow, read_ledger
     from asrcoref.projection.project import Projection
+    from asrcoref.release.changes import Change
+    from asrcoref.release.diff import diff_releases
+    from asrcoref.release.reading import verify_release
+    from asrcoref.resolvers.resolver import Resolver
+    from asrcoref.resolvers.training import train
     from asrcoref.syntax.heads import move_heads
     from asrcoref.syntax.parser import Parser
     from asrcoref.transcript import Segment, TimedWord, Transcript

@@ -24,7 +24,7 @@ class InputError(AsrcorefError):
 
 
 class MismatchError(AsrcorefError):
-    """A document that was not found in the transcript that it was paired with."""
+    """A document that is not in the transcript that it was paired with, or a response with another text."""
 
 
 class ModelError(AsrcorefError):
@@ -53,6 +53,7 @@ class Problem:
 _EXTRAS = {
     "asr": ("whisperx", "faster_whisper", "transformers"),
     "syntax": ("stanza",),
+    "train": ("torch", "transformers", "safetensors"),
     "cluster": ("distributed", "dask_jobqueue"),
 }
 

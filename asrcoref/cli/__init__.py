@@ -17,6 +17,7 @@ from asrcoref.cli import (
     projecting,
     recipes,
     releases,
+    resolving,
     reviewing,
     scoring,
     syntax,
@@ -49,6 +50,9 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     releases.verify,
     releases.diff,
     *reviewing.COMMANDS,
+    resolving.train,
+    resolving.predict,
+    recipes.experiment,
     *scoring.COMMANDS,
 )
 for command in COMMANDS:

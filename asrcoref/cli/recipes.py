@@ -1,10 +1,11 @@
-"""`init` and `run`."""
+"""`init`, `run` and `experiment`."""
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -25,6 +26,12 @@ if TYPE_CHECKING:
 
 # More skipped documents than this are left to problems.tsv.
 MAX_LISTED = 20
+
+Recipe = Annotated[Path, typer.Argument(metavar="RECIPE.toml")]
+Work = Annotated[Path | None, typer.Option(help="The work folder. work/RECIPE beside the recipe by default.")]
+Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Workers on this machine.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done and why.")]
 
 
 def init(
@@ -50,39 +57,59 @@ def init(
 
 
 def run(
-    recipe: Annotated[Path, typer.Argument(metavar="RECIPE.toml")],
-    work: Annotated[
-        Path | None, typer.Option(help="The work folder. work/RECIPE beside the recipe by default.")
-    ] = None,
-    jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Workers on this machine.")] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run on.")
-    ] = None,
+    recipe: Recipe,
+    work: Work = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     threads: Threads = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be done and why.")] = False,
+    dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
     """Build a corpus from a recipe. Only what has changed is done again."""
     from asrcoref.pipeline.running import run_recipe
 
-    with progress_bar() as bar:
-        task = bar.add_task("Checking", total=None)
-        summary = run_recipe(
-            recipe,
-            work=work,
-            jobs=jobs,
-            scheduler=scheduler,
-            threads=threads,
-            dry_run=dry_run,
-            on_progress=lambda stage, done, total: bar.update(
-                task, description=stage, completed=done, total=total
-            ),
-        )
+    summary = _with_progress(
+        run_recipe, recipe, work=work, jobs=jobs, scheduler=scheduler, threads=threads, dry_run=dry_run
+    )
     if as_json:
         print(json.dumps(asdict(summary), indent=2, default=str))
-    elif dry_run:
-        for step in summary.steps:
-            print(printable(f"{step.stage:<10} {step.subject}: {step.reason}"))
+    _finish(summary, dry_run, lists_steps=dry_run and not as_json)
+
+
+def experiment(
+    recipe: Recipe,
+    work: Work = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    threads: Threads = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Train each architecture on each training set, and write the tables of their scores. It resumes."""
+    from asrcoref.experiment.results import TEXT
+    from asrcoref.experiment.running import run_experiment
+
+    summary = _with_progress(
+        run_experiment, recipe, work=work, jobs=jobs, scheduler=scheduler, threads=threads, dry_run=dry_run
+    )
+    if not dry_run and not summary.failures:
+        print((summary.work / TEXT).read_text(encoding="utf-8"), end="")
+        say(f"{summary.work} has the models, their predictions, these tables and a plot.")
+    _finish(summary, dry_run, lists_steps=dry_run)
+
+
+def _with_progress(work: Callable[..., "RunSummary"], recipe: Path, /, **options: Any) -> "RunSummary":
+    with progress_bar() as bar:
+        task = bar.add_task("Checking", total=None)
+
+        def advance(stage: str, done: int, total: int) -> None:
+            bar.update(task, description=stage, completed=done, total=total)
+
+        return work(recipe, on_progress=advance, **options)
+
+
+def _finish(summary: "RunSummary", dry_run: bool, lists_steps: bool) -> None:
+    for step in summary.steps if lists_steps else ():
+        print(printable(f"{step.stage:<10} {step.subject}: {step.reason}"))
     tell(summary, dry_run)
     if summary.failures:
         raise typer.Exit(DATA_FAILED)

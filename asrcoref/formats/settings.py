@@ -1,8 +1,9 @@
 """TOML files of settings, checked against a model, with errors that name the key and its line."""
 
+import os
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
@@ -18,7 +19,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from asrcoref.errors import InputError, StrPath
+from asrcoref.errors import AsrcorefError, InputError, StrPath
 from asrcoref.formats.files import read_lines
 
 FORMAT_VERSION = 1
@@ -88,6 +89,16 @@ def read_settings(path: StrPath, model: type[S]) -> S:
         faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         message = " ".join(_explain(fault, model) for fault in faults)
         raise InputError(path, message, _line(lines, _keys(faults[0]))) from None
+
+
+def check_options(model: type[S], options: Mapping[str, Any]) -> S:
+    """The same checks, for settings that come from a command or a call."""
+    try:
+        return model.model_validate(
+            {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
+        )
+    except ValidationError as error:
+        raise AsrcorefError(" ".join(_explain(fault, model) for fault in error.errors())) from None
 
 
 def _keys(fault: ErrorDetails) -> list[str]:

@@ -42,6 +42,10 @@ ENGLISH = Language(
     fillers=word_set("uh um uhm er erm ah oh eh hm hmm mm mhm huh"),
     determiners=_DETERMINERS,
     connectives=word_set("of to in on at for by with from and or"),
+    coordinators=word_set("and or nor"),
+    clause_openers=word_set("but so because anyway yeah yes okay"),
+    answers=word_set("yes yeah no well okay anyway"),
+    doubled=word_set("that had"),
     pronouns=word_set("i you he she it we they me him us them who whom which what there here"),
     alike=(
         _DETERMINERS,

@@ -98,6 +98,10 @@ FRENCH = Language(
     unstressed=word_set("ne t"),
     determiners=_DETERMINERS,
     connectives=word_set("de à en et ou pour par sur sous dans avec sans chez"),
+    coordinators=word_set("et ou ni"),
+    clause_openers=word_set("alors mais donc parce puisque enfin car oui non bon voilà"),
+    answers=word_set("oui non alors bon voilà enfin"),
+    doubled=word_set("nous vous"),
     pronouns=word_set(
         "je tu il elle on nous vous ils elles me te se moi toi lui eux soi y en "
         "ça cela ceci qui que quoi dont où"

@@ -55,6 +55,13 @@ class Language:
     determiners: frozenset[str] = frozenset()
     connectives: frozenset[str] = frozenset()
     """Prepositions and conjunctions, on which a mention does not end."""
+    coordinators: frozenset[str] = frozenset()
+    clause_openers: frozenset[str] = frozenset()
+    """Words before which a writer puts a comma or a full stop."""
+    answers: frozenset[str] = frozenset()
+    """Words that get a comma after them when they open a clause."""
+    doubled: frozenset[str] = frozenset()
+    """Words that stand twice in a row in fluent speech."""
     pronouns: frozenset[str] = frozenset()
     alike: tuple[frozenset[str], ...] = ()
     """Groups of short words that a recogniser puts for one another."""

@@ -8,12 +8,13 @@ from typing import Any
 
 from asrcoref.errors import InputError
 from asrcoref.pipeline.catalogue import NoRecordingError
-from asrcoref.pipeline.identities import aligner_identity, stanza_identity, whisper_identity
+from asrcoref.pipeline.identities import name_or_content, resolver_identity, stanza_identity, whisper_identity
 from asrcoref.pipeline.layout import Layout
 from asrcoref.pipeline.recipe import Recipe
 from asrcoref.pipeline.runner import Runner
 from asrcoref.pipeline.sources import SourceDocument
 from asrcoref.pipeline.store import (
+    CHAINS,
     IDS,
     LEDGER,
     SECTION,
@@ -26,9 +27,12 @@ from asrcoref.pipeline.store import (
     Stored,
 )
 from asrcoref.pipeline.tasks import Task
-from asrcoref.release.record import HUMAN_SUFFIX
+from asrcoref.release.record import HUMAN_SUFFIX, PREDICTED
 
 log = logging.getLogger(__name__)
+
+Transcripts = dict[Path, tuple[Stored, Stored] | str]
+"""For each recording: its file and its transcript, or why it has none."""
 
 
 @dataclass
@@ -36,14 +40,14 @@ class Item:
     """A document on its way. It has a `text` for as long as no stage has failed on it."""
 
     id: str
-    source: SourceDocument
     split: str = ""
     origin: str = "projected"
-    """Or `ready`, or `human`."""
+    """Or `predicted`, `ready` or `human`."""
     text: Stored | None = None
     ledger: Stored | None = None
     silver: Stored | None = None
     silver_ledger: Stored | None = None
+    chains: Stored | None = None
     ids: Stored | None = None
     section: Stored | None = None
     facts: Facts = field(default_factory=dict)
@@ -67,9 +71,12 @@ class Build:
         """Those that were made here, by recording."""
         self.settings: dict[str, dict[str, Any]] = {}
         """For each stage, all that decides its results."""
-        if not layout.places:
+        if not layout.recordings:
             return
-        self.settings["project"] = recipe.project.model_dump()
+        if recipe.predict:
+            self.settings["predict"] = {"model": resolver_identity(recipe.predict.model, digests)}
+        else:
+            self.settings["project"] = recipe.project.model_dump()
         if recipe.reparse:
             self.settings["reparse"] = {
                 "model": stanza_identity(recipe.reparse.model, recipe.language, digests)
@@ -79,20 +86,24 @@ class Build:
             self.settings["transcribe"] = recipe.transcribe.model_dump(exclude={"device", "batch_size"}) | {
                 "model": model,
                 "revision": revision,
-                "align_model": aligner_identity(recipe.transcribe.align_model, digests),
+                "align_model": name_or_content(recipe.transcribe.align_model, digests),
             }
 
     def run(self) -> None:
-        self._project(self._transcribe())
-        self._correct()
+        transcripts = self._transcribe()
+        if self._recipe.predict:
+            self._tokenise(transcripts)
+        else:
+            self._project(transcripts)
+            self._correct()
         self._reparse()
+        self._predict()
         self._adopt()
         self._validate()
         self._report()
 
-    def _transcribe(self) -> dict[Path, tuple[Stored, Stored] | str]:
-        """For each recording, its file and its transcript, or why it has none."""
-        results: dict[Path, tuple[Stored, Stored] | str] = {}
+    def _transcribe(self) -> Transcripts:
+        results: Transcripts = {}
         chosen, tasks = self._recipe.transcribe, []
         paths = chosen.model_dump(include={"model", "align_model"})
         for path, name in self._layout.recordings.items():
@@ -115,10 +126,10 @@ class Build:
                 results[path] = entry
         return results
 
-    def _project(self, transcripts: dict[Path, tuple[Stored, Stored] | str]) -> None:
+    def _project(self, transcripts: Transcripts) -> None:
         layout, tasks = self._layout, []
         for name, source in layout.human.items():
-            item, place = Item(name, source, layout.splits.get(name, "")), layout.places.get(name)
+            item, place = Item(name, layout.splits.get(name, "")), layout.places.get(name)
             heard: dict[str, Any] = {
                 "transcript": None,
                 "suffix": None,
@@ -141,24 +152,12 @@ class Build:
             elif isinstance(found := transcripts[place.file], str):
                 item.fail(found)
             else:
-                (file, transcript), recording = found, layout.recordings[place.file]
-                times = place.start, place.end
-                heard = {
-                    "transcript": transcript,
-                    "suffix": transcript.path.suffix,
-                    "recording": recording,
-                    "times": times,
-                }
-                item.provenance = {
-                    "audio_sha256" if self._recipe.source.audio else "transcript_sha256": file.digest,
-                    **{
-                        key: time
-                        for key, time in zip(("start", "end"), times, strict=True)
-                        if time is not None
-                    },
+                heard = self._heard(item, place.file, *found) | {"times": (place.start, place.end)}
+                item.provenance |= {
+                    key: at for key in ("start", "end") if (at := getattr(place, key)) is not None
                 }
             self.items.append(item)
-            arguments = {**self._source(item), **heard, "language": self._recipe.language}
+            arguments = {**self._source(item, source), **heard, "language": self._recipe.language}
             tasks.append((item, Task("project", name, arguments | self._recipe.project.model_dump())))
         for item, entry in self._results(tasks):
             item.ledger = item.silver_ledger = entry[LEDGER]
@@ -166,6 +165,20 @@ class Build:
                 item.fail(entry.facts["failure"])
             elif not item.skipped and not item.failure:
                 item.text = item.silver = entry[TEXT]
+
+    def _tokenise(self, transcripts: Transcripts) -> None:
+        tasks = []
+        for path, name in self._layout.recordings.items():
+            self.items.append(item := Item(name, PREDICTED, PREDICTED))
+            if isinstance(found := transcripts[path], str):
+                item.fail(found)
+            else:
+                arguments = self._heard(item, path, *found) | {"language": self._recipe.language}
+                tasks.append((item, Task("tokenise", name, arguments)))
+        for item, entry in self._results(tasks):
+            item.text, item.skipped = (
+                (None, "no speech was heard.") if "reason" in entry.facts else (entry[TEXT], "")
+            )
 
     def _correct(self) -> None:
         if not self._recipe.corrections or not self._recipe.corrections.folder.exists():
@@ -195,26 +208,39 @@ class Build:
             for item, entry in self._results(tasks):
                 item.text = entry[TEXT]
 
+    def _predict(self) -> None:
+        if chosen := self._recipe.predict:
+            hints = {"path": str(chosen.model.absolute()), "device": chosen.device}
+            model = self.settings["predict"]
+            tasks = [(i, Task("predict", i.id, {"document": i.text, **model}, hints)) for i in self._alive()]
+            for item, entry in self._results(tasks):
+                item.text, item.chains = entry[TEXT], entry[CHAINS]
+
     def _adopt(self) -> None:
         layout, rule = self._layout, self._recipe.split
         new = [
-            Item(name, source, split, "ready")
+            (Item(name, split, "ready"), source, rule.ready[split].gold)
             for split, documents in layout.ready.items()
             for name, source in documents.items()
         ]
-        for item in [*self._alive(), *new]:
+        for item in [*self._alive(), *(item for item, _, _ in new)]:
             if item.split in rule.human and item.id in layout.human:
-                new.append(Item(item.id, layout.human[item.id], item.split + HUMAN_SUFFIX, "human"))
+                new.append((Item(item.id, item.split + HUMAN_SUFFIX, "human"), layout.human[item.id], False))
             elif item.split in rule.human:
                 item.fail("split.human wants its human transcript, which source.human lacks. Add that file.")
-        self.items += new
-        tasks = []
-        for item in (item for item in new if not item.failure):
-            marks = {
-                "gold": item.origin == "ready" and rule.ready[item.split].gold,
-                "human": item.origin == "human",
-            }
-            tasks.append((item, Task("adopt", item.subject, self._source(item) | marks)))
+        self.items += (item for item, _, _ in new)
+        tasks = [
+            (
+                item,
+                Task(
+                    "adopt",
+                    item.subject,
+                    self._source(item, source) | {"gold": gold, "human": item.origin == "human"},
+                ),
+            )
+            for item, source, gold in new
+            if not item.failure
+        ]
         for item, entry in self._results(tasks):
             item.text = entry[TEXT]
 
@@ -227,16 +253,15 @@ class Build:
         for item, entry in self._results(tasks):
             item.ids = entry[IDS]
             if item.text and (errors := entry.facts.get("errors")):
-                (line, fault), origin = errors[0], item.source.text.path
-                remedy = (
-                    "Please report it" if item.origin == "projected" else f"Run `asrcoref validate {origin}`"
-                )
+                line, fault = errors[0]
+                remedy = "Run `asrcoref validate` on the file that it comes from"
                 item.fail(f"it is not valid CorefUD: {item.text.path}:{line}: {fault}. {remedy}.")
 
     def _report(self) -> None:
         tasks = []
         for item in (item for item in self.items if item.ledger and not item.skipped):
-            human = {"human": item.source.text, "name": item.id, "prefix": item.source.conventions["prefix"]}
+            source = self._layout.human[item.id]
+            human = {"human": source.text, "name": item.id, "prefix": source.conventions["prefix"]}
             arguments = {"document": item.text, "ledger": item.ledger, "language": self._recipe.language}
             tasks.append((item, Task("report", item.id, human | arguments)))
         for item, entry in self._results(tasks):
@@ -245,9 +270,17 @@ class Build:
     def _alive(self) -> list[Item]:
         return [item for item in self.items if item.text]
 
-    def _source(self, item: Item) -> dict[str, Any]:
-        item.provenance["source_sha256"] = item.source.text.digest
-        return {"document": item.source.text, "name": item.id, "conventions": item.source.conventions}
+    def _source(self, item: Item, source: SourceDocument) -> dict[str, Any]:
+        item.provenance["source_sha256"] = source.text.digest
+        return {"document": source.text, "name": item.id, "conventions": source.conventions}
+
+    def _heard(self, item: Item, path: Path, file: Stored, transcript: Stored) -> dict[str, Any]:
+        item.provenance["audio_sha256" if self._recipe.source.audio else "transcript_sha256"] = file.digest
+        return {
+            "transcript": transcript,
+            "suffix": transcript.path.suffix,
+            "recording": self._layout.recordings[path],
+        }
 
     def _results(self, tasks: Iterable[tuple[Item, Task]]) -> Iterator[tuple[Item, Entry]]:
         items = {task.subject: (item, task) for item, task in tasks}

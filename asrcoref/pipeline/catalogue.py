@@ -42,6 +42,11 @@ class Catalogue:
             else {nfc(self.path.stem): [self.path]}
         )
 
+    def files(self) -> list[Path]:
+        """The best file of each name in each folder."""
+        best = {(file.parent, file.stem): file for files in self._files.values() for file in reversed(files)}
+        return sorted(best.values())
+
     def find(self, document: str) -> Place:
         """By the manifest, then by the patterns; with neither, by the start of the document's id."""
         if (row := self._rows.get(document)) and row.recording:

@@ -10,8 +10,7 @@ from typing import Any
 
 from asrcoref.errors import AsrcorefError, first_line, require_extra
 from asrcoref.pipeline.recipe import Slurm
-from asrcoref.pipeline.store import Store
-from asrcoref.pipeline.tasks import DIED, Outcome, Task, execute
+from asrcoref.pipeline.tasks import DIED, Outcome, Task, Workplace, execute
 from asrcoref.runtime import choose_threads
 from asrcoref.version import __version__
 
@@ -37,7 +36,7 @@ class Dask:
                 ) from None
             self._open = stack.pop_all()
 
-    def run(self, tasks: Sequence[Task], store: Store) -> Iterator[tuple[Task, Outcome]]:
+    def run(self, tasks: Sequence[Task], place: Workplace) -> Iterator[tuple[Task, Outcome]]:
         from concurrent.futures import CancelledError
 
         from distributed import KilledWorker, as_completed
@@ -48,7 +47,7 @@ class Dask:
             self._client.wait_for_workers(1)
         peers = Counter(map(get_address_host, self._client.nthreads()))
         futures = {
-            self._client.submit(_on_worker, task, store, __version__, self._threads, peers, pure=False): task
+            self._client.submit(_on_worker, task, place, __version__, self._threads, peers, pure=False): task
             for task in tasks
         }
         for future in as_completed(futures):
@@ -67,7 +66,7 @@ class Dask:
 
 
 def _on_worker(
-    task: Task, store: Store, version: str, threads: int | None, peers: Mapping[str, int]
+    task: Task, place: Workplace, version: str, threads: int | None, peers: Mapping[str, int]
 ) -> Outcome:
     from distributed import get_worker
 
@@ -76,12 +75,12 @@ def _on_worker(
         raise AsrcorefError(
             f"the worker {worker.address} has asrcoref {__version__}. Install {version} there."
         )
-    if not store.root.is_dir():
+    if not place.store.root.is_dir():
         raise AsrcorefError(
-            f"the worker {worker.address} cannot see {store.root}. Give --work a shared folder."
+            f"the worker {worker.address} cannot see {place.store.root}. Give --work a shared folder."
         )
     share = max(1, min(worker.state.nthreads, choose_threads(None) // peers.get(worker.ip, 1)))
-    return execute(task, store, choose_threads(threads or share))
+    return execute(task, place, choose_threads(threads or share))
 
 
 def _slurm_cluster(slurm: Slurm, logs: Path) -> Any:

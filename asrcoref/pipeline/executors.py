@@ -13,15 +13,14 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Protocol
 
-from asrcoref.pipeline.store import Store
-from asrcoref.pipeline.tasks import ATTEMPTS, DIED, Outcome, Task, execute
+from asrcoref.pipeline.tasks import ATTEMPTS, DIED, Outcome, Task, Workplace, execute
 from asrcoref.runtime import choose_threads, count_gpus
 
 log = logging.getLogger(__name__)
 
 
 class Executor(Protocol):
-    def run(self, tasks: Sequence[Task], store: Store) -> Iterator[tuple[Task, Outcome]]:
+    def run(self, tasks: Sequence[Task], place: Workplace) -> Iterator[tuple[Task, Outcome]]:
         """Run the tasks of one stage, and yield each as it ends."""
 
     def close(self) -> None: ...
@@ -31,8 +30,8 @@ class InProcess:
     def __init__(self, threads: int | None) -> None:
         self._threads = choose_threads(threads)
 
-    def run(self, tasks: Sequence[Task], store: Store) -> Iterator[tuple[Task, Outcome]]:
-        return ((task, execute(task, store, self._threads)) for task in tasks)
+    def run(self, tasks: Sequence[Task], place: Workplace) -> Iterator[tuple[Task, Outcome]]:
+        return ((task, execute(task, place, self._threads, is_worker=False)) for task in tasks)
 
     def close(self) -> None:
         if stages := sys.modules.get("asrcoref.pipeline.stages"):
@@ -49,21 +48,22 @@ class Processes:
         self._context = multiprocessing.get_context("spawn")
         self._lifeline, self._held_end = self._context.Pipe(duplex=False)
         self._workers = [self._start() for _ in range(allowed)]
+        self._running: dict[Future[Outcome], tuple[int, Task, int]] = {}
 
     def _start(self) -> ProcessPoolExecutor:
         return ProcessPoolExecutor(1, self._context, _set_up_worker, (self._lifeline,))
 
-    def run(self, tasks: Sequence[Task], store: Store) -> Iterator[tuple[Task, Outcome]]:
+    def run(self, tasks: Sequence[Task], place: Workplace) -> Iterator[tuple[Task, Outcome]]:
         count = min(len(self._workers), len(tasks))
         if tasks[0].device not in (None, "cpu"):
             count = min(count, count_gpus() or count)
         threads = self._cores // count
         waiting, idle = deque((task, 1) for task in tasks), list(reversed(range(count)))
-        running: dict[Future[Outcome], tuple[int, Task, int]] = {}
+        running = self._running
         while waiting or running:
             while waiting and idle:
                 worker, (task, attempt) = idle.pop(), waiting.popleft()
-                running[self._submit(worker, task, store, threads)] = worker, task, attempt
+                running[self._submit(worker, task, place, threads)] = worker, task, attempt
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 worker, task, attempt = running.pop(future)
                 idle.append(worker)
@@ -75,18 +75,20 @@ class Processes:
                 else:
                     yield task, Outcome(failure=DIED)
 
-    def _submit(self, worker: int, task: Task, store: Store, threads: int) -> Future[Outcome]:
+    def _submit(self, worker: int, task: Task, place: Workplace, threads: int) -> Future[Outcome]:
         try:
-            return self._workers[worker].submit(execute, task, store, threads)
+            return self._workers[worker].submit(execute, task, place, threads)
         except BrokenExecutor:
             self._workers[worker].shutdown()
             self._workers[worker] = self._start()
-            return self._workers[worker].submit(execute, task, store, threads)
+            return self._workers[worker].submit(execute, task, place, threads)
 
     def close(self) -> None:
-        self._held_end.close()
+        if self._running:
+            self._held_end.close()
         for worker in self._workers:
             worker.shutdown()
+        self._held_end.close()
         self._lifeline.close()
 
 

@@ -9,6 +9,7 @@ from asrcoref.asr.models import download, model_files
 from asrcoref.errors import require_extra
 from asrcoref.pipeline.recipe import Transcribe
 from asrcoref.pipeline.store import Digests, Store, key_of
+from asrcoref.resolvers.folder import read_model_record
 from asrcoref.runtime import disable_telemetry
 from asrcoref.syntax.parser import model_folder
 
@@ -33,7 +34,7 @@ def whisper_identity(settings: Transcribe, store: Store, digests: Digests) -> tu
     return settings.model, revision
 
 
-def aligner_identity(name: str | None, digests: Digests) -> str | None:
+def name_or_content(name: str | None, digests: Digests) -> str | None:
     return _content(Path(name), digests) if name and Path(name).is_absolute() else name
 
 
@@ -43,6 +44,16 @@ def stanza_identity(name: str, language: str, digests: Digests) -> dict[str, Any
         return {"name": Path(name).name, "revision": _content(folder, digests)}
     # Each version of Stanza has its own models.
     return {"name": name, "revision": version("stanza")}
+
+
+def resolver_identity(folder: Path, digests: Digests) -> dict[str, Any]:
+    require_extra("train", "Prediction")
+    record = read_model_record(folder)
+    return {
+        "architecture": record.architecture,
+        "encoder": record.settings.get("encoder"),
+        "revision": _content(folder, digests),
+    }
 
 
 def _content(folder: Path, digests: Digests) -> str:

@@ -54,6 +54,9 @@ def lay_out(recipe: Recipe, store: Store, digests: Digests) -> Layout:
             patterns=source.patterns,
             ignored=[*others, store.root, *([recipe.release.folder] if recipe.release else [])],
         )
+        if recipe.predict:
+            layout.recordings = _names(set(catalogue.files()), folder)
+            return layout
         for name in (name for name in layout.human if name not in in_ready):
             try:
                 layout.places[name] = catalogue.find(name)

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from asrcoref.formats.files import concatenate, file_digest, write_whole
 from asrcoref.formats.tables import table_writer
 from asrcoref.pipeline.building import Build, Item
+from asrcoref.pipeline.runner import Runner
 from asrcoref.pipeline.store import TRANSCRIPT, Store, Stored, key_of
 from asrcoref.version import __version__
 
@@ -41,6 +43,9 @@ def outputs_of(build: Build, title: str) -> dict[str, Output]:
         sections = [item.section for item in items if item.section]
         made_from = [title, __version__, [section.digest for section in sections]]
         outputs[REPORT] = Output(made_from, partial(_write_report, sections, title))
+    outputs |= {
+        f"chains/{item.id}.json": _joined([item.chains]) for item in build.items if item.text and item.chains
+    }
     for split, members in by_split(build.items).items():
         outputs[f"splits/{split}.conllu"] = _joined([item.text for item in members])
     problems = list(_problems(build.items))
@@ -87,13 +92,18 @@ class Shelf:
     def __init__(self, folder: Path, store: Store) -> None:
         self._folder, self._store = folder, store
 
-    def outdated(self, outputs: Mapping[str, Output]) -> list[str]:
-        return [
-            name
-            for name, output in outputs.items()
-            if self._store.recall(["output", name])
-            != [key_of(output.made_from), signature(self._folder / name)]
-        ]
+    def update(self, outputs: Mapping[str, Output], run: Runner) -> None:
+        """Write those that are out of date, and remove those that are no longer wanted."""
+        is_dry = self._store.is_read_only
+        with nullcontext() if is_dry else self._store.lock("outputs"):
+            for name, output in outputs.items():
+                state = signature(self._folder / name)
+                if self._store.recall(["output", name]) != [key_of(output.made_from), state]:
+                    run.plan("write", name, "out of date" if state else "new")
+                    if not is_dry:
+                        self.put(name, output)
+            if not is_dry:
+                self._keep_only(list(outputs))
 
     def put(self, name: str, output: Output) -> None:
         target = self._folder / name
@@ -104,7 +114,7 @@ class Shelf:
         draft.replace(target)
         self._store.remember(["output", name], [key_of(output.made_from), signature(target)])
 
-    def keep_only(self, names: Sequence[str]) -> None:
+    def _keep_only(self, names: Sequence[str]) -> None:
         """A split that the recipe no longer has would share documents with those that it has."""
         before = self._store.recall("outputs") or []
         for name in set(before) - set(names):

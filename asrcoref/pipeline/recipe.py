@@ -1,7 +1,7 @@
 """A recipe: the TOML file that says how a corpus is built."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Protocol, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -11,6 +11,7 @@ from asrcoref.languages import language_code
 from asrcoref.release.record import LANGUAGE_CODE, About, SplitName
 
 Device = Literal["auto", "cpu", "cuda"]
+LanguageCode = Annotated[str, AfterValidator(language_code), Field(pattern=LANGUAGE_CODE)]
 
 
 class Source(Section):
@@ -24,8 +25,6 @@ class Source(Section):
     def _one_kind(self) -> Self:
         if self.audio and self.transcripts:
             raise ValueError("it has both audio and transcripts. Keep one")
-        if (self.audio or self.transcripts) and not self.human:
-            raise ValueError("human is missing. Name the annotated CorefUD file")
         return self
 
 
@@ -53,6 +52,11 @@ class Corrections(Section):
 
 class Reparse(Section):
     model: ModelName = "default"
+    device: Device = "auto"
+
+
+class Predict(Section):
+    model: ExistingPath
     device: Device = "auto"
 
 
@@ -97,13 +101,14 @@ class Slurm(Section):
 class Recipe(Section):
     """A section that is `None` is a stage that does not run. Paths start from the recipe's folder."""
 
-    language: Annotated[str, AfterValidator(language_code), Field(pattern=LANGUAGE_CODE)] = "fr"
+    language: LanguageCode = "fr"
     work: AnyPath | None = None
     source: Source = Source()
     transcribe: Transcribe = Transcribe()
     project: Project = Project()
     corrections: Corrections | None = None
     reparse: Reparse | None = None
+    predict: Predict | None = None
     split: Split = Split()
     release: Release | None = None
     slurm: Slurm | None = None
@@ -112,6 +117,12 @@ class Recipe(Section):
     def _has_work(self) -> Self:
         if not (self.source.audio or self.source.transcripts or self.split.ready):
             raise ValueError("source.audio is missing. Give it, or source.transcripts, or split.ready")
+        if self.predict and (self.source.human or self.source.manifest or self.split != Split()):
+            raise ValueError(
+                "predict is for recordings with no annotation. Remove human, manifest and [split]"
+            )
+        if (self.source.audio or self.source.transcripts) and not (self.source.human or self.predict):
+            raise ValueError("source.human is missing. Name the annotated CorefUD file")
         if self.split.human and not self.source.human:
             raise ValueError("split.human needs source.human. Name the annotated CorefUD file")
         return self
@@ -121,6 +132,11 @@ def read_recipe(path: StrPath) -> Recipe:
     return read_settings(path, Recipe)
 
 
-def work_folder(recipe: Recipe, path: StrPath, work: StrPath | None = None) -> Path:
+class HasWork(Protocol):
+    @property
+    def work(self) -> Path | None: ...
+
+
+def work_folder(recipe: HasWork, path: StrPath, work: StrPath | None = None) -> Path:
     """`work` if it is given, or the recipe's own choice, or `work/NAME` beside the recipe."""
     return Path(work or recipe.work or Path(path).parent / "work" / Path(path).stem)

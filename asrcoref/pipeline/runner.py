@@ -1,16 +1,15 @@
 """Do the tasks of a stage that the store lacks, and keep the run's log."""
 
 import logging
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 
 from asrcoref.pipeline.executors import Executor
+from asrcoref.pipeline.journal import Journal
 from asrcoref.pipeline.store import Entry, Store
-from asrcoref.pipeline.tasks import Task
+from asrcoref.pipeline.tasks import Task, Workplace
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +46,7 @@ class Runner:
     ) -> None:
         self._store, self._summary, self._start, self._on_progress = store, summary, start, on_progress
         self._executor: Executor | None = None
-        self._log = summary.work / "logs" / f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{os.getpid()}.log"
+        self.journal = Journal(None) if store.is_read_only else Journal.start(store.root.parent / "logs")
         self._said: set[str] = set()
 
     def __call__(self, tasks: Iterable[Task]) -> dict[str, Entry | str]:
@@ -71,28 +70,23 @@ class Runner:
         progress(stage, 0, len(tasks))
         self._executor = self._executor or self._start()
         # The longest first, so that no worker is left alone with one at the end.
-        outcomes = self._executor.run(sorted(tasks, key=lambda task: -task.size), self._store)
+        outcomes = self._executor.run(
+            sorted(tasks, key=lambda task: -task.size), Workplace(self._store, self.journal)
+        )
         for done, (task, outcome) in enumerate(outcomes, 1):
             for level, message in outcome.messages:
-                self.note(f"{outcome.worker} {message}")
+                # A warning of the same fault, such as a missing aligner, comes from every worker.
                 if message not in self._said:
-                    self._said.add(message)
-                    log.log(level, "%s", message)
-            end = f"failed: {outcome.failure}" if outcome.failure else f"done in {outcome.seconds:.2f} s"
-            self.note(f"{outcome.worker} {stage} {task.subject}: {end}")
+                    log.log(
+                        level, "%s", message if level >= logging.WARNING else f"{task.subject}: {message}"
+                    )
+                self._said |= {message} if level >= logging.WARNING else set()
             progress(stage, done, len(tasks))
             yield task.subject, outcome.entry or outcome.failure
 
     def plan(self, stage: str, subject: str, reason: str) -> None:
         self._summary.steps.append(Step(stage, subject, reason))
-        self.note(f"to do: {stage} {subject}: {reason}")
-
-    def note(self, line: str) -> None:
-        """Times and host names go here, and nowhere else."""
-        if not self._store.is_read_only:
-            self._log.parent.mkdir(exist_ok=True)
-            with self._log.open("a", encoding="utf-8", errors="backslashreplace") as file:
-                file.write(f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} {line}\n")
+        self.journal.note(f"to do: {stage} {subject}: {reason}")
 
     def close(self) -> None:
         if self._executor:

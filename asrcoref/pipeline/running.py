@@ -1,16 +1,19 @@
 """Run a recipe."""
 
 from collections import Counter
-from contextlib import closing, nullcontext
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from asrcoref.errors import AsrcorefError, InputError, StrPath, require_extra
 from asrcoref.formats.files import refuse_overwriting
 from asrcoref.pipeline import outputs
 from asrcoref.pipeline.building import Build
+from asrcoref.pipeline.cluster import Dask
 from asrcoref.pipeline.executors import Executor, InProcess, Processes
 from asrcoref.pipeline.layout import lay_out
-from asrcoref.pipeline.recipe import Recipe, read_recipe, work_folder
+from asrcoref.pipeline.recipe import Recipe, Slurm, read_recipe, work_folder
 from asrcoref.pipeline.releasing import release_build
 from asrcoref.pipeline.runner import OnProgress, Runner, RunSummary
 from asrcoref.pipeline.store import Digests, Store
@@ -33,22 +36,12 @@ def run_recipe(
     workers are spawned, so a script must call this under `if __name__ == "__main__":`.
     """
     recipe = read_recipe(path)
-    if jobs and scheduler:
-        raise AsrcorefError("give --jobs for this machine, or --scheduler for a cluster, but not both.")
-    if scheduler or (recipe.slurm and not jobs):
-        require_extra("cluster", "A cluster")
     summary = RunSummary(work_folder(recipe, path, work))
+    start = executor_for(jobs, scheduler, threads, recipe.slurm, summary.work)
     _protect_inputs(recipe, summary.work)
     store = Store(summary.work.absolute() / "store", is_read_only=dry_run)
     store.open()
     digests = Digests(store)
-
-    def start() -> Executor:
-        if where := scheduler or (None if jobs else recipe.slurm):
-            from asrcoref.pipeline.cluster import Dask
-
-            return Dask(where, summary.work.absolute() / "logs")
-        return Processes(jobs, threads) if jobs and jobs > 1 else InProcess(threads)
 
     with closing(Runner(store, summary, start, on_progress)) as run:
         build = Build(recipe, lay_out(recipe, store, digests), store, digests, run)
@@ -57,21 +50,26 @@ def run_recipe(
     _sum_up(build, summary)
 
     is_built = not (dry_run and summary.steps)
-    wanted, shelf = outputs.outputs_of(build, Path(path).stem), outputs.Shelf(summary.work, store)
-    with nullcontext() if dry_run else store.lock("outputs"):
-        for name in shelf.outdated(wanted):
-            run.plan("write", name, "out of date" if (summary.work / name).exists() else "new")
-            if not dry_run:
-                shelf.put(name, wanted[name])
-        if not dry_run:
-            shelf.keep_only(list(wanted))
+    outputs.Shelf(summary.work, store).update(outputs.outputs_of(build, Path(path).stem), run)
     if recipe.release:
         try:
             summary.release = release_build(build, recipe, recipe.release, store, run, is_built)
         except ReleaseError as error:
             summary.failures["release"] = str(error)
-    run.note(f"ended: {len(summary.steps)} steps, {len(summary.failures)} failures")
+    run.journal.note(f"ended: {len(summary.steps)} steps, {len(summary.failures)} failures")
     return summary
+
+
+def executor_for(
+    jobs: int | None, scheduler: str | None, threads: int | None, slurm: Slurm | None, work: Path
+) -> Callable[[], Executor]:
+    """What starts it, for it is not needed unless there is work."""
+    if jobs and scheduler:
+        raise AsrcorefError("give --jobs for this machine, or --scheduler for a cluster, but not both.")
+    if where := scheduler or (None if jobs else slurm):
+        require_extra("cluster", "A cluster")
+        return partial(Dask, where, work.absolute() / "logs")
+    return partial(Processes, jobs, threads) if jobs and jobs > 1 else partial(InProcess, threads)
 
 
 def _protect_inputs(recipe: Recipe, work: Path) -> None:

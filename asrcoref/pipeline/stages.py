@@ -16,6 +16,7 @@ from asrcoref.corpus.status import HUMAN, TRANSCRIPT_KEY, is_gold, with_status
 from asrcoref.corpus.strict import standardise, with_prefix
 from asrcoref.document import Document
 from asrcoref.errors import InputError, MismatchError
+from asrcoref.formats.chains import write_chains
 from asrcoref.formats.corefud_index import Slice
 from asrcoref.formats.corefud_reader import read_corefud
 from asrcoref.formats.corefud_writer import write_corefud
@@ -27,9 +28,11 @@ from asrcoref.memory import without_garbage_collection
 from asrcoref.pipeline.filtering import filter_corpus
 from asrcoref.pipeline.pairing import Pairing
 from asrcoref.pipeline.projecting import checked_alignment, refusal
-from asrcoref.pipeline.store import IDS, LEDGER, SECTION, TEXT, TRANSCRIPT, Facts, Stored
+from asrcoref.pipeline.store import CHAINS, IDS, LEDGER, SECTION, TEXT, TRANSCRIPT, Facts, Stored, key_of
 from asrcoref.projection.ledger import LedgerRow, ledger_writer, read_ledger
+from asrcoref.projection.plain import plain_document
 from asrcoref.projection.project import Policy, project_aligned, refused
+from asrcoref.resolvers.resolver import Resolver
 from asrcoref.review import corrections as reviewed
 from asrcoref.review.report import report_section
 from asrcoref.runtime import claim_device
@@ -37,6 +40,7 @@ from asrcoref.syntax.heads import move_heads
 from asrcoref.syntax.parser import Parser
 from asrcoref.syntax.trees import with_deps
 from asrcoref.validation import validator
+from asrcoref.validation.coreference import check_links, check_mentions
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +55,7 @@ def _model(kind: Callable[..., M], **options: Any) -> M:
     if models.get(kind, (None,))[0] != options:
         models.pop(kind, None)
         device = claim_device(options["device"])
-        log.debug("Loading %s on %s, with %d threads.", options["model"], device, options["threads"])
+        log.info("Loading %s on %s, with %d threads.", options["model"], device, options["threads"])
         models[kind] = options, kind(**options | {"device": device})
     model: M = models[kind][1]
     return model
@@ -94,11 +98,13 @@ def project(
         return _refuse(folder, source, refusal(error), str(error))
     profile = get_language(language)
     projection = project_aligned(source, alignment, profile, recording, Policy(policy), drop_unmatched)
-    _write_ledger(projection.ledger, folder)
-    write_corefud([_conformed(projection.document, conventions)], unfiltered := folder / "unfiltered")
-    kept = filter_corpus(unfiltered, folder / TEXT, ledger=folder / LEDGER).sentences
-    unfiltered.unlink()
-    facts = {"fates": Counter(row.fate for row in read_ledger(folder / LEDGER))}
+    fates, kept = _write_ledger(projection.ledger, folder), len(projection.document.sentences)
+    write_corefud([projected := _conformed(projection.document, conventions)], folder / TEXT)
+    if any(problem.severity == "error" for problem in (*check_mentions(projected), *check_links(projected))):
+        unfiltered = (folder / TEXT).rename(folder / "unfiltered")
+        kept = filter_corpus(unfiltered, folder / TEXT, ledger=folder / LEDGER).sentences
+        fates = Counter(row.fate for row in read_ledger(folder / LEDGER))
+    facts = {"fates": fates}
     if not kept:
         return facts | {
             "reason": "no-sentence-left",
@@ -122,6 +128,21 @@ def reparse(folder: Path, document: Stored, model: object, path: str, **options:
     """Parse, and move the heads."""
     parser = _model(Parser, model=path, **options)
     write_corefud([move_heads(parser.parse(_read(document)))], folder / TEXT)
+    return {}
+
+
+def tokenise(folder: Path, transcript: Stored, suffix: str, recording: str, language: str) -> Facts:
+    document = plain_document(replace(read_transcript(transcript.path), name=recording), language)
+    write_corefud([document], folder / TEXT)
+    return {} if document.sentences else {"reason": "no-speech"}
+
+
+def predict(folder: Path, document: Stored, model: object, path: str, **options: Any) -> Facts:
+    resolved = _model(Resolver, model=path, **options).resolve(_read(document))
+    # Unique in any file that it joins, whatever else is there.
+    resolved = with_prefix(resolved, f"d{key_of(resolved.id)[:10]}.")
+    write_corefud([resolved], folder / TEXT)
+    write_chains([resolved], folder / CHAINS)
     return {}
 
 

@@ -23,7 +23,8 @@ FORMAT_VERSION = 1
 _SETTLED_NANOSECONDS = 2_000_000_000
 
 # The files of entries.
-TRANSCRIPT, TEXT, LEDGER, IDS, SECTION = "transcript.json", "text", "ledger", "ids", "section"
+TRANSCRIPT, TEXT, LEDGER = "transcript.json", "text", "ledger"
+CHAINS, IDS, SECTION = "chains", "ids", "section"
 
 Inputs = Mapping[str, Any]
 Facts = dict[str, Any]

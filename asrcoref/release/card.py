@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from asrcoref.corpus.statistics import TABLE_ROWS, Statistics
 from asrcoref.formats.markdown import escape, table
 from asrcoref.projection.ledger import Fate
-from asrcoref.release.record import CHECKSUMS, LEDGER, RECORD, DocumentRecord, ReleaseRecord
+from asrcoref.release.record import CHECKSUMS, LEDGER, PREDICTED, RECORD, DocumentRecord, ReleaseRecord
 
 Splits = dict[str, list[DocumentRecord]]
 
@@ -39,6 +39,8 @@ def _splits(record: ReleaseRecord, splits: Splits) -> Iterator[str]:
         "Silver annotation was moved from human transcripts by a program. A gold document has been checked "
         "and signed off, and has the comment `# meta::annotation = gold`."
     )
+    if any(document.origin == PREDICTED for document in record.documents):
+        yield "A resolver that was trained on ANCOR never links deictic pronouns (`je`, `vous`, `nous`)."
     for name, documents in splits.items():
         if 0 < sum(document.gold for document in documents) < len(documents):
             yield f"Gold in {escape(name)}: {escape(', '.join(d.id for d in documents if d.gold))}."
@@ -50,6 +52,8 @@ def _splits(record: ReleaseRecord, splits: Splits) -> Iterator[str]:
 def _status(documents: Sequence[DocumentRecord]) -> str:
     if documents[0].origin == "human":
         return "the source's, on its human transcripts"
+    if documents[0].origin == PREDICTED:
+        return "predicted by a resolver, which keeps to its training data's conventions"
     gold = sum(document.gold for document in documents)
     status = {0: "silver", len(documents): "gold"}.get(gold, f"{gold} gold, {len(documents) - gold} silver")
     return status + ", brought in ready" * (documents[0].origin == "ready")

@@ -23,6 +23,8 @@ RECORD, CHECKSUMS, CARD, LICENCE, LEDGER = (
     "ledger.tsv",
 )
 LANGUAGE_CODE = "^[a-z]{2,3}$"
+PREDICTED = "predicted"
+"""The split, and the origin, of documents that a resolver annotated."""
 HUMAN_SUFFIX = "-human"
 """`dev-human` holds the human transcripts of the documents of `dev`."""
 
@@ -85,7 +87,7 @@ class DocumentRecord(BaseModel):
     id: str
     split: str = Field(pattern=r"^\w[\w.-]*$")
     origin: str
-    """`projected`, `ready`, or `human`."""
+    """`projected`, `predicted`, `ready` or `human`."""
     recording: str | None = None
     gold: bool
     statistics: Statistics

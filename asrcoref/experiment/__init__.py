@@ -1,0 +1,1 @@
+"""Train each architecture on each training set, and score them all on each test set."""

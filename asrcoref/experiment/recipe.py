@@ -1,0 +1,72 @@
+"""The TOML file of an experiment."""
+
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from asrcoref.formats.settings import AnyPath, Files, Section
+from asrcoref.pipeline.recipe import Device, LanguageCode, Slurm
+from asrcoref.resolvers.settings import Architecture, Settings
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error}). Mend it") from None
+    return text
+
+
+Pattern = Annotated[str, AfterValidator(_pattern)]
+
+
+class Part(Section):
+    """The documents of a file whose ids hold `only`, and do not hold `without`."""
+
+    file: AnyPath
+    only: Pattern = ""
+    without: Pattern | None = None
+
+    def holds(self, name: str) -> bool:
+        return bool(re.search(self.only, name)) and not (self.without and re.search(self.without, name))
+
+
+def _parts(value: Any) -> list[Any]:
+    items = value if isinstance(value, list) else [value]
+    return [{"file": item} if isinstance(item, str) else item for item in items]
+
+
+Data = Annotated[list[Part], BeforeValidator(_parts), Field(min_length=1)]
+"""A path or a `Part`, or a list of them."""
+
+
+class TrainingSet(Section):
+    data: Data
+    dev: Data | None = None
+    architectures: list[Architecture] | None = None
+    settings: Settings = Settings()
+
+
+class Experiment(Section):
+    language: LanguageCode = "fr"
+    work: AnyPath | None = None
+    corpora: Files = ()
+    """Recipes to run first."""
+    architectures: list[Architecture] = Field(default=["wl-coref", "corpipe"], min_length=1)
+    baseline: bool = True
+    device: Device = "auto"
+    dev: Data | None = None
+    settings: Settings = Settings()
+    train: dict[str, TrainingSet] = Field(min_length=1)
+    test: dict[str, Data] = Field(min_length=1)
+    slurm: Slurm | None = None
+
+    @model_validator(mode="after")
+    def _has_dev(self) -> Self:
+        if not self.dev and (lacking := [name for name, own in self.train.items() if not own.dev]):
+            raise ValueError(f"dev is missing. Give it at the top, or in train.{lacking[0]}")
+        return self
+
+    def settings_of(self, training: TrainingSet) -> Settings:
+        return self.settings.model_copy(update=training.settings.model_dump(exclude_unset=True))

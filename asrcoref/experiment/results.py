@@ -1,0 +1,181 @@
+"""An experiment's tables, intervals and plot."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from asrcoref.evaluation.analysis import analyse_errors
+from asrcoref.evaluation.layout import Section, Style, Table
+from asrcoref.evaluation.scorer import score
+from asrcoref.evaluation.scores import Scores
+from asrcoref.evaluation.significance import Difference, Estimate, compare
+from asrcoref.evaluation.tables import error_table, score_table
+from asrcoref.experiment.plot import plot_intervals
+from asrcoref.formats.corefud_index import Slice
+from asrcoref.formats.files import concatenate, write_whole
+from asrcoref.pipeline.outputs import Output
+from asrcoref.pipeline.store import Entry
+from asrcoref.version import __version__
+
+FORMAT_VERSION = 1
+BASELINE = "Same lemma"
+TEXT = "results.txt"
+_COLUMNS = ("Model", "Train")
+
+
+class System(NamedTuple):
+    architecture: str
+    training: str
+    entry: Entry
+    model: str | None
+
+
+class Row(NamedTuple):
+    test: str
+    system: System
+    scores: Scores
+    errors: dict[str, int]
+    conll: Estimate
+    against_first: Difference | None
+    """Against the same architecture on the first training set."""
+    against_baseline: Difference | None
+
+    @property
+    def name(self) -> tuple[str, ...]:
+        return self.test, self.system.architecture, self.system.training
+
+
+def slug(name: str) -> str:
+    return re.sub(r"[^\w+]+", "-", name.lower()).strip("-")
+
+
+def result_files(
+    systems: Sequence[System], tests: Mapping[str, Sequence[Slice]], language: str
+) -> dict[str, Output]:
+    results = Results(systems, tests, language)
+    made_from = [
+        __version__,
+        list(tests),
+        [(s.architecture, s.training, s.entry.folder.name) for s in systems],
+    ]
+    texts = {
+        TEXT: partial(results.tables, "text"),
+        "results.md": partial(results.tables, "markdown"),
+        "results.tex": partial(results.tables, "latex"),
+        "results.json": results.as_json,
+    }
+    files = {name: Output(made_from, partial(_write, text)) for name, text in texts.items()}
+    files["conll.svg"] = Output(
+        made_from, lambda path: plot_intervals({r.name: r.conll for r in results.rows}, path)
+    )
+    for number, test in enumerate(tests):
+        for system in systems:
+            made, name = system.entry[str(number)], slug(f"{system.architecture} {system.training}")
+            files[f"predictions/{slug(test)}/{name}.conllu"] = Output(
+                made.digest, partial(concatenate, [made.path])
+            )
+    return files
+
+
+def _write(text: Any, path: Path) -> None:
+    with write_whole(path) as file:
+        file.write(text() + "\n")
+
+
+class Results:
+    """As in the paper: exact matching, and no singletons."""
+
+    def __init__(
+        self, systems: Sequence[System], tests: Mapping[str, Sequence[Slice]], language: str
+    ) -> None:
+        order = list(dict.fromkeys(system.architecture for system in systems))
+        self._systems = sorted(systems, key=lambda system: order.index(system.architecture))
+        self._tests, self._language = tests, language
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        rows = []
+        for number, (test, texts) in enumerate(self._tests.items()):
+            key = [text.read() for text in texts]
+            firsts: dict[str, Scores] = {}
+            paths = [system.entry[str(number)].path for system in self._systems]
+            scores = [score(key, path, match="exact") for path in paths]
+            baseline = scores[-1] if self._systems[-1].architecture == BASELINE else None
+            for system, path, own in zip(self._systems, paths, scores, strict=True):
+                errors = analyse_errors(key, path, language=self._language).counts
+                others = firsts.setdefault(system.architecture, own), baseline
+                first, base = (
+                    compare({"own": own, "other": other}).differences[0]
+                    if other and other is not own
+                    else None
+                    for other in others
+                )
+                rows.append(Row(test, system, own, errors, compare({"": own}).systems[""], first, base))
+        return rows
+
+    def tables(self, style: Style) -> str:
+        sections = [
+            Section(
+                test,
+                [
+                    [
+                        *row.name[1:],
+                        _interval(row.conll, ""),
+                        _gain(row.against_first),
+                        _gain(row.against_baseline),
+                    ]
+                    for row in self.rows
+                    if row.test == test
+                ],
+            )
+            for test in self._tests
+        ]
+        first = self._systems[0].training
+        header = [*_COLUMNS, "CoNLL, 95% interval", f"Against {first}", "Against the baseline"]
+        parts = {
+            "Scores: recall/precision/F1, with exact matching and no singletons": score_table(
+                {row.name: row.scores for row in self.rows}, style, columns=_COLUMNS
+            ),
+            "Intervals by bootstrap over documents, and paired tests, each on its own": Table(
+                header, sections, 2
+            ).render(style),
+            "Errors": error_table({row.name: row.errors for row in self.rows}, style, columns=_COLUMNS),
+        }
+        mark = {"markdown": "## ", "latex": "% "}.get(style, "")
+        return "\n\n".join(f"{mark}{title}\n\n{table}" for title, table in parts.items())
+
+    def as_json(self) -> str:
+        results = [
+            {
+                **dict(zip(("test", "architecture", "train"), row.name, strict=True)),
+                "model": row.system.model,
+                "training": row.system.entry.facts,
+                "scores": row.scores.as_dict(),
+                "conll": asdict(row.conll),
+                "errors": row.errors,
+                **{
+                    name: difference and {**asdict(difference.estimate), "p": difference.p}
+                    for name, difference in (
+                        ("against_first", row.against_first),
+                        ("against_baseline", row.against_baseline),
+                    )
+                },
+            }
+            for row in self.rows
+        ]
+        return json.dumps(
+            {"format_version": FORMAT_VERSION, "results": results}, indent=1, ensure_ascii=False
+        )
+
+
+def _interval(estimate: Estimate, sign: str) -> str:
+    bounds = "" if estimate.low is None else f" ({estimate.low:{sign}.1f} to {estimate.high:{sign}.1f})"
+    return f"{estimate.value:{sign}.2f}{bounds}"
+
+
+def _gain(difference: Difference | None) -> str:
+    return f"{_interval(difference.estimate, '+')}, p = {difference.p:.3f}" if difference else ""

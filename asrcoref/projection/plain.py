@@ -1,0 +1,21 @@
+"""A transcript as a document with no annotation, in the tokens and sentences that projection gives."""
+
+from dataclasses import replace
+
+from asrcoref.alignment.aligner import Alignment
+from asrcoref.document import Document
+from asrcoref.languages import get_language
+from asrcoref.languages.tokeniser import tokenise
+from asrcoref.projection.draft import Draft
+from asrcoref.projection.sentences import build_sentence, one_line, sentence_spans
+from asrcoref.transcript import Transcript
+
+
+def plain_document(transcript: Transcript, language: str) -> Document:
+    name, profile = one_line(transcript.name) or "document", get_language(language)
+    if not (text := tokenise(transcript, profile)).tokens:
+        return Document(name, ())
+    draft = Draft(Document(name, ()), Alignment((), (), (), 0.0, text), profile)
+    first, *rest = (build_sentence(draft, span, name, n) for n, span in enumerate(sentence_spans(draft), 1))
+    header = f"# newdoc id = {name}", f"# recording = {name}"
+    return Document(name, (replace(first, comments=(*header, *first.comments)), *rest))

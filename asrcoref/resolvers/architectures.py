@@ -1,0 +1,42 @@
+"""Build a network by its architecture's name, new or from a model's folder."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+from safetensors import SafetensorError
+from safetensors.torch import load_model
+
+from asrcoref.errors import InputError, first_line
+from asrcoref.resolvers.corpipe import CorPipe
+from asrcoref.resolvers.encoder import Encoder
+from asrcoref.resolvers.folder import ENCODER, RECORD, WEIGHTS, ModelRecord
+from asrcoref.resolvers.network import Network
+from asrcoref.resolvers.settings import Settings
+from asrcoref.resolvers.wordlevel import WordLevel
+
+NETWORKS: dict[str, type[Network]] = {"corpipe": CorPipe, "wl-coref": WordLevel}
+
+
+def build_network(record: ModelRecord, encoder: Encoder, settings: Settings) -> Network:
+    return NETWORKS[record.architecture](encoder, settings, **record.vocabulary)
+
+
+def load_network(record: ModelRecord, folder: Path) -> Network:
+    if record.architecture not in NETWORKS:
+        raise InputError(
+            folder / RECORD, f"'{record.architecture}' is not a resolver of ours. Upgrade asrcoref."
+        )
+    if not (folder / WEIGHTS).is_file():
+        raise InputError(
+            folder, f"it has no {WEIGHTS}. Let `train` finish an epoch, or copy the folder again."
+        )
+    encoder = Encoder.untrained(folder / ENCODER)
+    try:
+        network = build_network(record, encoder, Settings(**record.settings))
+        load_model(network, folder / WEIGHTS)
+    except (SafetensorError, RuntimeError, TypeError, ValidationError) as error:
+        raise InputError(
+            folder, f"it is damaged ({first_line(error)}). Copy the whole folder again."
+        ) from None
+    network.eval()
+    return network

@@ -1,0 +1,110 @@
+"""A document as the resolvers see it: a row of overt words, and mentions as unbroken spans of them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from asrcoref.document import STANDARD_FIELDS, Document, Mention, Sentence, reading_order
+from asrcoref.languages.profile import Language, fold
+from asrcoref.syntax.heads import with_tree_heads
+from asrcoref.syntax.trees import is_parsed
+
+
+class Span(NamedTuple):
+    """`last` is inclusive. `entity` is any number that the spans of one entity share."""
+
+    first: int
+    last: int
+    head: int
+    entity: int
+    anchor: int | None = None
+    """The word that stands for it in WL-Coref, unless a shorter mention has taken that word."""
+
+
+def span_order(span: Span) -> tuple[int, int]:
+    return span.first, -span.last
+
+
+@dataclass(frozen=True)
+class Example:
+    forms: list[str]
+    sentences: list[range]
+    spans: list[Span]
+
+
+def to_example(document: Document, language: Language, left_out: Counter[str]) -> Example:
+    """`left_out` counts the mentions that a span cannot be, by cause."""
+    example = without_mentions(document)
+    entities: dict[str, int] = {}
+    spans: dict[tuple[int, int], Span] = {}
+    for sentence, words in zip(document.sentences, example.sentences, strict=True):
+        overt = {position: index for index, position in zip(words, _overt(sentence), strict=True)}
+        if any(mention.head is None for mention in sentence.mentions) and is_parsed(sentence):
+            sentence = with_tree_heads(sentence)
+        taken: set[int] = set()
+        for mention in sorted(sentence.mentions, key=lambda mention: len(mention.words)):
+            own = [overt[position] for position in mention.words if position in overt]
+            if not own:
+                left_out["zero"] += 1
+            elif own[-1] - own[0] >= len(own):
+                left_out["discontinuous"] += 1
+            elif (own[0], own[-1]) in spans:
+                left_out["repeated"] += 1
+            else:
+                head = mention.head if mention.head in overt else next(p for p in mention.words if p in overt)
+                anchor = _anchor(sentence, mention, head, head in taken, language)
+                spans[own[0], own[-1]] = Span(
+                    own[0],
+                    own[-1],
+                    overt[head],
+                    entities.setdefault(mention.entity, len(entities)),
+                    None if anchor in taken else overt[anchor],
+                )
+                taken.add(anchor)
+    return replace(example, spans=sorted(spans.values(), key=span_order))
+
+
+def without_mentions(document: Document) -> Example:
+    forms = [[word.form for word in s.words if not word.is_empty] for s in document.sentences]
+    ends = accumulate(map(len, forms))
+    sentences = [range(end - len(own), end) for own, end in zip(forms, ends, strict=True)]
+    return Example([form for own in forms for form in own], sentences, [])
+
+
+def _anchor(sentence: Sentence, mention: Mention, head: int, is_taken: bool, language: Language) -> int:
+    """A coordination stands on its conjunction, so that it differs from its first conjunct."""
+    words = sentence.words
+    later = [position for position in mention.words if position > head and not words[position].is_empty]
+    conjuncts = {words[p].id for p in later if words[p].head == words[head].id and words[p].deprel == "conj"}
+    by_tree = (p for p in later if words[p].head in conjuncts and words[p].deprel == "cc")
+    by_form = (p for p in later if is_taken and fold(words[p].form) in language.coordinators)
+    return next(by_tree, next(by_form, head))
+
+
+def with_spans(document: Document, spans: Iterable[Span], prefix: str) -> Document:
+    """The document with these mentions in place of its own. Where there are trees, they give the heads."""
+    places = [(number, p) for number, sentence in enumerate(document.sentences) for p in _overt(sentence)]
+    mentions: list[list[Mention]] = [[] for _ in document.sentences]
+    names: dict[object, str] = {}
+    for span in sorted(spans, key=span_order):
+        (number, first), (_, last), (_, head) = places[span.first], places[span.last], places[span.head]
+        mention = Mention(names.get(span.entity, ""), tuple(range(first, last + 1)), head)
+        if any(other.words == mention.words for other in mentions[number]):
+            continue
+        # CorefUD cannot write two mentions of one entity that cross.
+        crosses = any(other.entity == mention.entity and other.crosses(mention) for other in mentions[number])
+        name = names.setdefault(span if crosses else span.entity, f"{prefix}e{len(names) + 1}")
+        mentions[number].append(replace(mention, entity=name))
+    sentences = (
+        replace(sentence, mentions=tuple(sorted(own, key=reading_order)))
+        for sentence, own in zip(document.sentences, mentions, strict=True)
+    )
+    return Document(
+        document.id, tuple(with_tree_heads(s) if is_parsed(s) else s for s in sentences), STANDARD_FIELDS
+    )
+
+
+def _overt(sentence: Sentence) -> list[int]:
+    return [position for position, word in enumerate(sentence.words) if not word.is_empty]

@@ -1,0 +1,52 @@
+"""A model on disk: `model.json`, `model.safetensors`, and the encoder's definition and tokeniser."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from asrcoref.errors import InputError
+from asrcoref.formats.files import read_lines, write_whole
+
+FORMAT_VERSION = 1
+RECORD, WEIGHTS, ENCODER, STATE = "model.json", "model.safetensors", "encoder", "training.safetensors"
+
+
+class Epoch(BaseModel):
+    loss: float
+    dev: float
+
+
+class ModelRecord(BaseModel):
+    format_version: int = FORMAT_VERSION
+    architecture: str
+    language: str
+    settings: dict[str, Any]
+    vocabulary: dict[str, Any] = {}
+    data: dict[str, Any] = {}
+    """What it was trained on: counts and a digest, and no text."""
+    epochs: list[Epoch] = []
+    is_finished: bool = False
+
+    @property
+    def best_epoch(self) -> int:
+        """From 1. A tie goes to the later one."""
+        return max(range(len(self.epochs)), key=lambda index: (self.epochs[index].dev, index)) + 1
+
+
+def read_model_record(folder: Path) -> ModelRecord:
+    if not (path := folder / RECORD).is_file():
+        raise InputError(folder, f"not a model, for it has no {RECORD}. Name a folder that `train` wrote.")
+    try:
+        content = json.loads("\n".join(line for _, line in read_lines(path)))
+        if isinstance(content, dict) and (version := content.get("format_version")) != FORMAT_VERSION:
+            raise InputError(path, f"its format is version {version}, not one of ours. Upgrade asrcoref.")
+        return ModelRecord.model_validate(content)
+    except (json.JSONDecodeError, ValidationError):
+        raise InputError(path, "it is damaged. Copy the model's whole folder again.") from None
+
+
+def write_model_record(record: ModelRecord, folder: Path) -> None:
+    with write_whole(folder / RECORD) as file:
+        file.write(record.model_dump_json(indent=1) + "\n")

@@ -1,0 +1,40 @@
+"""A trained model, ready to resolve documents."""
+
+from pathlib import Path
+
+from asrcoref.corpus.status import with_status
+from asrcoref.document import Document
+from asrcoref.errors import StrPath, require_extra
+from asrcoref.projection.plain import plain_document
+from asrcoref.resolvers.examples import with_spans, without_mentions
+from asrcoref.resolvers.folder import read_model_record
+from asrcoref.runtime import choose_device, choose_threads, disable_telemetry
+from asrcoref.transcript import Transcript
+
+
+class Resolver:
+    """`model` is a folder that `train` wrote. It needs no network."""
+
+    def __init__(self, model: StrPath, *, device: str = "auto", threads: int | None = None) -> None:
+        require_extra("train", "Prediction")
+        record = read_model_record(Path(model))
+        disable_telemetry()
+        import torch
+
+        from asrcoref.resolvers.architectures import load_network
+
+        torch.set_num_threads(choose_threads(threads))
+        self.language = record.language
+        self._device = choose_device(device)
+        self._network = load_network(record, Path(model)).to(self._device)
+
+    def resolve(self, text: Document | Transcript) -> Document:
+        """The text with the model's mentions in place of any that it had. Entity ids start from `e1`."""
+        import torch
+
+        from asrcoref.resolvers.loop import mixed_precision
+
+        document = plain_document(text, self.language) if isinstance(text, Transcript) else text
+        with torch.inference_mode(), mixed_precision(self._device):
+            spans = self._network.resolve(without_mentions(document))
+        return with_status(with_spans(document, spans, ""), False)
