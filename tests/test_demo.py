@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from asrcoref import read_corefud, read_ledger, read_transcript
+from asrcoref import read_corefud, read_ledger
 from asrcoref.demo.run import SAMPLE
 from asrcoref.syntax.trees import is_parsed
 
@@ -31,7 +31,8 @@ def test_a_core_install_starts_from_the_shipped_transcript(cli, core_install):
         assert (status, "Whisper transcript" in out) == (0, True)
         assert "needs the 'asr' extra" in err
         assert "needs the 'syntax' extra" in err
-    assert read_transcript("here/transcripts/interview.json") == read_transcript(SAMPLE / "interview.json")
+    assert "Nothing to do" in cli("run", "here/recipe.toml").err
+    assert cli("verify", "here/releases").status == 0
 
 
 def test_commands_name_the_extra_that_they_lack(cli, core_install):
