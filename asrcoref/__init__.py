@@ -41,6 +41,8 @@ _MODULES = {
     "evaluation.tables": ["error_table", "score_table"],
     "resolvers.training": ["train"],
     "resolvers.resolver": ["Resolver"],
+    "pipeline.correcting": ["CorrectionSummary", "apply_corrections", "derive_corrections"],
+    "pipeline.reviewing": ["report"],
 }
 
 __all__ = [
@@ -50,6 +52,7 @@ __all__ = [
     "Bridge",
     "Change",
     "Comparison",
+    "CorrectionSummary",
     "Difference",
     "Document",
     "ErrorAnalysis",
@@ -82,7 +85,9 @@ __all__ = [
     "Word",
     "align",
     "analyse_errors",
+    "apply_corrections",
     "compare",
+    "derive_corrections",
     "diff_releases",
     "error_table",
     "filter_corpus",
@@ -92,6 +97,7 @@ __all__ = [
     "read_corefud",
     "read_ledger",
     "read_transcript",
+    "report",
     "run_recipe",
     "score",
     "score_aligned",
@@ -121,8 +127,10 @@ if TYPE_CHECKING:
     from asrcoref.formats.corefud_writer import write_corefud
     from asrcoref.formats.transcripts import read_transcript
     from asrcoref.formats.transcripts.whisper_json import write_transcript
+    from asrcoref.pipeline.correcting import CorrectionSummary, apply_corrections, derive_corrections
     from asrcoref.pipeline.filtering import FilterSummary, filter_corpus
     from asrcoref.pipeline.projecting import ProjectionSummary, align, project, project_annotations
+    from asrcoref.pipeline.reviewing import report
     from asrcoref.pipeline.runner import RunSummary, Step
     from asrcoref.pipeline.running import run_recipe
     from asrcoref.projection.ledger import Fate, LedgerRow, read_ledger

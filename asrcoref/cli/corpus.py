@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from asrcoref.cli.common import DATA_FAILED, AsJson, Source, count, printable, say
+from asrcoref.cli.common import DATA_FAILED, AsJson, Source, count, say
 from asrcoref.errors import AsrcorefError
 
 
@@ -80,60 +80,30 @@ def _shares(values: list[str]) -> dict[str, float]:
     return shares
 
 
-_ROWS = {
-    "documents": "#documents",
-    "sentences": "#sentences",
-    "words": "#words",
-    "entities": "#entities",
-    "mentions": "#mentions",
-    "singleton_percent": "%singletons",
-    "discontinuous_percent": "%disc. mentions",
-}
-
-
 def stats(
     files: Annotated[list[Path], typer.Argument(help="CorefUD files.")],
     as_json: AsJson = False,
     style: Annotated[Literal["text", "markdown", "csv", "json"], typer.Option("--format")] = "text",
 ) -> None:
     """Count documents, words, entities and mentions, as in the paper's Table 1."""
-    from asrcoref.corpus.statistics import statistics
+    from asrcoref.corpus.statistics import TABLE_ROWS, statistics
     from asrcoref.formats.corefud_reader import read_corefud
+    from asrcoref.formats.layout import plain_table
     from asrcoref.formats.tables import table_writer
 
     counted = [statistics(read_corefud(file)) for file in files]
     records = [
-        {"file": str(f), **{key: round(getattr(s, key), 1) for key in _ROWS}}
+        {"file": str(f), **{key: round(getattr(s, key), 1) for key in TABLE_ROWS}}
         for f, s in zip(files, counted, strict=True)
     ]
     if as_json or style == "json":
         print(json.dumps(records, indent=2))
     elif style == "csv":
-        write = table_writer(sys.stdout, ["file", *_ROWS], ",")
+        write = table_writer(sys.stdout, ["file", *TABLE_ROWS], ",")
         for record in records:
             write(record.values())
     else:
         names = [file.stem for file in files]
-        rows = [["Statistics", *map(printable, names if len(set(names)) == len(names) else map(str, files))]]
-        for key, label in _ROWS.items():
-            rows.append(
-                [
-                    label,
-                    *(
-                        f"{getattr(s, key):.1f}%" if "percent" in key else f"{getattr(s, key):,}"
-                        for s in counted
-                    ),
-                ]
-            )
-        print(_markdown(rows) if style == "markdown" else _columns(rows))
-
-
-def _columns(rows: list[list[str]]) -> str:
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows)
-
-
-def _markdown(rows: list[list[str]]) -> str:
-    header = [re.sub(r"([\\|<*\[`&]|\b_|_\b)", r"\\\1", cell) for cell in rows[0]]
-    rule = [":--", *["--:"] * (len(header) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows[1:]))
+        header = ["Statistics", *(names if len(set(names)) == len(names) else map(str, files))]
+        rows = [[label, *(s.cell(key) for s in counted)] for key, label in TABLE_ROWS.items()]
+        print(plain_table([header, *rows], style))

@@ -16,8 +16,8 @@ from asrcoref.errors import AsrcorefError
 
 if TYPE_CHECKING:
     from asrcoref.evaluation.aligned import AlignedScores
-    from asrcoref.evaluation.layout import Style
     from asrcoref.evaluation.scores import Scores
+    from asrcoref.formats.layout import Style
 
 _LOST_COLUMNS = ("document", "source_sentence", "source_span", "source_text", "entity", "fate", "reason")
 
@@ -121,8 +121,8 @@ def _alignment_record(aligned: "AlignedScores", metrics: list[str]) -> dict[str,
 
 
 def _by_metric(scores: "Scores", aligned: "AlignedScores | None", metrics: list[str]) -> str:
-    from asrcoref.evaluation.layout import Section, Table
     from asrcoref.evaluation.scores import METRICS
+    from asrcoref.formats.layout import Section, Table
 
     rows = []
     for metric in metrics:

@@ -13,7 +13,7 @@ import typer
 from asrcoref.errors import AsrcorefError
 
 if TYPE_CHECKING:
-    from asrcoref.evaluation.layout import Style
+    from asrcoref.formats.layout import Style
 
 OutputFormat = Literal["text", "json", "csv", "markdown", "latex"]
 

@@ -6,10 +6,10 @@ from importlib.resources import files
 from asrcoref.errors import StrPath
 from asrcoref.evaluation.analysis import WORDINGS, ErrorAnalysis, ErrorCase
 from asrcoref.evaluation.excerpts import Piece, in_characters
-from asrcoref.evaluation.layout import Section, Table, ansi, colour, visible
 from asrcoref.evaluation.tables import error_layout
 from asrcoref.evaluation.taxonomy import ErrorKind
 from asrcoref.formats.files import write_whole
+from asrcoref.formats.layout import Section, Table, ansi, colour, visible
 
 MEANINGS = {
     ErrorKind.HEAD_ERROR: "The right words, with another head.",

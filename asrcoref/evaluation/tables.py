@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from asrcoref.errors import AsrcorefError
-from asrcoref.evaluation.layout import Cell, Figure, Section, Style, Table
 from asrcoref.evaluation.scores import METRICS, Scores, check_metric
+from asrcoref.formats.layout import Cell, Figure, Section, Style, Table
 
 if TYPE_CHECKING:
     from asrcoref.evaluation.analysis import ErrorAnalysis

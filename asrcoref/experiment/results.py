@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from asrcoref.evaluation.analysis import analyse_errors
-from asrcoref.evaluation.layout import Section, Style, Table
 from asrcoref.evaluation.scorer import score
 from asrcoref.evaluation.scores import Scores
 from asrcoref.evaluation.significance import Difference, Estimate, compare
@@ -17,6 +16,7 @@ from asrcoref.evaluation.tables import error_table, score_table
 from asrcoref.experiment.plot import plot_intervals
 from asrcoref.formats.corefud_index import Slice
 from asrcoref.formats.files import concatenate, write_whole
+from asrcoref.formats.layout import Section, Style, Table
 from asrcoref.pipeline.outputs import Output
 from asrcoref.pipeline.store import Entry
 from asrcoref.version import __version__

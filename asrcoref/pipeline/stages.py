@@ -121,6 +121,8 @@ def _refuse(folder: Path, source: Document, reason: str, failure: str) -> Facts:
 def correct(folder: Path, document: Stored, ledger: Stored, corrections: Stored, language: str) -> Facts:
     result = reviewed.correct(_read(document), corrections.path, language, list(read_ledger(ledger.path)))
     write_corefud([result.document], folder / TEXT)
+    for link in result.removed_links:
+        log.warning("%s: %s is removed, for it lost an end.", result.document.id, link)
     return {"fates": _write_ledger(result.ledger, folder), "applied": result.applied, "stale": result.stale}
 
 

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from asrcoref.corpus.statistics import TABLE_ROWS, Statistics
-from asrcoref.formats.markdown import escape, table
+from asrcoref.formats.layout import markdown_escaped as escape
+from asrcoref.formats.layout import plain_table
 from asrcoref.projection.ledger import Fate
 from asrcoref.release.record import CHECKSUMS, LEDGER, PREDICTED, RECORD, DocumentRecord, ReleaseRecord
 
@@ -34,7 +35,7 @@ def data_card(record: ReleaseRecord) -> str:
 def _splits(record: ReleaseRecord, splits: Splits) -> Iterator[str]:
     yield "## Splits"
     rows = [[name, record.file_name(name), _status(documents)] for name, documents in splits.items()]
-    yield table([["Split", "File", "Annotation"], *rows], numeric=False)
+    yield plain_table([["Split", "File", "Annotation"], *rows], "markdown", 3)
     yield (
         "Silver annotation was moved from human transcripts by a program. A gold document has been checked "
         "and signed off, and has the comment `# meta::annotation = gold`."
@@ -63,7 +64,7 @@ def _statistics(splits: Splits) -> Iterator[str]:
     totals = [sum((d.statistics for d in documents), Statistics()) for documents in splits.values()]
     yield "## Statistics"
     rows = [[label, *(total.cell(key) for total in totals)] for key, label in TABLE_ROWS.items()]
-    yield table([["Statistics", *splits], *rows])
+    yield plain_table([["Statistics", *splits], *rows], "markdown")
 
 
 def _projection(record: ReleaseRecord, splits: Splits) -> Iterator[str]:
@@ -74,7 +75,8 @@ def _projection(record: ReleaseRecord, splits: Splits) -> Iterator[str]:
         yield "## Projection"
     if columns:
         labels = next(iter(columns.values()))
-        yield table([["", *columns], *([label, *(c[label] for c in columns.values())] for label in labels)])
+        rows = [[label, *(column[label] for column in columns.values())] for label in labels]
+        yield plain_table([["", *columns], *rows], "markdown")
         yield (
             "WER compares the ASR text with the human text, without case or punctuation; the normalised one "
             "also removes fillers and spells out numerals."

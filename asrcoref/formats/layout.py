@@ -68,6 +68,16 @@ def visible(text: str) -> str:
     return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
 
 
+def markdown_escaped(text: str) -> str:
+    # An underscore inside a word is no emphasis, and ids are full of them.
+    return re.sub(r"([\\|<*\[`&~$]|\b_|_\b)", r"\\\1", text)
+
+
+def plain_table(rows: Sequence[Sequence[str]], style: Style, names: int = 1) -> str:
+    """The first row is the header."""
+    return Table(rows[0], [Section("", rows[1:])], names).render(style)
+
+
 def ansi(text: str, style: str) -> str:
     """`style` is in Rich's words, such as `bold red`."""
     from rich.style import Style as RichStyle
@@ -111,7 +121,7 @@ def _text(table: Table, *, is_coloured: bool) -> str:
 
 def _markdown(table: Table) -> str:
     def figure(text: str, is_bold: bool = False, is_underlined: bool = False) -> str:
-        text = re.sub(r"([\\|<*\[`&~$]|\b_|_\b)", r"\\\1", text)
+        text = markdown_escaped(text)
         text = f"**{text}**" if is_bold else text
         return f"<ins>{text}</ins>" if is_underlined else text
 
