@@ -26,7 +26,7 @@ device = "cpu"
 model = "small"
 device = "cpu"
 """
-PATIENCE = 300
+PATIENCE = 180
 
 
 def with_models(folder, **changes):
@@ -197,7 +197,10 @@ def test_a_task_that_always_kills_its_worker_fails_alone(texts, monkeypatch):
 
 SBATCH = """#!/bin/sh
 # Runs the job here, where Slurm would queue it.
-grep -q 'partition-that-is-not' "$1" && { echo 'sbatch: error: invalid partition' >&2; exit 1; }
+if [ "$1" = --test-only ]; then
+    grep -q partition-that-is-not || exit 0
+    echo 'sbatch: error: invalid partition' >&2; exit 1
+fi
 cp "$1" "$0.$$"
 setsid bash "$0.$$" >/dev/null 2>&1 </dev/null &
 echo "Submitted batch job $!"

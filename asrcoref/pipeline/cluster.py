@@ -2,6 +2,8 @@
 
 import logging
 import re
+import shutil
+import subprocess
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -50,7 +52,7 @@ class Dask:
             self._client.submit(_on_worker, task, place, __version__, self._threads, peers, pure=False): task
             for task in tasks
         }
-        for future in as_completed(futures):
+        for future in as_completed(futures, loop=self._client.loop):
             try:
                 yield futures[future], future.result()
             except KilledWorker:
@@ -84,8 +86,6 @@ def _on_worker(
 
 
 def _slurm_cluster(slurm: Slurm, logs: Path) -> Any:
-    import shutil
-
     from dask_jobqueue import SLURMCluster
 
     if not shutil.which("sbatch"):
@@ -119,13 +119,16 @@ def _slurm_cluster(slurm: Slurm, logs: Path) -> Any:
         raise AsrcorefError(
             f"slurm: the cluster did not start ({first_line(error)}). Check the section."
         ) from None
-    try:
-        # The first job is sent here, so that Slurm's refusal is seen. Those that end are then replaced.
-        cluster.scale(jobs=1)
-        cluster.sync(cluster._correct_state)
-    except RuntimeError as error:
+    # dask-jobqueue would only log a refusal, and go on waiting.
+    trial = subprocess.run(
+        ["sbatch", "--test-only"], input=cluster.job_script(), capture_output=True, text=True
+    )
+    if trial.returncode:
         cluster.close()
-        refusal = str(error).strip().rpartition("stderr:")[2].strip()
-        raise AsrcorefError(f"slurm: sbatch refused the job ({refusal}). Check the section.") from None
+        raise AsrcorefError(
+            f"slurm: the job is refused ({' '.join(trial.stderr.split())}). Check the section."
+        )
+    log.info("Asking Slurm for %d workers. Their output goes to %s.", slurm.jobs, logs)
+    # Unlike scaling, this replaces a job whose time has run out.
     cluster.adapt(minimum_jobs=slurm.jobs, maximum_jobs=slurm.jobs)
     return cluster
