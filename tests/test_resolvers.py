@@ -110,7 +110,7 @@ def test_a_coordination_stands_on_its_conjunction_and_what_is_left_out_is_counte
 def test_any_predicted_spans_make_valid_corefud(tmp_path_factory, found):
     predicted = [Span(min(a, b), max(a, b), a, entity) for a, b, entity in found]
     write_corefud(
-        [result := with_spans(document("a b c d e f"), predicted, "")],
+        [result := with_spans(document("a b c d e f"), predicted)],
         path := tmp_path_factory.getbasetemp() / "p.conllu",
     )
     assert [problem for problem in validate(path) if problem.severity == "error"] == []
@@ -418,3 +418,11 @@ def test_it_learns_in_mixed_precision_on_a_gpu(encoder, tmp_path, architecture):
     )
     on_cpu = Resolver(tmp_path, device="cpu")
     assert min(max(scores), score(HUMAN, map(on_cpu.resolve, read_corefud(HUMAN)), match="exact").conll) > 90
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_a_model_of_the_first_format_still_predicts_what_it_did(tmp_path, architecture):
+    shutil.unpack_archive(Path(__file__).parent / "data" / "models-v1.zip", tmp_path)
+    found = Resolver(tmp_path / architecture, threads=1).resolve(next(read_corefud(HUMAN)))
+    assert show(found) == (tmp_path / f"{architecture}.txt").read_text(encoding="utf-8")

@@ -1,10 +1,12 @@
 """Both back ends, for real, on the smallest Whisper models."""
 
 import json
+import logging
 import os
 import re
 import shutil
 import wave
+from functools import partial
 from pathlib import Path
 
 import jiwer
@@ -12,6 +14,7 @@ import numpy as np
 import pytest
 
 from asrcoref import AsrcorefError, Transcriber, read_transcript
+from asrcoref.asr.audio import one_ahead, read_windows
 from asrcoref.demo.run import SAMPLE
 from asrcoref.runtime import choose_device, choose_threads
 
@@ -203,3 +206,42 @@ def test_a_gpu_is_chosen_with_float16_and_batches(backend):
         16,
     ]
     assert "combien de temps" in transcript.text
+
+
+def test_windows_end_in_pauses_and_lose_no_sample():
+    (whole,) = read_windows(SAMPLE / "interview.ogg")
+    windows = list(one_ahead(read_windows(SAMPLE / "interview.ogg", seconds=25)))
+    assert (len(windows), windows[-1].share) == (3, 1)
+    assert np.array_equal(np.concatenate([window.samples for window in windows]), whole.samples)
+    assert [window.start for window in windows[1:]] == [
+        windows[0].seconds,
+        windows[0].seconds + windows[1].seconds,
+    ]
+
+
+def test_a_window_is_cut_where_it_is_quietest(tmp_path):
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, 16_000 * 50)
+    noise[int(16_000 * 38.5) : 16_000 * 39] = 0
+    save(tmp_path / "a.wav", noise)
+    assert [round(window.start, 2) for window in read_windows(tmp_path / "a.wav", seconds=40)] == [0, 38.75]
+
+
+def test_times_run_on_from_one_window_to_the_next(monkeypatch):
+    monkeypatch.setattr("asrcoref.asr.transcriber.read_windows", partial(read_windows, seconds=25))
+    shares = []
+    transcript = Transcriber(TINY, backend="faster-whisper", threads=1).transcribe(
+        SAMPLE / "interview.ogg", shares.append
+    )
+    starts = [word.start for segment in transcript.segments for word in segment.words]
+    assert (starts, shares) == (sorted(starts), sorted(shares))
+    assert 55 < starts[-1] < transcript.provenance["duration"] < 59
+
+
+def test_speech_after_a_damaged_packet_is_kept(tmp_path, speech, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("asrcoref"), "propagate", True)
+    encode(path := tmp_path / "a.m4a", speech, "aac")
+    content = bytearray(path.read_bytes())
+    content[10_000:12_000] = b"\xff" * 2000
+    path.write_bytes(content)
+    assert next(read_windows(path)).seconds > 7
+    assert "damaged packets" in caplog.text

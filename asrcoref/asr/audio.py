@@ -64,18 +64,21 @@ def _decode(file: BinaryIO, path: Path) -> Iterator[NDArray[np.int16]]:
     """faster-whisper's decoder holds the whole file, and stops silently at the first damaged packet."""
     import av
 
-    resampler, damaged = av.AudioResampler("s16", "mono", SAMPLE_RATE), 0
+    resampler, damaged, sound = av.AudioResampler("s16", "mono", SAMPLE_RATE), 0, 0
     with av.open(file, "r", metadata_errors="ignore") as container:
         for packet in container.demux(audio=0):
             try:
                 frames = packet.decode()
-            except av.InvalidDataError:
+            except av.FFmpegError:
                 damaged += 1
                 continue
+            sound += bool(frames)
             for frame in frames:
                 frame.pts = None
                 yield from (part.to_ndarray()[0] for part in resampler.resample(frame))
         yield from (part.to_ndarray()[0] for part in resampler.resample(None))
+    if damaged > sound:
+        raise InputError(path, "not audio that can be decoded: most of it is damaged. Export it again.")
     if damaged:
         log.warning("%s: %d damaged packets were skipped, so later times may be early.", path, damaged)
 

@@ -79,7 +79,7 @@ class Build:
             self.settings["project"] = recipe.project.model_dump()
         if recipe.reparse:
             self.settings["reparse"] = {
-                "model": stanza_identity(recipe.reparse.model, recipe.language, digests)
+                "model": stanza_identity(recipe.reparse.model, recipe.language, store, digests)
             }
         if recipe.source.audio:
             model, revision = whisper_identity(recipe.transcribe, store, digests)

@@ -11,7 +11,7 @@ from asrcoref.pipeline.recipe import Transcribe
 from asrcoref.pipeline.store import Digests, Store, key_of
 from asrcoref.resolvers.folder import read_model_record
 from asrcoref.runtime import disable_telemetry
-from asrcoref.syntax.parser import model_folder
+from asrcoref.syntax.parser import Parser, model_folder
 
 log = logging.getLogger(__name__)
 
@@ -38,12 +38,18 @@ def name_or_content(name: str | None, digests: Digests) -> str | None:
     return _content(Path(name), digests) if name and Path(name).is_absolute() else name
 
 
-def stanza_identity(name: str, language: str, digests: Digests) -> dict[str, Any]:
+def stanza_identity(name: str, language: str, store: Store, digests: Digests) -> dict[str, Any]:
     require_extra("syntax", "Parsing")
     if folder := model_folder(name, language):
         return {"name": Path(name).name, "revision": _content(folder, digests)}
     # Each version of Stanza has its own models.
-    return {"name": name, "revision": version("stanza")}
+    identity = {"name": name, "revision": version("stanza")}
+    if not store.is_read_only and not store.recall([identity, language]):
+        # Now, and not after hours of transcription, or on a compute node that has no network.
+        log.info("Fetching Stanza's model '%s', unless it is in the cache.", name)
+        Parser(name, language=language, device="cpu")
+        store.remember([identity, language], True)
+    return identity
 
 
 def resolver_identity(folder: Path, digests: Digests) -> dict[str, Any]:

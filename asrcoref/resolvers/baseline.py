@@ -19,7 +19,7 @@ def link_same_lemmas(document: Document) -> Document:
                 entity = entities.setdefault(word.lemma.lower(), len(entities))
                 spans.append(Span(offset + min(phrase), offset + max(phrase), offset + head, entity))
         offset += len(words)
-    return with_spans(document, spans, "")
+    return with_spans(document, spans)
 
 
 def _phrase(words: list[Word], head: int) -> Iterator[int]:

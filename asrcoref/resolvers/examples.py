@@ -83,20 +83,22 @@ def _anchor(sentence: Sentence, mention: Mention, head: int, is_taken: bool, lan
     return next(by_tree, next(by_form, head))
 
 
-def with_spans(document: Document, spans: Iterable[Span], prefix: str) -> Document:
+def with_spans(document: Document, spans: Iterable[Span]) -> Document:
     """The document with these mentions in place of its own. Where there are trees, they give the heads."""
     places = [(number, p) for number, sentence in enumerate(document.sentences) for p in _overt(sentence)]
     mentions: list[list[Mention]] = [[] for _ in document.sentences]
     names: dict[object, str] = {}
+    reaching: list[tuple[Span, str]] = []
     for span in sorted(spans, key=span_order):
-        (number, first), (_, last), (_, head) = places[span.first], places[span.last], places[span.head]
-        mention = Mention(names.get(span.entity, ""), tuple(range(first, last + 1)), head)
-        if any(other.words == mention.words for other in mentions[number]):
+        reaching = [(other, name) for other, name in reaching if other.last >= span.first]
+        if any(other[:2] == span[:2] for other, _ in reaching):
             continue
         # CorefUD cannot write two mentions of one entity that cross.
-        crosses = any(other.entity == mention.entity and other.crosses(mention) for other in mentions[number])
-        name = names.setdefault(span if crosses else span.entity, f"{prefix}e{len(names) + 1}")
-        mentions[number].append(replace(mention, entity=name))
+        crosses = any(name == names.get(span.entity) and other.last < span.last for other, name in reaching)
+        name = names.setdefault(span if crosses else span.entity, f"e{len(names) + 1}")
+        (number, first), (_, last), (_, head) = places[span.first], places[span.last], places[span.head]
+        mentions[number].append(Mention(name, tuple(range(first, last + 1)), head))
+        reaching.append((span, name))
     sentences = (
         replace(sentence, mentions=tuple(sorted(own, key=reading_order)))
         for sentence, own in zip(document.sentences, mentions, strict=True)

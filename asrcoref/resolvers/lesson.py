@@ -44,5 +44,5 @@ class CoreferenceLesson:
 
     def dev_score(self) -> float:
         """CoNLL F1 as the paper scores: exact matching, and no singletons."""
-        found = [with_spans(d, self.network.resolve(without_mentions(d)), "") for d in self._dev]
+        found = [with_spans(d, self.network.resolve(without_mentions(d))) for d in self._dev]
         return score(self._dev, found, match="exact").conll

@@ -37,4 +37,4 @@ class Resolver:
         document = plain_document(text, self.language) if isinstance(text, Transcript) else text
         with torch.inference_mode(), mixed_precision(self._device):
             spans = self._network.resolve(without_mentions(document))
-        return with_status(with_spans(document, spans, ""), False)
+        return with_status(with_spans(document, spans), False)

@@ -1,0 +1,52 @@
+"""Time and memory of prediction, as one document grows tenfold.
+
+uv run --all-extras python benchmarks/prediction.py MODEL... [--threads N] [--shared FOLDER]
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from speed import french_document
+
+from asrcoref import write_corefud
+
+# In a fresh process. The peak is that of all of it, loading included; the time leaves loading out.
+MEASURE = """
+import re, sys, time, asrcoref
+resolver = asrcoref.Resolver(sys.argv[1], device="cpu", threads=int(sys.argv[4]))
+start = time.process_time()
+asrcoref.write_corefud(map(resolver.resolve, asrcoref.read_corefud(sys.argv[2])), sys.argv[3])
+print(time.process_time() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+
+
+def measure(model: Path, text: Path, threads: int) -> tuple[float, float]:
+    command = [sys.executable, "-c", MEASURE, model, text, text.with_suffix(".out"), str(threads)]
+    seconds, kilobytes = map(float, subprocess.check_output(command).split())
+    return seconds, kilobytes / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure prediction.")
+    parser.add_argument("models", type=Path, nargs="+")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared")
+    arguments = parser.parse_args()
+    print("| Model | 5,000 words | 50,000 words | Growth | Peak memory |\n|---|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as scratch:
+        texts = [Path(scratch, f"{words}.conllu") for words in (5000, 50_000)]
+        for text in texts:
+            write_corefud([french_document(arguments.shared / "data", int(text.stem))], text)
+        for model in arguments.models:
+            (short, _), (long, peak) = (measure(model, text, arguments.threads) for text in texts)
+            print(
+                f"| {model.name} | {short:.1f} s | {long:.1f} s | {long / short:.1f}× | {peak:.0f} MB |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
