@@ -183,6 +183,13 @@ def test_an_output_that_a_user_edited_is_kept_and_a_former_split_goes(cli, recip
     assert [file.name for file in (WORK / "splits").iterdir()] == ["train.conllu"]
 
 
+def test_corrections_of_a_document_that_is_not_built_are_named(cli, recipe):
+    Path("mine").mkdir()
+    Path("mine/gone.corrections.tsv").touch()
+    err = cli("run", write_recipe(more='[corrections]\nfolder = "mine"')).err
+    assert "gone.corrections.tsv: its document was not built" in err
+
+
 def test_an_input_is_never_an_output(cli, recipe):
     Path("human.conllu").rename("corpus.conllu")
     recipe.write_text(recipe.read_text().replace("human.conllu", "corpus.conllu"))
@@ -254,6 +261,11 @@ def test_sources_that_reuse_ids_and_have_zeros_make_one_valid_file(cli, data, of
             "[split]",
             "[split]\nready.dev = { flie = 'x' }",
             "split.ready.dev.flie: no such key. Did you mean file?",
+        ),
+        (
+            "[split]",
+            "[corrections]\nfolder = 'human.conllu'\n[split]",
+            "corrections.folder: human.conllu is a",
         ),
         ("[split]", "[slurm]\nmemory = 'lots'\n[split]", "slurm.memory"),
     ],

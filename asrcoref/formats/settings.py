@@ -48,6 +48,12 @@ def _file(path: Path) -> Path:
     return path
 
 
+def _folder(path: Path) -> Path:
+    if path.exists() and not path.is_dir():
+        raise ValueError(f"{path} is a file. Name a folder")
+    return path
+
+
 def _model(name: str, info: ValidationInfo) -> str:
     """A folder beside the file wins over a hub's model of the same name."""
     path = _path(name, info)
@@ -56,6 +62,8 @@ def _model(name: str, info: ValidationInfo) -> str:
 
 
 AnyPath = Annotated[Path, BeforeValidator(_path)]
+Folder = Annotated[AnyPath, AfterValidator(_folder)]
+"""It need not exist yet."""
 ExistingPath = Annotated[AnyPath, AfterValidator(_existing)]
 File = Annotated[ExistingPath, AfterValidator(_file)]
 Files = Annotated[

@@ -183,16 +183,20 @@ class Build:
     def _correct(self) -> None:
         if not self._recipe.corrections or not self._recipe.corrections.folder.exists():
             return
-        from asrcoref.review.corrections import corrections_file
+        from asrcoref.review.corrections import SUFFIX, corrections_file
 
         folder, tasks = self._recipe.corrections.folder, []
+        unused = set(folder.glob(f"*{SUFFIX}"))
         for item in self._alive():
             if (path := corrections_file(folder, item.id)).exists():
+                unused.discard(path)
                 item.provenance["corrections_sha256"] = (file := self._digests(path)).digest
                 arguments = {"document": item.text, "ledger": item.ledger, "corrections": file}
                 tasks.append(
                     (item, Task("correct", item.id, {**arguments, "language": self._recipe.language}))
                 )
+        for path in sorted(unused):
+            log.warning("%s: its document was not built, so none of it applies.", path)
         for item, entry in self._results(tasks):
             item.text, item.ledger = entry[TEXT], entry[LEDGER]
             for message in entry.facts.get("stale", ()):

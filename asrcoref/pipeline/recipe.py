@@ -6,7 +6,16 @@ from typing import Annotated, Literal, Protocol, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from asrcoref.errors import StrPath
-from asrcoref.formats.settings import AnyPath, ExistingPath, File, Files, ModelName, Section, read_settings
+from asrcoref.formats.settings import (
+    AnyPath,
+    ExistingPath,
+    File,
+    Files,
+    Folder,
+    ModelName,
+    Section,
+    read_settings,
+)
 from asrcoref.languages import language_code
 from asrcoref.release.record import LANGUAGE_CODE, About, SplitName
 
@@ -47,7 +56,7 @@ class Project(Section):
 
 
 class Corrections(Section):
-    folder: AnyPath
+    folder: Folder
 
 
 class Reparse(Section):
@@ -81,7 +90,7 @@ class Split(Section):
 
 
 class Release(About):
-    folder: AnyPath = Field("releases", validate_default=True)
+    folder: Folder = Field("releases", validate_default=True)
     allow_failures: bool = False
 
 
