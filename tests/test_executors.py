@@ -12,7 +12,7 @@ from collections import Counter
 
 import pytest
 
-from asrcoref import run_recipe
+from asrcoref import read_corefud, run_recipe
 from asrcoref.pipeline import executors
 from asrcoref.runtime import choose_threads, claim
 from corpora import contents, make_corpus, save_clip, write_recipe
@@ -40,8 +40,9 @@ def with_models(folder, **changes):
 def reference(tmp_path_factory):
     """A dozen recordings, built with one job."""
     make_corpus(folder := tmp_path_factory.mktemp("reference"), with_audio=True)
-    summary = run_recipe(with_models(folder))
-    assert (summary.failures, sum(map(len, summary.splits.values()))) == ({}, 12)
+    with_models(folder)
+    finish(start(folder))
+    assert len(list(read_corefud(folder / "work/recipe/corpus.conllu"))) == 12
     return folder
 
 
@@ -53,7 +54,9 @@ def fresh(reference, tmp_path):
 
 def start(folder, *options):
     command = [sys.executable, "-m", "asrcoref", "run", "recipe.toml", *map(str, options)]
-    return subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True)
+    # A Dask cluster sets these for the process that starts it, which would hide a dependence on threads.
+    plain = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    return subprocess.Popen(command, cwd=folder, env=plain, stderr=subprocess.PIPE, text=True)
 
 
 def finish(run):

@@ -41,7 +41,10 @@ def default_precision_and_batch(device: str) -> tuple[str, int]:
 
 
 class Transcriber:
-    """`model` is a Whisper size, a folder or a Hugging Face checkpoint. It loads on first use."""
+    """`model` is a Whisper size, a folder or a Hugging Face checkpoint. It loads on first use.
+
+    `reproducible` holds WhisperX's torch models to one thread, for their sums depend on the number.
+    """
 
     def __init__(
         self,
@@ -57,6 +60,7 @@ class Transcriber:
         beam_size: int = 5,
         word_times: bool = True,
         revision: str | None = None,
+        reproducible: bool = False,
     ) -> None:
         require_extra("asr", "Transcription")
         disable_telemetry()
@@ -68,9 +72,12 @@ class Transcriber:
         self._device, self._threads, self._align_model = device, choose_threads(threads), align_model
         self._compute_type, self._batch_size = compute_type, batch_size
         self._beam_size, self._word_times, self._revision = beam_size, word_times, revision
+        self._torch_threads = 1 if reproducible else self._threads
 
     def transcribe(self, audio: StrPath, on_progress: Progress | None = None) -> Transcript:
         """Channels are mixed down. `on_progress` is called with the share that is done."""
+        from threadpoolctl import threadpool_limits
+
         path = Path(audio)
         settings = self.settings(path)
         windows = read_windows(path)
@@ -80,7 +87,8 @@ class Transcriber:
         segments: list[Segment] = []
         duration = 0.0
         try:
-            with _quiet():
+            # NumPy makes the spectrogram, whose last digits would depend on its threads, and then words.
+            with _quiet(), threadpool_limits(1, "blas"):
                 for window, found in one_ahead(self._prepared(windows, on_progress or (lambda _: None))):
                     _seed()
                     segments += (_later(segment, window.start) for segment in found if segment.text)
@@ -149,7 +157,7 @@ class Transcriber:
         device = choose_device(self._device)
         precision, batch_size = default_precision_and_batch(device)
         precision = self._compute_type or precision
-        torch.set_num_threads(self._threads)
+        torch.set_num_threads(self._torch_threads)
         with _quiet():
             model = resolve_model(
                 self._model, precision, self._model_identity.get("revision") or self._revision

@@ -178,4 +178,7 @@ def _interval(estimate: Estimate, sign: str) -> str:
 
 
 def _gain(difference: Difference | None) -> str:
-    return f"{_interval(difference.estimate, '+')}, p = {difference.p:.3f}" if difference else ""
+    if not difference:
+        return ""
+    p = "< 0.001" if difference.p < 0.001 else f"= {difference.p:.3f}"
+    return f"{_interval(difference.estimate, '+')}, p {p}"

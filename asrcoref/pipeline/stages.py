@@ -46,6 +46,8 @@ log = logging.getLogger(__name__)
 
 Conventions = dict[str, Any]
 M = TypeVar("M")
+# torch's sums depend on its threads, and a release must not depend on the number of jobs.
+ONE_THREAD = {"threads": 1}
 
 models: dict[Callable[..., Any], tuple[dict[str, Any], Any]] = {}
 """This process's one model of each kind, with the options that it was made with."""
@@ -65,7 +67,7 @@ def transcribe(
     folder: Path, audio: Stored, model: str, align_model: str | None, paths: dict[str, Any], **options: Any
 ) -> Facts:
     """`model` and `align_model` are in the key by name or content; `paths` says where they are."""
-    transcript = _model(Transcriber, **options, **paths).transcribe(audio.path)
+    transcript = _model(Transcriber, reproducible=True, **options, **paths).transcribe(audio.path)
     # The same audio may come under another name.
     made = {name: value for name, value in transcript.provenance.items() if name != "audio"}
     write_transcript(replace(transcript, provenance=made), folder / TRANSCRIPT)
@@ -128,7 +130,7 @@ def correct(folder: Path, document: Stored, ledger: Stored, corrections: Stored,
 
 def reparse(folder: Path, document: Stored, model: object, path: str, **options: Any) -> Facts:
     """Parse, and move the heads."""
-    parser = _model(Parser, model=path, **options)
+    parser = _model(Parser, model=path, **options | ONE_THREAD)
     write_corefud([move_heads(parser.parse(_read(document)))], folder / TEXT)
     return {}
 
@@ -140,7 +142,7 @@ def tokenise(folder: Path, transcript: Stored, suffix: str, recording: str, lang
 
 
 def predict(folder: Path, document: Stored, model: object, path: str, **options: Any) -> Facts:
-    resolved = _model(Resolver, model=path, **options).resolve(_read(document))
+    resolved = _model(Resolver, model=path, **options | ONE_THREAD).resolve(_read(document))
     # Unique in any file that it joins, whatever else is there.
     resolved = with_prefix(resolved, f"d{key_of(resolved.id)[:10]}.")
     write_corefud([resolved], folder / TEXT)
