@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -60,7 +61,11 @@ def cli(capsys, tmp_path, monkeypatch):
             main(list(map(str, arguments)))
         return Run(stop.value.code, *capsys.readouterr())
 
-    return run
+    yield run
+    # A command takes the package's logger over, and later tests must find it as a library's caller does.
+    log = logging.getLogger("asrcoref")
+    log.handlers, log.propagate = [], True
+    log.setLevel(logging.NOTSET)
 
 
 @pytest.fixture(scope="session")

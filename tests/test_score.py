@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import logging
 import unicodedata
 from dataclasses import replace
 
@@ -130,8 +129,7 @@ def test_scores_add_by_their_counts(files):
     assert (whole.documents, second.conll, whole["muc"].recall) == (("one", "two"), 100, 50)
 
 
-def test_annotation_that_sways_the_score_is_pointed_out_once(caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("asrcoref"), "propagate", True)
+def test_annotation_that_sways_the_score_is_pointed_out_once(caplog):
     twice = document("[e1 [e1 a]] [e1 b]\n[e1 [e1 c]]")
     assert score(document("[e1 a] [e1 b]\n[e1 c]"), twice).conll == 100
     assert [message.split(". ")[0] for message in caplog.messages] == [

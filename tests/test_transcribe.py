@@ -1,7 +1,6 @@
 """Both back ends, for real, on the smallest Whisper models."""
 
 import json
-import logging
 import os
 import re
 import shutil
@@ -237,8 +236,7 @@ def test_times_run_on_from_one_window_to_the_next(monkeypatch):
     assert 55 < starts[-1] < transcript.provenance["duration"] < 59
 
 
-def test_speech_after_a_damaged_packet_is_kept(tmp_path, speech, caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("asrcoref"), "propagate", True)
+def test_speech_after_a_damaged_packet_is_kept(tmp_path, speech, caplog):
     encode(path := tmp_path / "a.m4a", speech, "aac")
     content = bytearray(path.read_bytes())
     content[10_000:12_000] = b"\xff" * 2000
