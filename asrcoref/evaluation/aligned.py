@@ -83,6 +83,25 @@ def _project(
     key: Document, response: Document, language: str, min_match: float
 ) -> tuple[list[Span], list[Span], list[LedgerRow]]:
     """The key's mentions on the response's nodes; then those that are lost, as spans and as rows."""
+    placed, unheard, lost = [], [], []
+    # Halfway to the next word no file has a node, so a lost mention keeps its length and its turn there.
+    nearest, vacant = 0, count_from(STEP // 2)
+    for span, (place, row) in zip(spans_of(key), carry(key, response, language, min_match), strict=True):
+        if place:
+            placed.append(place)
+            nearest = place.nodes[0] // STEP * STEP
+            continue
+        nodes = tuple(nearest + next(vacant) for _ in span.nodes)
+        parents = frozenset({(nodes[0], "")}) if span.is_zero else None
+        unheard.append(replace(span, nodes=nodes, head=nodes[0], parents=parents))
+        lost.append(replace(row, target_sentence="", target_span=""))
+    return placed, unheard, lost
+
+
+def carry(
+    key: Document, response: Document, language: str, min_match: float
+) -> list[tuple[Span | None, LedgerRow]]:
+    """For each of the key's mentions, its place on the response's nodes if it has one, and its fate."""
     recording = Recording(_transcript(response), language)
     alignment = align_document(key, recording)
     if not alignment.links or alignment.match_rate < min_match:
@@ -97,19 +116,11 @@ def _project(
     for span in spans_of(projection.document):
         sentence = projection.document.sentences[span.sentence]
         placed[sentence.id, sentence.span_of(span.mention)] = _renumbered(span, numbers)
-
-    unheard, lost = [], []
-    # Halfway to the next word no file has a node, so a lost mention keeps its length and its turn there.
-    nearest, vacant = 0, count_from(STEP // 2)
-    for span, row in zip(spans_of(key), projection.ledger, strict=True):
-        if row.fate in (Fate.EXACT, Fate.ADJUSTED):
-            nearest = placed[row.target_sentence, row.target_span].nodes[0] // STEP * STEP
-            continue
-        nodes = tuple(nearest + next(vacant) for _ in span.nodes)
-        parents = frozenset({(nodes[0], "")}) if span.is_zero else None
-        unheard.append(replace(span, nodes=nodes, head=nodes[0], parents=parents))
-        lost.append(replace(row, target_sentence="", target_span=""))
-    return list(placed.values()), unheard, lost
+    kept = (Fate.EXACT, Fate.ADJUSTED)
+    return [
+        (placed[row.target_sentence, row.target_span] if row.fate in kept else None, row)
+        for row in projection.ledger
+    ]
 
 
 def _transcript(document: Document) -> Transcript:

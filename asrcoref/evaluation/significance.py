@@ -1,7 +1,8 @@
 """Confidence intervals and paired tests, with the document as the unit that is resampled."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +12,8 @@ from asrcoref.errors import AsrcorefError, MismatchError
 from asrcoref.evaluation.scores import Scores, check_metric, measure
 
 Array = NDArray[np.float64]
+Measure = Callable[[Array], Array]
+"""A figure for each row of summed counts."""
 
 # Samples are drawn in batches of about this many numbers, so that memory does not grow with the corpus.
 BATCH_CELLS = 2_000_000
@@ -20,11 +23,15 @@ ROUNDING = 1e-6
 
 @dataclass(frozen=True)
 class Estimate:
-    """An F1, or a difference of two, with its bootstrap interval. One document gives no interval."""
+    """A score, or a difference of two, with its bootstrap interval. One document gives no interval."""
 
     value: float
     low: float | None
     high: float | None
+
+    def written(self, sign: str = "") -> str:
+        bounds = "" if self.low is None else f" ({self.low:{sign}.1f} to {self.high:{sign}.1f})"
+        return f"{self.value:{sign}.2f}{bounds}"
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,9 @@ class Difference:
     p: float
     p_holm: float
     is_significant: bool
+
+    def written(self) -> str:
+        return f"{self.estimate.written('+')}, p " + ("< 0.001" if self.p < 0.001 else f"= {self.p:.3f}")
 
 
 @dataclass(frozen=True)
@@ -67,30 +77,53 @@ def compare(
 ) -> Comparison:
     """An interval for each system's F1, and a test for each pair, or for the pairs with the first system."""
     check_metric(metric)
-    if not systems or samples < 1 or seed < 0 or not 0 < confidence < 1:
-        raise AsrcorefError(
-            "a comparison needs a system, a sample, a seed from 0, and a confidence above 0 and below 1."
-        )
-    first, documents = next((name, scores.documents) for name, scores in systems.items())
+    first, documents = next(((name, scores.documents) for name, scores in systems.items()), ("", ()))
     for name, scores in systems.items():
         if scores.documents != documents or not documents:
             raise MismatchError(f"'{first}' and '{name}' must be scored on the same documents, in one order.")
-    counts = {name: np.array(s._counts, float).reshape(len(documents), -1) for name, s in systems.items()}
-    values = {name: scores[metric].f1 for name, scores in systems.items()}
+    return compare_counts(
+        {name: np.array(s._counts, float).reshape(len(documents), -1) for name, s in systems.items()},
+        {name: scores[metric].f1 for name, scores in systems.items()},
+        partial(_f1, metric=metric),
+        metric,
+        samples=samples,
+        seed=seed,
+        confidence=confidence,
+        against_first=against_first,
+    )
 
+
+def compare_counts(
+    counts: Mapping[str, Array],
+    values: Mapping[str, float],
+    figure: Measure,
+    metric: str,
+    *,
+    samples: int = 10_000,
+    seed: int = 0,
+    confidence: float = 0.95,
+    against_first: bool = False,
+) -> Comparison:
+    """Each system has a row of counts for each document, or whatever else is resampled."""
+    if not counts or samples < 1 or seed < 0 or not 0 < confidence < 1:
+        raise AsrcorefError(
+            "a comparison needs a system, a sample, a seed from 0, and a confidence above 0 and below 1."
+        )
+    first = next(iter(counts))
+    documents = len(counts[first])
     # Every system meets the same draws, which is what pairs them.
     batches = [
-        {name: _f1(draws @ own, metric) for name, own in counts.items()}
-        for draws in _resamples(len(documents), samples, seed)
+        {name: figure(draws @ own) for name, own in counts.items()}
+        for draws in _resamples(documents, samples, seed)
     ]
-    resampled = {name: np.concatenate([batch[name] for batch in batches]) for name in systems}
+    resampled = {name: np.concatenate([batch[name] for batch in batches]) for name in counts}
 
     def estimate(value: float, spread: Array) -> Estimate:
         low, high = np.quantile(spread, [(1 - confidence) / 2, (1 + confidence) / 2]).tolist()
-        return Estimate(value, low, high) if len(documents) > 1 else Estimate(value, None, None)
+        return Estimate(value, low, high) if documents > 1 else Estimate(value, None, None)
 
-    pairs = [(a, b) for a, b in combinations(systems, 2) if a == first or not against_first]
-    ps = [_randomisation_test(counts[a], counts[b], metric, samples, seed) for a, b in pairs]
+    pairs = [(a, b) for a, b in combinations(counts, 2) if a == first or not against_first]
+    ps = [_randomisation_test(counts[a], counts[b], figure, samples, seed) for a, b in pairs]
     differences = (
         Difference(
             a,
@@ -102,8 +135,8 @@ def compare(
         )
         for (a, b), p, holm in zip(pairs, ps, _holm(ps), strict=True)
     )
-    estimates = {name: estimate(values[name], resampled[name]) for name in systems}
-    return Comparison(metric, len(documents), samples, seed, confidence, estimates, tuple(differences))
+    estimates = {name: estimate(values[name], resampled[name]) for name in counts}
+    return Comparison(metric, documents, samples, seed, confidence, estimates, tuple(differences))
 
 
 def _f1(totals: Array, metric: str) -> Array:
@@ -123,7 +156,7 @@ def _resamples(documents: int, samples: int, seed: int) -> Iterator[Array]:
         yield random.multinomial(documents, np.full(documents, 1 / documents), len(batch)).astype(float)
 
 
-def _randomisation_test(ours: Array, theirs: Array, metric: str, samples: int, seed: int) -> float:
+def _randomisation_test(ours: Array, theirs: Array, figure: Measure, samples: int, seed: int) -> float:
     """The share of the ways to swap the systems' documents that part them at least as far as they are."""
     documents, random = len(ours), np.random.default_rng(seed)
 
@@ -131,7 +164,7 @@ def _randomisation_test(ours: Array, theirs: Array, metric: str, samples: int, s
         moved = swaps @ (theirs - ours)
         # Rounding must not leave a speck where the sum is 0, since a speck over a speck is any number.
         a, b = (np.round(totals, 9) for totals in (ours.sum(0) + moved, theirs.sum(0) - moved))
-        return np.abs(_f1(a, metric) - _f1(b, metric))
+        return np.abs(figure(a) - figure(b))
 
     observed = gaps(np.zeros((1, documents), int))[0] - ROUNDING
     if 2**documents <= samples:

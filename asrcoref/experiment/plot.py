@@ -4,20 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from asrcoref.evaluation.significance import Estimate
+from asrcoref.formats.figures import svg_figure
 
 _MARKERS = "osD^v"
 
 
 def plot_intervals(estimates: Mapping[tuple[str, ...], Estimate], path: Path) -> None:
     """By test set, architecture and training set."""
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
     tests = list(dict.fromkeys(name[0] for name in estimates))
     systems = list(dict.fromkeys(name[1:] for name in estimates))
     architectures = list(dict.fromkeys(architecture for architecture, _ in systems))
-    with rc_context({"svg.hashsalt": "asrcoref", "svg.fonttype": "none", "text.parse_math": False}):
-        figure = Figure((2.6 + 3 * len(tests), 1.2 + 0.32 * len(systems)), layout="constrained")
+    with svg_figure(path, 2.6 + 3 * len(tests), 1.2 + 0.32 * len(systems)) as figure:
         panels = figure.subplots(1, len(tests), sharex=True, sharey=True, squeeze=False)[0]
         for test, panel in zip(tests, panels, strict=True):
             for row, (architecture, training) in enumerate(systems):
@@ -30,4 +27,3 @@ def plot_intervals(estimates: Mapping[tuple[str, ...], Estimate], path: Path) ->
             panel.spines[["top", "right"]].set_visible(False)
         panels[0].set_yticks(range(len(systems)), [" ".join(system) for system in systems])
         panels[0].invert_yaxis()
-        figure.savefig(path, format="svg", metadata={"Date": None})

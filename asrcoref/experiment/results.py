@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
 from pathlib import Path
@@ -62,13 +62,7 @@ def result_files(
         list(tests),
         [(s.architecture, s.training, s.entry.folder.name) for s in systems],
     ]
-    texts = {
-        TEXT: partial(results.tables, "text"),
-        "results.md": partial(results.tables, "markdown"),
-        "results.tex": partial(results.tables, "latex"),
-        "results.json": results.as_json,
-    }
-    files = {name: Output(made_from, partial(_write, text)) for name, text in texts.items()}
+    files = result_texts(made_from, results.tables, results.records)
     files["conll.svg"] = Output(
         made_from, lambda path: plot_intervals({r.name: r.conll for r in results.rows}, path)
     )
@@ -81,9 +75,29 @@ def result_files(
     return files
 
 
-def _write(text: Any, path: Path) -> None:
+def _write(text: Callable[[], str], path: Path) -> None:
     with write_whole(path) as file:
         file.write(text() + "\n")
+
+
+def titled(tables: Mapping[str, str], style: Style) -> str:
+    mark = {"markdown": "## ", "latex": "% "}.get(style, "")
+    return "\n\n".join(f"{mark}{title}\n\n{table}" for title, table in tables.items())
+
+
+def result_texts(
+    made_from: object, tables: Callable[[Style], str], rows: Callable[[], list[dict[str, Any]]]
+) -> dict[str, Output]:
+    def as_json() -> str:
+        return json.dumps({"format_version": FORMAT_VERSION, "results": rows()}, indent=1, ensure_ascii=False)
+
+    texts: dict[str, Callable[[], str]] = {
+        TEXT: partial(tables, "text"),
+        "results.md": partial(tables, "markdown"),
+        "results.tex": partial(tables, "latex"),
+        "results.json": as_json,
+    }
+    return {name: Output(made_from, partial(_write, text)) for name, text in texts.items()}
 
 
 class Results:
@@ -124,9 +138,11 @@ class Results:
                 [
                     [
                         *row.name[1:],
-                        _interval(row.conll, ""),
-                        _gain(row.against_first),
-                        _gain(row.against_baseline),
+                        row.conll.written(),
+                        *(
+                            gain.written() if gain else ""
+                            for gain in (row.against_first, row.against_baseline)
+                        ),
                     ]
                     for row in self.rows
                     if row.test == test
@@ -145,11 +161,10 @@ class Results:
             ).render(style),
             "Errors": error_table({row.name: row.errors for row in self.rows}, style, columns=_COLUMNS),
         }
-        mark = {"markdown": "## ", "latex": "% "}.get(style, "")
-        return "\n\n".join(f"{mark}{title}\n\n{table}" for title, table in parts.items())
+        return titled(parts, style)
 
-    def as_json(self) -> str:
-        results = [
+    def records(self) -> list[dict[str, Any]]:
+        return [
             {
                 **dict(zip(("test", "architecture", "train"), row.name, strict=True)),
                 "model": row.system.model,
@@ -167,18 +182,3 @@ class Results:
             }
             for row in self.rows
         ]
-        return json.dumps(
-            {"format_version": FORMAT_VERSION, "results": results}, indent=1, ensure_ascii=False
-        )
-
-
-def _interval(estimate: Estimate, sign: str) -> str:
-    bounds = "" if estimate.low is None else f" ({estimate.low:{sign}.1f} to {estimate.high:{sign}.1f})"
-    return f"{estimate.value:{sign}.2f}{bounds}"
-
-
-def _gain(difference: Difference | None) -> str:
-    if not difference:
-        return ""
-    p = "< 0.001" if difference.p < 0.001 else f"= {difference.p:.3f}"
-    return f"{_interval(difference.estimate, '+')}, p {p}"

@@ -13,9 +13,9 @@ _FORMULA = re.compile(r"'*[=+\-@]")
 
 
 def table_writer(
-    file: TextIO, header: Sequence[str], delimiter: str = "\t"
+    file: TextIO, header: Sequence[str] | None, delimiter: str = "\t"
 ) -> Callable[[Iterable[object]], None]:
-    """Write the header, and return a function that writes one row."""
+    """Write the header, if there is one, and return a function that writes one row."""
     writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
 
     def write(row: Iterable[object]) -> None:
@@ -23,7 +23,8 @@ def table_writer(
             f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row
         )
 
-    write(header)
+    if header:
+        write(header)
     return write
 
 
