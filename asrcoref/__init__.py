@@ -43,6 +43,12 @@ _MODULES = {
     "resolvers.resolver": ["Resolver"],
     "pipeline.correcting": ["CorrectionSummary", "apply_corrections", "derive_corrections"],
     "pipeline.reviewing": ["report"],
+    "resolvers.gtm.examples": ["Choice", "GtmExample"],
+    "resolvers.gtm.files": ["read_gtm", "write_gtm"],
+    "resolvers.gtm.extraction": ["Extraction", "extract_gtm"],
+    "resolvers.gtm.training": ["train_gtm"],
+    "resolvers.gtm.resolver": ["GtmResolver"],
+    "resolvers.gtm.scores": ["GtmScores", "compare_gtm", "score_gtm"],
 }
 
 __all__ = [
@@ -51,6 +57,7 @@ __all__ = [
     "AsrcorefError",
     "Bridge",
     "Change",
+    "Choice",
     "Comparison",
     "CorrectionSummary",
     "Difference",
@@ -58,8 +65,12 @@ __all__ = [
     "ErrorAnalysis",
     "ErrorCase",
     "Estimate",
+    "Extraction",
     "Fate",
     "FilterSummary",
+    "GtmExample",
+    "GtmResolver",
+    "GtmScores",
     "InputError",
     "LedgerRow",
     "Link",
@@ -87,26 +98,32 @@ __all__ = [
     "analyse_errors",
     "apply_corrections",
     "compare",
+    "compare_gtm",
     "derive_corrections",
     "diff_releases",
     "error_table",
+    "extract_gtm",
     "filter_corpus",
     "move_heads",
     "project",
     "project_annotations",
     "read_corefud",
+    "read_gtm",
     "read_ledger",
     "read_transcript",
     "report",
     "run_recipe",
     "score",
     "score_aligned",
+    "score_gtm",
     "score_table",
     "statistics",
     "train",
+    "train_gtm",
     "validate",
     "verify_release",
     "write_corefud",
+    "write_gtm",
     "write_transcript",
 ]
 
@@ -138,6 +155,12 @@ if TYPE_CHECKING:
     from asrcoref.release.changes import Change
     from asrcoref.release.diff import diff_releases
     from asrcoref.release.reading import verify_release
+    from asrcoref.resolvers.gtm.examples import Choice, GtmExample
+    from asrcoref.resolvers.gtm.extraction import Extraction, extract_gtm
+    from asrcoref.resolvers.gtm.files import read_gtm, write_gtm
+    from asrcoref.resolvers.gtm.resolver import GtmResolver
+    from asrcoref.resolvers.gtm.scores import GtmScores, compare_gtm, score_gtm
+    from asrcoref.resolvers.gtm.training import train_gtm
     from asrcoref.resolvers.resolver import Resolver
     from asrcoref.resolvers.training import train
     from asrcoref.syntax.heads import move_heads

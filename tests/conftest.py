@@ -7,7 +7,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 from udtools.validator import Validator
 
+from asrcoref import read_corefud
 from asrcoref.cli import main
+from asrcoref.demo.run import SAMPLE
 from asrcoref.errors import has_extra
 
 # HYPOTHESIS_PROFILE=deep searches for longer.
@@ -75,3 +77,30 @@ def official_errors():
     return lambda path: [
         i.testid for i in validator.validate_files([str(path)]).error_tracker if i.is_error()
     ]
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """Two small layers, untrained, that know the demo's words."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizerFast
+
+    folder = tmp_path_factory.mktemp("encoder")
+    words = sorted(
+        {
+            w.form.lower()
+            for doc in read_corefud(SAMPLE / "human.conllu")
+            for s in doc.sentences
+            for w in s.words
+        }
+    )
+    letters = sorted(set("".join(words)))
+    pieces = dict.fromkeys(
+        ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *letters, *(f"##{c}" for c in letters)]
+    )
+    (folder / "vocab.txt").write_text("\n".join(pieces), encoding="utf-8")
+    BertTokenizerFast(str(folder / "vocab.txt"), strip_accents=False).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = BertConfig(len(pieces), 64, 2, 2, 128, hidden_dropout_prob=0.0)
+    BertModel(config).save_pretrained(folder)
+    return folder

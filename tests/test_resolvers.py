@@ -142,25 +142,6 @@ def test_the_baseline_links_noun_phrases_by_their_heads_lemmas():
     assert "[e1 combien de [e2 temps]] est -ce que vous habitez [e3 ce quartier] ?" in show(found)
 
 
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    import torch
-    from transformers import BertConfig, BertModel, BertTokenizerFast
-
-    folder = tmp_path_factory.mktemp("encoder")
-    words = sorted({w.form.lower() for doc in read_corefud(HUMAN) for s in doc.sentences for w in s.words})
-    letters = sorted(set("".join(words)))
-    pieces = dict.fromkeys(
-        ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *letters, *(f"##{c}" for c in letters)]
-    )
-    (folder / "vocab.txt").write_text("\n".join(pieces), encoding="utf-8")
-    BertTokenizerFast(str(folder / "vocab.txt"), strip_accents=False).save_pretrained(folder)
-    torch.manual_seed(0)
-    config = BertConfig(len(pieces), 64, 2, 2, 128, hidden_dropout_prob=0.0)
-    BertModel(config).save_pretrained(folder)
-    return folder
-
-
 def options(encoder, **more):
     settings = {"encoder": encoder, "threads": 1, "device": "cpu", **QUICK, **more}
     return [str(item) for name, value in settings.items() for item in (f"--{name.replace('_', '-')}", value)]

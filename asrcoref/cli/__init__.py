@@ -14,6 +14,7 @@ from asrcoref.cli import (
     checking,
     corpus,
     demo,
+    gtm,
     projecting,
     recipes,
     releases,
@@ -57,6 +58,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
 )
 for command in COMMANDS:
     app.command("filter" if command is checking.filter_sentences else None)(command)
+app.add_typer(gtm.app, name="gtm")
 
 
 def _print_version(is_asked: bool) -> None:

@@ -3,6 +3,8 @@
 import logging
 import re
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -60,3 +62,11 @@ def progress_bar() -> "Progress":
         redirect_stdout=False,
         disable=not sys.stderr.isatty(),
     )
+
+
+@contextmanager
+def share_bar(description: str) -> Iterator[Callable[[float], None]]:
+    """For work that tells what share of it is done."""
+    with progress_bar() as bar:
+        task = bar.add_task(description, total=1)
+        yield lambda share: bar.update(task, completed=share)

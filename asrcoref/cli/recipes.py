@@ -84,7 +84,7 @@ def experiment(
     threads: Threads = None,
     dry_run: DryRun = False,
 ) -> None:
-    """Train each architecture on each training set, and write the tables of their scores. It resumes."""
+    """Train each system on each training set, and write the tables of their scores. It resumes."""
     from asrcoref.experiment.results import TEXT
     from asrcoref.experiment.running import run_experiment
 
@@ -93,7 +93,7 @@ def experiment(
     )
     if not dry_run and not summary.failures:
         print((summary.work / TEXT).read_text(encoding="utf-8"), end="")
-        say(f"{summary.work} has the models, their predictions, these tables and a plot.")
+        say(f"{summary.work} has the models, their predictions, these tables and plots.")
     _finish(summary, dry_run, lists_steps=dry_run)
 
 

@@ -15,18 +15,26 @@ from asrcoref.cli.common import (
     printable,
     progress_bar,
     say,
+    share_bar,
 )
 from asrcoref.cli.transcribing import Backend
+
+ModelOutput = Annotated[Path, typer.Option("--output", "-o", help="The model's folder.")]
+Encoder = Annotated[str, typer.Option(help="A Hugging Face name, or a folder.")]
+Layers = Annotated[int | None, typer.Option(help="Use only so many of the encoder's lowest layers.")]
+FrozenLayers = Annotated[
+    int | None, typer.Option(help="Do not train the embeddings, nor so many of the lowest layers.")
+]
+AttentionDropout = Annotated[bool, typer.Option(help="Without it, a CPU trains much faster.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the model that is in the folder.")]
 
 
 def train(
     files: Annotated[list[Path], typer.Argument(metavar="TRAIN...", help="CorefUD files, which are mixed.")],
     dev: Annotated[Path, typer.Option(help="A CorefUD file whose CoNLL score picks the epoch to keep.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The model's folder.")],
+    output: ModelOutput,
     architecture: Annotated[Literal["corpipe", "wl-coref"], typer.Option()] = "corpipe",
-    encoder: Annotated[
-        str, typer.Option(help="A Hugging Face name, or a folder.")
-    ] = "almanach/camembertav2-base",
+    encoder: Encoder = "almanach/camembertav2-base",
     epochs: Annotated[int, typer.Option(min=1)] = 40,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     restyle: Annotated[
@@ -39,30 +47,23 @@ def train(
     horizon: Annotated[
         int | None, typer.Option(help="Words before a window that may hold an antecedent.")
     ] = None,
-    layers: Annotated[
-        int | None, typer.Option(help="Use only so many of the encoder's lowest layers.")
-    ] = None,
-    frozen_layers: Annotated[
-        int | None, typer.Option(help="Do not train the embeddings, nor so many of the lowest layers.")
-    ] = None,
-    attention_dropout: Annotated[bool, typer.Option(help="Without it, a CPU trains much faster.")] = True,
+    layers: Layers = None,
+    frozen_layers: FrozenLayers = None,
+    attention_dropout: AttentionDropout = True,
     same_word: Annotated[bool, typer.Option(help="Tell the model when two head words are the same.")] = True,
     antecedents: Annotated[int | None, typer.Option(help="WL-Coref's candidates for each word.")] = None,
     hidden: Annotated[int | None, typer.Option(help="The width of WL-Coref's fine scorer.")] = None,
     language: LanguageCode = "fr",
     device: Device = "auto",
     threads: Threads = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the model that is in the folder.")] = False,
+    force: Force = False,
 ) -> None:
     """Train a resolver. The same command again resumes a run that was stopped."""
     options = {name: value for name, value in locals().items() if value is not None}
     from asrcoref.resolvers import training
 
-    with progress_bar() as bar:
-        task = bar.add_task("Training", total=1)
-        scores = training.train(
-            options.pop("files"), on_progress=lambda share: bar.update(task, completed=share), **options
-        )
+    with share_bar("Training") as advance:
+        scores = training.train(options.pop("files"), on_progress=advance, **options)
     say(f"{output}: dev CoNLL F1 {max(scores):.2f}, with exact matching and no singletons.")
 
 

@@ -1,9 +1,9 @@
 """The TOML file of an experiment."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from asrcoref.formats.settings import AnyPath, Files, Section
 from asrcoref.pipeline.recipe import Device, LanguageCode, Slurm
@@ -48,19 +48,32 @@ class TrainingSet(Section):
     settings: Settings = Settings()
 
 
-class Experiment(Section):
-    language: LanguageCode = "fr"
+class Kind(Section):
+    """Which of the two kinds of experiment a file holds."""
+
+    model_config = ConfigDict(extra="ignore")
+    task: Literal["coreference", "gtm"] = "coreference"
+
+
+class Placed(Kind):
+    """Where an experiment of either kind runs."""
+
+    model_config = ConfigDict(extra="forbid")
     work: AnyPath | None = None
+    device: Device = "auto"
+    slurm: Slurm | None = None
+
+
+class Experiment(Placed):
+    language: LanguageCode = "fr"
     corpora: Files = ()
     """Recipes to run first."""
     architectures: list[Architecture] = Field(default=["wl-coref", "corpipe"], min_length=1)
     baseline: bool = True
-    device: Device = "auto"
     dev: Data | None = None
     settings: Settings = Settings()
     train: dict[str, TrainingSet] = Field(min_length=1)
     test: dict[str, Data] = Field(min_length=1)
-    slurm: Slurm | None = None
 
     @model_validator(mode="after")
     def _has_dev(self) -> Self:

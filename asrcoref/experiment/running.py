@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from asrcoref.errors import AsrcorefError, InputError, StrPath, require_extra
-from asrcoref.experiment.recipe import Experiment, Part
+from asrcoref.experiment.gtm.recipe import GtmExperiment
+from asrcoref.experiment.gtm.running import run_gtm_trials
+from asrcoref.experiment.recipe import Experiment, Kind, Part
 from asrcoref.experiment.results import BASELINE, System, result_files, slug
 from asrcoref.formats.corefud_index import Slice
 from asrcoref.formats.settings import read_settings
 from asrcoref.pipeline.identities import name_or_content
-from asrcoref.pipeline.outputs import Shelf
+from asrcoref.pipeline.outputs import Output, Shelf
 from asrcoref.pipeline.recipe import work_folder
 from asrcoref.pipeline.runner import OnProgress, Runner, RunSummary
 from asrcoref.pipeline.running import executor_for, run_recipe
@@ -32,11 +34,12 @@ def run_experiment(
     on_progress: OnProgress | None = None,
 ) -> RunSummary:
     """The results are files of the work folder. A system that fails is reported, and left out of them."""
-    experiment = read_settings(path, Experiment)
+    is_gtm = read_settings(path, Kind).task == "gtm"
+    experiment = read_settings(path, GtmExperiment) if is_gtm else read_settings(path, Experiment)
     require_extra("train", "An experiment")
     summary = RunSummary(work_folder(experiment, path, work))
     start = executor_for(jobs, scheduler, threads, experiment.slurm, summary.work)
-    for recipe in experiment.corpora:
+    for recipe in experiment.corpora if isinstance(experiment, Experiment) else ():
         built = run_recipe(
             recipe, jobs=jobs, scheduler=scheduler, threads=threads, dry_run=dry_run, on_progress=on_progress
         )
@@ -46,24 +49,34 @@ def run_experiment(
         return summary
     store = Store(summary.work.absolute() / "store", is_read_only=dry_run)
     store.open()
-    plan = _Plan(experiment, Path(path), store, Digests(store))
+    with closing(Runner(store, summary, start, on_progress)) as run:
+        if isinstance(experiment, Experiment):
+            outputs = _run_trials(experiment, Path(path), store, run, summary.failures)
+        else:
+            outputs = run_gtm_trials(experiment, Path(path), store, run, summary.failures)
+        if outputs:
+            Shelf(summary.work, store).update(outputs, run)
+    return summary
+
+
+def _run_trials(
+    experiment: Experiment, path: Path, store: Store, run: Runner, failures: dict[str, str]
+) -> dict[str, Output]:
+    plan = _Plan(experiment, path, store, Digests(store))
     tests = {name: plan.select(parts, f"test.{name}") for name, parts in experiment.test.items()}
     trials = plan.trials(tests)
-    with closing(Runner(store, summary, start, on_progress)) as run:
-        results = run(trials.values())
-        if experiment.baseline:
-            trials[BASELINE, ""] = task = Task("baseline", BASELINE, _digests(tests), _texts(tests))
-            results |= run([task])
+    results = run(trials.values())
+    if experiment.baseline:
+        trials[BASELINE, ""] = task = Task("baseline", BASELINE, _digests(tests), _texts(tests))
+        results |= run([task])
     systems = []
     for (architecture, training), task in trials.items():
         if isinstance(result := results[task.subject], Entry):
             model = task.hints.get("model")
             systems.append(System(architecture, training, result, model and f"models/{model.name}"))
         else:
-            summary.failures[task.subject] = result
-    if systems:
-        Shelf(summary.work, store).update(result_files(systems, tests, experiment.language), run)
-    return summary
+            failures[task.subject] = result
+    return result_files(systems, tests, experiment.language) if systems else {}
 
 
 def _digests(tests: dict[str, list[Slice]]) -> dict[str, object]:

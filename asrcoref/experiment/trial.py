@@ -30,12 +30,7 @@ def trial(
     data, dev = ([text.read() for text in texts[role]] for role in ("data", "dev"))
     train(data, dev, model, device=device, threads=threads, **options)
     _predict(Resolver(model, device=device, threads=threads).resolve, texts["tests"], folder)
-    record = read_model_record(model)
-    return {
-        "dev": [epoch.dev for epoch in record.epochs],
-        "best_epoch": record.best_epoch,
-        "data": record.data,
-    }
+    return read_model_record(model).summary()
 
 
 def baseline(folder: Path, texts: dict[str, Any], **key: object) -> Facts:

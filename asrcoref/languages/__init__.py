@@ -6,6 +6,8 @@ from asrcoref.languages.english import ENGLISH
 from asrcoref.languages.french import FRENCH
 from asrcoref.languages.profile import Language
 
+PROFILES = {"fr": FRENCH, "en": ENGLISH}
+
 
 def language_code(name: str) -> str:
     """`fr` for `fr`, `FR` or `fr-CA`."""
@@ -16,4 +18,4 @@ def language_code(name: str) -> str:
 @cache
 def get_language(name: str) -> Language:
     code = language_code(name)
-    return {"fr": FRENCH, "en": ENGLISH}.get(code) or Language(code)
+    return PROFILES.get(code) or Language(code)

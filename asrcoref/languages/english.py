@@ -47,6 +47,9 @@ ENGLISH = Language(
     answers=word_set("yes yeah no well okay anyway"),
     doubled=word_set("that had"),
     pronouns=word_set("i you he she it we they me him us them who whom which what there here"),
+    anaphors=word_set("he him his she her hers it its they them their theirs"),
+    masculine=word_set("he him his himself"),
+    feminine=word_set("she her hers herself"),
     alike=(
         _DETERMINERS,
         word_set("it this that"),

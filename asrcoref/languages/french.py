@@ -106,6 +106,9 @@ FRENCH = Language(
         "je tu il elle on nous vous ils elles me te se moi toi lui eux soi y en "
         "ça cela ceci qui que quoi dont où"
     ),
+    anaphors=word_set("il ils elle elles le la l' les lui leur eux y en ce c' ç' ça cela"),
+    masculine=word_set("il ils le eux"),
+    feminine=word_set("elle elles la"),
     alike=(
         _DETERMINERS,
         word_set("ce ça cela ceci"),

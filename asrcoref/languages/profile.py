@@ -63,6 +63,11 @@ class Language:
     doubled: frozenset[str] = frozenset()
     """Words that stand twice in a row in fluent speech."""
     pronouns: frozenset[str] = frozenset()
+    anaphors: frozenset[str] = frozenset()
+    """Pronouns that point back into the text, and not at a speaker or at the noun next to them."""
+    masculine: frozenset[str] = frozenset()
+    feminine: frozenset[str] = frozenset()
+    """Pronouns that show their gender."""
     alike: tuple[frozenset[str], ...] = ()
     """Groups of short words that a recogniser puts for one another."""
     credits: tuple[str, ...] = ()

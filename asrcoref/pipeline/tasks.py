@@ -30,6 +30,7 @@ STAGES = {
     "validate": (_RECIPE, f"1 {__version__}"),
     "report": (_RECIPE, f"1 {__version__}"),
     "trial": (_EXPERIMENT, "1"),
+    "gtm_trial": ("asrcoref.experiment.gtm.trial", "1"),
     "baseline": (_EXPERIMENT, f"1 {__version__}"),
 }
 ATTEMPTS = 3

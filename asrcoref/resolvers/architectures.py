@@ -1,18 +1,24 @@
 """Build a network by its architecture's name, new or from a model's folder."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_model
+from torch import nn
 
 from asrcoref.errors import InputError, first_line
 from asrcoref.resolvers.corpipe import CorPipe
 from asrcoref.resolvers.encoder import Encoder
 from asrcoref.resolvers.folder import ENCODER, RECORD, WEIGHTS, ModelRecord
+from asrcoref.resolvers.gtm.settings import ARCHITECTURE
 from asrcoref.resolvers.network import Network
 from asrcoref.resolvers.settings import Settings
 from asrcoref.resolvers.wordlevel import WordLevel
+
+Module = TypeVar("Module", bound=nn.Module)
 
 NETWORKS: dict[str, type[Network]] = {"corpipe": CorPipe, "wl-coref": WordLevel}
 
@@ -22,17 +28,23 @@ def build_network(record: ModelRecord, encoder: Encoder, settings: Settings) -> 
 
 
 def load_network(record: ModelRecord, folder: Path) -> Network:
+    if record.architecture == ARCHITECTURE:
+        raise InputError(folder, "it picks between two given candidates. Use it with `asrcoref gtm`.")
     if record.architecture not in NETWORKS:
         raise InputError(
             folder / RECORD, f"'{record.architecture}' is not a resolver of ours. Upgrade asrcoref."
         )
+    return load_weights(folder, lambda encoder: build_network(record, encoder, Settings(**record.settings)))
+
+
+def load_weights(folder: Path, build: Callable[[Encoder], Module]) -> Module:
     if not (folder / WEIGHTS).is_file():
         raise InputError(
             folder, f"it has no {WEIGHTS}. Let `train` finish an epoch, or copy the folder again."
         )
     encoder = Encoder.untrained(folder / ENCODER)
     try:
-        network = build_network(record, encoder, Settings(**record.settings))
+        network = build(encoder)
         load_model(network, folder / WEIGHTS)
     except (SafetensorError, RuntimeError, TypeError, ValidationError) as error:
         raise InputError(

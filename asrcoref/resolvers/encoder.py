@@ -101,6 +101,17 @@ class Encoder(nn.Module):
             words += (tokens or [self._unknown] for tokens in own)
         return words
 
+    def placed_subwords(self, text: str) -> list[tuple[int, tuple[int, int]]]:
+        """Each subword with its slice of the text. `[SEP]` in a text is text."""
+        found = self._tokeniser(
+            text,
+            add_special_tokens=False,
+            split_special_tokens=True,
+            return_offsets_mapping=True,
+            verbose=False,
+        )
+        return list(zip(found["input_ids"], found["offset_mapping"], strict=True))
+
     def forward(self, sequences: Sequence[Sequence[int]]) -> list[Tensor]:
         """A vector for each subword of each sequence."""
         device = next(self.parameters()).device

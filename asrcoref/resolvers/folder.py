@@ -13,9 +13,16 @@ FORMAT_VERSION = 1
 RECORD, WEIGHTS, ENCODER, STATE = "model.json", "model.safetensors", "encoder", "training.safetensors"
 
 
+class TaskEpoch(BaseModel):
+    loss: float
+    weight: float
+
+
 class Epoch(BaseModel):
     loss: float
     dev: float
+    tasks: dict[str, TaskEpoch] = {}
+    """Where the loss is a weighted sum."""
 
 
 class ModelRecord(BaseModel):
@@ -33,6 +40,10 @@ class ModelRecord(BaseModel):
     def best_epoch(self) -> int:
         """From 1. A tie goes to the later one."""
         return max(range(len(self.epochs)), key=lambda index: (self.epochs[index].dev, index)) + 1
+
+    def summary(self) -> dict[str, Any]:
+        """What an experiment's results say of a run."""
+        return {"dev": [epoch.dev for epoch in self.epochs], "best_epoch": self.best_epoch, "data": self.data}
 
 
 def read_model_record(folder: Path) -> ModelRecord:

@@ -8,6 +8,7 @@ from torch import Tensor
 from asrcoref.document import Document
 from asrcoref.evaluation.scorer import score
 from asrcoref.resolvers.examples import Example, with_spans, without_mentions
+from asrcoref.resolvers.folder import Epoch, TaskEpoch
 from asrcoref.resolvers.network import Memories, Network
 from asrcoref.resolvers.windows import Window
 
@@ -22,11 +23,11 @@ class CoreferenceLesson:
         self.texts = [[network.text(example) for example in styles] for styles in documents]
         self._memories: Memories = {}
 
-    def batches(self, epoch: int, rng: random.Random) -> list[list[Window]]:
+    def batches(self, earlier: Sequence[Epoch], rng: random.Random) -> list[list[Window]]:
         """The documents are shuffled together, and each keeps its own order."""
         timed: list[tuple[float, Window]] = []
         for number, styles in enumerate(self.texts):
-            text = styles[(number + epoch) % len(styles)]
+            text = styles[(number + len(earlier)) % len(styles)]
             windows = list(text.windows(with_context=False, first_share=rng.uniform(0.25, 1)))
             timed += zip(sorted(rng.random() for _ in windows), windows, strict=True)
         batches: list[list[Window]] = []
@@ -41,6 +42,9 @@ class CoreferenceLesson:
 
     def loss(self, batch: list[Window]) -> Tensor:
         return self.network.loss(batch, self._memories)
+
+    def tasks(self) -> dict[str, TaskEpoch]:
+        return {}
 
     def dev_score(self) -> float:
         """CoNLL F1 as the paper scores: exact matching, and no singletons."""

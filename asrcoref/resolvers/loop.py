@@ -15,8 +15,8 @@ from safetensors.torch import save_file, save_model
 from torch import Tensor
 
 from asrcoref.errors import AsrcorefError, InputError
-from asrcoref.resolvers.folder import STATE, WEIGHTS, Epoch, ModelRecord, write_model_record
-from asrcoref.resolvers.settings import Settings
+from asrcoref.resolvers.folder import STATE, WEIGHTS, Epoch, ModelRecord, TaskEpoch, write_model_record
+from asrcoref.resolvers.settings import Schedule
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +32,12 @@ class Lesson(Protocol[Batch]):
 
     network: Any
 
-    def batches(self, epoch: int, rng: random.Random) -> Sequence[Batch]: ...
+    def batches(self, earlier: Sequence[Epoch], rng: random.Random) -> Sequence[Batch]: ...
 
     def loss(self, batch: Batch) -> Tensor: ...
+
+    def tasks(self) -> dict[str, TaskEpoch]:
+        """Of the epoch that has just ended."""
 
     def dev_score(self) -> float: ...
 
@@ -52,7 +55,7 @@ def mixed_precision(device: str) -> AbstractContextManager[Any]:
 
 def fit(
     lesson: Lesson[Any],
-    settings: Settings,
+    schedule: Schedule,
     record: ModelRecord,
     folder: Path,
     device: str,
@@ -66,21 +69,22 @@ def fit(
             "params": [p for name, p in learning.items() if name.startswith("encoder.") == is_encoder],
             "peak": peak,
         }
-        for is_encoder, peak in ((True, settings.encoder_learning_rate), (False, settings.learning_rate))
+        for is_encoder, peak in ((True, schedule.encoder_learning_rate), (False, schedule.learning_rate))
     ]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
     scaler = torch.amp.GradScaler(enabled=device.startswith("cuda"))
     record.epochs = _restore(folder / STATE, learning, optimiser) if (folder / STATE).exists() else []
     if record.epochs:
         log.info("Resuming after epoch %d.", len(record.epochs))
-    for epoch in range(len(record.epochs), settings.epochs):
+    while not schedule.is_over([epoch.dev for epoch in record.epochs]):
+        epoch = len(record.epochs)
         # Seeded anew, so that an epoch is the same whether or not the run was stopped before it.
-        rng = random.Random(f"{settings.seed} {epoch}")
+        rng = random.Random(f"{schedule.seed} {epoch}")
         torch.manual_seed(rng.getrandbits(63))
-        batches, total = lesson.batches(epoch, rng), 0.0
+        batches, total = lesson.batches(record.epochs, rng), 0.0
         network.train()
         for step, batch in enumerate(batches):
-            share = (epoch + (step + 0.5) / len(batches)) / settings.epochs
+            share = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
             with _out_of_memory_explained():
@@ -98,7 +102,8 @@ def fit(
             progress(share)
         network.eval()
         with torch.no_grad(), mixed_precision(device):
-            record.epochs.append(Epoch(loss=round(total / len(batches), 4), dev=round(lesson.dev_score(), 2)))
+            dev = round(lesson.dev_score(), 2)
+        record.epochs.append(Epoch(loss=round(total / len(batches), 4), dev=dev, tasks=lesson.tasks()))
         if is_best := record.best_epoch == epoch + 1:
             with _replacing(folder / WEIGHTS) as draft:
                 save_model(network, draft)
@@ -108,11 +113,13 @@ def fit(
         log.info(
             "Epoch %d/%d: loss %.3f, dev %.2f%s",
             epoch + 1,
-            settings.epochs,
+            schedule.epochs,
             last.loss,
             last.dev,
             ", kept" * is_best,
         )
+    if len(record.epochs) < schedule.epochs:
+        log.info("Stopped, for the dev score has not risen in %s epochs.", schedule.patience)
     record.is_finished = True
     write_model_record(record, folder)
     (folder / STATE).unlink()
@@ -157,4 +164,4 @@ def _out_of_memory_explained() -> Iterator[None]:
     try:
         yield
     except torch.OutOfMemoryError:
-        raise AsrcorefError("the GPU's memory ran out. Lower --batch-tokens or --window.") from None
+        raise AsrcorefError("the GPU's memory ran out. Lower the size of a batch, or --window.") from None

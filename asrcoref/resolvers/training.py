@@ -2,33 +2,28 @@
 
 import hashlib
 import logging
-import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING, Any
 
 from asrcoref.document import Document
 from asrcoref.errors import AsrcorefError, InputError, StrPath, require_extra
 from asrcoref.formats.corefud_reader import read_corefud
 from asrcoref.formats.settings import check_options
-from asrcoref.languages import get_language, language_code
+from asrcoref.languages import get_language
 from asrcoref.resolvers.examples import Example, to_example
 from asrcoref.resolvers.folder import (
-    ENCODER,
-    RECORD,
-    STATE,
-    WEIGHTS,
     ModelRecord,
-    read_model_record,
-    write_model_record,
 )
 from asrcoref.resolvers.restyle import is_unpunctuated, restyle
+from asrcoref.resolvers.runs import new_record, train_into
 from asrcoref.resolvers.settings import ARCHITECTURE_NAMES, Architecture, Settings
-from asrcoref.runtime import choose_device, choose_threads, disable_telemetry
+
+if TYPE_CHECKING:
+    from asrcoref.resolvers.encoder import Encoder
+    from asrcoref.resolvers.lesson import CoreferenceLesson
 
 log = logging.getLogger(__name__)
 
@@ -58,66 +53,31 @@ def train(
     chosen, folder = check_options(Settings, settings), Path(output)
     held_out = _documents(dev, "dev")
     examples, described = _examples(_documents(data, "training"), held_out, chosen, language)
-    # A folder's path says nothing on another machine.
-    encoder = Path(chosen.encoder).name if Path(chosen.encoder).is_absolute() else chosen.encoder
-    record = ModelRecord(
-        architecture=architecture,
-        language=language_code(language),
-        settings=chosen.model_dump() | {"encoder": encoder},
-        data=described,
+    record = new_record(architecture, language, chosen, described)
+
+    def lesson_on(encoder: "Encoder") -> "CoreferenceLesson":
+        from asrcoref.resolvers import architectures, corpipe
+        from asrcoref.resolvers.lesson import CoreferenceLesson
+
+        if architecture == "corpipe":
+            record.vocabulary = corpipe.vocabulary(example for styles in examples for example in styles)
+        lesson = CoreferenceLesson(architectures.build_network(record, encoder, chosen), examples, held_out)
+        _tell_what_is_left_out(
+            record, [styles[0] for styles in examples], sum(len(t[0].spans) for t in lesson.texts)
+        )
+        return lesson
+
+    trained = train_into(
+        folder,
+        record,
+        chosen,
+        lesson_on,
+        device=device,
+        threads=threads,
+        force=force,
+        on_progress=on_progress,
     )
-    if not force and (earlier := _earlier_run(folder, record)) and earlier.is_finished:
-        log.info("%s is trained already, on this data and with these settings.", folder)
-        return [epoch.dev for epoch in earlier.epochs]
-    _train(
-        examples, held_out, record, chosen, folder, device, threads, force, on_progress or (lambda _: None)
-    )
-    return [epoch.dev for epoch in record.epochs]
-
-
-def _train(
-    examples: list[list[Example]],
-    dev: list[Document],
-    record: ModelRecord,
-    settings: Settings,
-    folder: Path,
-    device: str,
-    threads: int | None,
-    force: bool,
-    progress: Callable[[float], None],
-) -> None:
-    disable_telemetry()
-    import torch
-
-    from asrcoref.resolvers import architectures, corpipe, loop
-    from asrcoref.resolvers.encoder import Encoder
-    from asrcoref.resolvers.lesson import CoreferenceLesson
-
-    device = choose_device(device)
-    torch.set_num_threads(choose_threads(threads))
-    torch.manual_seed(settings.seed)
-    encoder = Encoder.pretrained(settings.encoder, settings.layers, settings.attention_dropout)
-    if settings.frozen_layers is not None:
-        encoder.freeze(settings.frozen_layers)
-    if record.architecture == "corpipe":
-        record.vocabulary = corpipe.vocabulary(example for styles in examples for example in styles)
-    lesson = CoreferenceLesson(architectures.build_network(record, encoder, settings), examples, dev)
-    _tell_what_is_left_out(
-        record, [styles[0] for styles in examples], sum(len(t[0].spans) for t in lesson.texts)
-    )
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(folder / ".lock", blocking=False):
-            for name in (STATE, WEIGHTS) if force else ():
-                (folder / name).unlink(missing_ok=True)
-            write_model_record(record, folder)
-            shutil.rmtree(folder / ENCODER, ignore_errors=True)
-            encoder.save_definition(folder / ENCODER)
-            loop.fit(lesson, settings, record, folder, device, progress)
-    except Timeout:
-        raise InputError(
-            folder, "another run is training this model. Wait for it, or give -o another."
-        ) from None
+    return [epoch.dev for epoch in trained.epochs]
 
 
 def _documents(data: Data, role: str) -> list[Document]:
@@ -162,23 +122,6 @@ def _examples(
         "left_out": dict(left_out),
         "sha256": digest.hexdigest(),
     }
-
-
-def _earlier_run(folder: Path, record: ModelRecord) -> ModelRecord | None:
-    if not (folder / RECORD).exists():
-        if folder.exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
-            raise InputError(folder, "it exists, and is not a model. Give -o a new folder.")
-        return None
-    earlier = read_model_record(folder)
-    ours, theirs = (
-        {"architecture": r.architecture, "data": r.data.get("sha256"), **r.settings}
-        for r in (record, earlier)
-    )
-    if (changed := [key for key in ours if ours[key] != theirs.get(key)]) and (folder / WEIGHTS).exists():
-        raise InputError(
-            folder, f"its model differs in {', '.join(changed)}. Give -o a new folder, or --force."
-        )
-    return earlier if not changed else None
 
 
 def _tell_what_is_left_out(record: ModelRecord, examples: Sequence[Example], whole: int) -> None:

@@ -1,0 +1,212 @@
+"""The `gtm` commands: which of two given candidates a pronoun refers to."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from asrcoref.cli.common import (
+    DATA_FAILED,
+    AsJson,
+    Device,
+    LanguageCode,
+    Threads,
+    count,
+    printable,
+    say,
+    share_bar,
+)
+from asrcoref.cli.resolving import AttentionDropout, Encoder, Force, FrozenLayers, Layers, ModelOutput
+
+if TYPE_CHECKING:
+    from asrcoref.resolvers.gtm.examples import Choice
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="Pick a pronoun's antecedent from two given candidates, with Coref-MTL.",
+)
+
+Model = Annotated[Path, typer.Argument(help="A folder that `gtm train` wrote.")]
+_FORMATS = "In GAP's, DPR's or Winogender's format."
+
+
+@app.command()
+def train(
+    files: Annotated[list[Path], typer.Argument(metavar="TRAIN...", help=_FORMATS)],
+    output: ModelOutput,
+    dev: Annotated[Path | None, typer.Option(help="Its score picks the epoch to keep.")] = None,
+    held_out: Annotated[
+        float | None, typer.Option(help="Without --dev, the share of TRAIN that does.")
+    ] = None,
+    encoder: Encoder = "FacebookAI/roberta-large",
+    epochs: Annotated[int, typer.Option(min=1, help="A shorter run gets higher learning rates.")] = 300,
+    patience: Annotated[int, typer.Option(min=1, help="Stop after so many epochs without a gain.")] = 60,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    fusion: Annotated[
+        Literal["product", "concatenation", "sum", "difference"],
+        typer.Option(help="How the pronoun's vector meets a candidate's."),
+    ] = "product",
+    multi_task: Annotated[bool, typer.Option(help="Also learn to find the mentions.")] = True,
+    balancing: Annotated[bool, typer.Option(help="Weigh the tasks by how their losses fall.")] = True,
+    learning_rate: Annotated[float | None, typer.Option(help="Above the encoder.")] = None,
+    encoder_learning_rate: Annotated[float | None, typer.Option()] = None,
+    batch_size: Annotated[int, typer.Option(min=1, help="Examples in a step.")] = 32,
+    window: Annotated[int, typer.Option(help="Subwords that are kept round the mentions.")] = 512,
+    identification_layers: Annotated[int, typer.Option(min=0, help="In the mention tower.")] = 2,
+    linking_layers: Annotated[int, typer.Option(min=0, help="In the linking tower.")] = 4,
+    tower_width: Annotated[int | None, typer.Option(help="The encoder's by default.")] = None,
+    dropout: Annotated[float, typer.Option(help="In the towers.")] = 0.2,
+    layers: Layers = None,
+    frozen_layers: FrozenLayers = None,
+    attention_dropout: AttentionDropout = True,
+    device: Device = "auto",
+    threads: Threads = None,
+    force: Force = False,
+) -> None:
+    """Train Coref-MTL. The same command again resumes a run that was stopped."""
+    options = {name: value for name, value in locals().items() if value is not None}
+    from asrcoref.resolvers.folder import read_model_record
+    from asrcoref.resolvers.gtm.curves import CURVES
+    from asrcoref.resolvers.gtm.scores import MEASURE_NAMES
+    from asrcoref.resolvers.gtm.training import train_gtm
+
+    with share_bar("Training") as advance:
+        scores = train_gtm(options.pop("files"), on_progress=advance, **options)
+    measure = MEASURE_NAMES[read_model_record(output).data["dev_measure"]]
+    say(f"{output}: {measure} {max(scores):.2f} on dev. {CURVES} there plots the losses and the weights.")
+
+
+@app.command()
+def evaluate(
+    model: Model,
+    test: Annotated[Path, typer.Argument(help=_FORMATS)],
+    against: Annotated[
+        Path | None, typer.Option(help="The same examples on another text, as `gtm extract` pairs them.")
+    ] = None,
+    as_json: AsJson = False,
+    device: Device = "auto",
+    threads: Threads = None,
+) -> None:
+    """Score a model, beside the baseline that takes the nearer candidate."""
+    from asrcoref.resolvers.gtm.examples import nearest_candidate
+    from asrcoref.resolvers.gtm.files import read_gtm, read_twins
+    from asrcoref.resolvers.gtm.resolver import GtmResolver
+    from asrcoref.resolvers.gtm.scores import compare_gtm, score_gtm
+    from asrcoref.resolvers.gtm.tables import BASELINE, as_records, evaluation_tables
+
+    examples = read_gtm(test, need_answers=True)
+    texts = {"Model": examples} | ({"Model, other text": read_twins(against, examples)} if against else {})
+    resolver = GtmResolver(model, device=device, threads=threads)
+    with share_bar("Resolving") as advance:
+        systems = {name: score_gtm(resolver.predict(own, advance)) for name, own in texts.items()}
+    systems[BASELINE] = score_gtm(map(nearest_candidate, examples))
+    if as_json:
+        own, *other, baseline = as_records(systems, compare_gtm(systems)).values()
+        print(json.dumps(own | {"baseline": baseline} | ({"against": other[0]} if other else {}), indent=2))
+    else:
+        print(evaluation_tables(systems, compare_gtm(systems)))
+
+
+@app.command()
+def predict(
+    model: Model,
+    examples: Annotated[Path, typer.Argument(metavar="INPUT", help=f"{_FORMATS} It needs no answers.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="GAP's submission format, or probabilities in a .json.")
+    ],
+    device: Device = "auto",
+    threads: Threads = None,
+) -> None:
+    """Decide for A and for B in each example of a file."""
+    from asrcoref.formats.files import refuse_overwriting, write_whole
+    from asrcoref.resolvers.gtm.files import read_gtm, write_submission
+    from asrcoref.resolvers.gtm.resolver import GtmResolver
+
+    refuse_overwriting([output], [examples, *model.glob("**/*")])
+    given = read_gtm(examples)
+    with share_bar("Resolving") as advance:
+        choices = GtmResolver(model, device=device, threads=threads).predict(given, advance)
+    if output.suffix.lower() == ".json":
+        with write_whole(output) as file:
+            records = [{"id": choice.example.id, **_record(choice)} for choice in choices]
+            print(
+                json.dumps({"format_version": 1, "examples": records}, indent=1, ensure_ascii=False),
+                file=file,
+            )
+    else:
+        write_submission(choices, output)
+    say(f"{output}: {count(len(choices), 'example')}.")
+
+
+@app.command()
+def resolve(
+    model: Model,
+    text: str,
+    pronoun: str,
+    a: Annotated[str, typer.Argument(help="A candidate, as the text spells it.")],
+    b: Annotated[str, typer.Argument(help="The other.")],
+    as_json: AsJson = False,
+    device: Device = "auto",
+    threads: Threads = None,
+) -> None:
+    """Say which of two candidates a pronoun refers to, in a sentence of yours."""
+    from asrcoref.resolvers.gtm.examples import GtmExample
+    from asrcoref.resolvers.gtm.resolver import GtmResolver
+
+    example = GtmExample.from_words(text, pronoun, a, b)
+    if example.repeated:
+        starts = ", ".join(
+            f"'{words}' at {start}" for words, (start, _) in zip(example.words, example.spans, strict=True)
+        )
+        say(f"warning: the text has the {' and a '.join(example.repeated)} twice or more. Taken: {starts}.")
+    (choice,) = GtmResolver(model, device=device, threads=threads).predict([example])
+    if as_json:
+        print(json.dumps(_record(choice), indent=2))
+        return
+    print(printable(choice.antecedent or "(neither)"))
+    for words, probability in zip(example.words[1:], choice.probabilities, strict=True):
+        say(f"{probability:.2f}  {words}")
+
+
+@app.command()
+def extract(
+    corpora: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="CorefUD files.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The examples, in GAP's format.")],
+    projection: Annotated[
+        Path | None,
+        typer.Option(help="The same documents on ASR text. Only examples that both have are kept."),
+    ] = None,
+    projection_output: Annotated[Path | None, typer.Option(help="The examples on that text.")] = None,
+    reach: Annotated[int, typer.Option(min=1, help="Words before a pronoun that may hold a candidate.")] = 50,
+    pool: Annotated[int, typer.Option(min=2, help="Candidates are of the last so many entities named.")] = 4,
+    language: LanguageCode = "fr",
+) -> None:
+    """Make examples of a corpus's third-person pronouns, each with its antecedent and a wrong candidate."""
+    from asrcoref.pipeline.extracting import extract_files
+
+    summary = extract_files(corpora, output, projection, projection_output, language, reach, pool)
+    for failure in summary.failures:
+        say(f"error: {failure}")
+    written = f"{output} and {projection_output}" if projection_output else output
+    say(f"{written}: {count(summary.examples, 'example')}.")
+    if reasons := ", ".join(f"{number:,} {reason}" for reason, number in summary.left_out.most_common()):
+        say(f"Pronouns left out: {reasons}.")
+    if summary.failures:
+        raise typer.Exit(DATA_FAILED)
+
+
+def _record(choice: "Choice") -> dict[str, Any]:
+    example = choice.example
+    pronoun, a, b = (
+        {"text": words, "offset": start}
+        for words, (start, _) in zip(example.words, example.spans, strict=True)
+    )
+    judged = (
+        candidate | {"probability": round(probability, 4), "coref": decision}
+        for candidate, probability, decision in zip(
+            (a, b), choice.probabilities, choice.decisions, strict=True
+        )
+    )
+    return {"antecedent": choice.antecedent, "pronoun": pronoun, **dict(zip("ab", judged, strict=True))}
