@@ -127,6 +127,7 @@ def test_gap_reads_as_a_spreadsheet_or_pandas_saves_it(read, tmp_path):
     [
         (HEADER + ROW.replace("\tAnn\t", "\tBea\t"), 2, "A, 'Bea', is not in the text"),
         (HEADER + ROW.replace("26", "27"), 2, "not at offset 27, though it is at 26"),
+        (HEADER + ROW.replace("é", "e\u0301"), 2, "accents are characters of their own"),
         (HEADER + ROW.replace("35", "-1"), 2, "Pronoun-offset is '-1'"),
         (HEADER + ROW.replace("TRUE", "maybe"), 2, "Give TRUE or FALSE"),
         (HEADER + ROW.replace("TRUE", "").replace("FALSE", ""), 2, "it has no answers"),
@@ -158,6 +159,8 @@ def test_a_bad_example_is_named_by_its_line(read, content, line, message):
         (("it", "the cat", "the cat's toy"), "[B the cat's toy] hit [A the cat] with [P it]", ()),
         (("his", "Al", "his son"), "[A Al] met [B his son] in [P his] car", ()),
         (("he", "Al", "Bo"), "[A Al] saw [B Bo] and Al, then [P he] ran", ("candidate",)),
+        (("elle", "Zoé", "Zoe"), "[A Zoe\u0301] voit [B Zoe] et [P elle] rit", ()),
+        (("he", "Al Bo", "Cy"), "[A Al\u00a0Bo] saw Cyril and [B Cy], so [P he] ran", ()),
         (("IL", "l'ami", "luc"), "[A L’ami] de [B Luc] dit qu'[P il] vient", ()),
     ],
 )

@@ -5,6 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 from typing import Self
+from unicodedata import is_normalized, normalize
+
+import regex
 
 from asrcoref.errors import AsrcorefError
 
@@ -106,6 +109,11 @@ def nearest_candidate(example: GtmExample) -> Choice:
     return Choice(example, (float(a <= b), float(a > b)))
 
 
+def plain_spaces(text: str) -> str:
+    """Offsets stay as they are."""
+    return re.sub(r"\s", " ", text)
+
+
 def _length(span: Span) -> int:
     return span[1] - span[0]
 
@@ -121,10 +129,12 @@ def _places(text: str, words: str | Span) -> list[Span]:
         return [words]
     if not (words := words.strip()):
         raise AsrcorefError("a pronoun or a candidate is empty. Give its words.")
+    words = normalize("NFC" if is_normalized("NFC", text) else "NFD", words)
     body = r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in words.split())
-    pattern = r"(?<!\w)" * words[0].isalnum() + body + r"(?!\w)" * words[-1].isalnum()
-    for flags in (re.NOFLAG, re.IGNORECASE):
-        if places := [match.span() for match in re.finditer(pattern, text, flags)]:
+    # In `regex`, an accent that is a character of its own is part of its word.
+    pattern = rf"(?<!\w(?=\w)){body}(?!(?<=\w)\w)"
+    for flags in (0, regex.IGNORECASE):
+        if places := [match.span() for match in regex.finditer(pattern, text, flags)]:
             return places
     raise AsrcorefError(f"'{words}' is not in the text. Give whole words, as the text spells them.")
 

@@ -8,11 +8,12 @@ from dataclasses import replace
 from itertools import groupby, islice
 from os import PathLike
 from pathlib import Path
+from unicodedata import is_normalized, normalize
 
 from asrcoref.errors import AsrcorefError, InputError, StrPath
 from asrcoref.formats.files import read_lines, write_whole
 from asrcoref.formats.tables import read_table, table_writer
-from asrcoref.resolvers.gtm.examples import Choice, GtmExample, Span
+from asrcoref.resolvers.gtm.examples import Choice, GtmExample, Span, plain_spaces
 
 log = logging.getLogger(__name__)
 
@@ -112,17 +113,22 @@ def _gap(path: StrPath) -> Numbered:
 
 
 def _gap_span(row: Mapping[str, str], column: str) -> Span:
-    text, words, offset = row["text"], row[column.lower()], row[f"{column.lower()}-offset"]
+    text, words = plain_spaces(row["text"]), plain_spaces(row[column.lower()])
+    offset = row[f"{column.lower()}-offset"]
     if not (number := re.fullmatch(r"([0-9]{1,9})(\.0+)?", offset)):
         raise AsrcorefError(f"{column}-offset is '{offset}'. Give a number of characters, counted from 0.")
     if not words or words not in text:
         raise AsrcorefError(f"{column}, '{words}', is not in the text. Copy it as the text spells it.")
     if not text.startswith(words, start := int(number[1])):
         places = (match.start() for match in re.finditer(re.escape(words), text))
-        raise AsrcorefError(
-            f"{column}, '{words}', is not at offset {start}, though it is at "
-            f"{min(places, key=lambda place: abs(place - start))}. "
+        nearest = min(places, key=lambda place: abs(place - start))
+        remedy = (
             "Count characters, not bytes, from 0 at the text's first one that is not a space."
+            if is_normalized("NFC", text)
+            else "Its accents are characters of their own, which shifts offsets. Save the file as NFC."
+        )
+        raise AsrcorefError(
+            f"{column}, '{words}', is not at offset {start}, though it is at {nearest}. {remedy}"
         )
     return start, start + len(words)
 
@@ -137,7 +143,7 @@ def _gap_answers(row: Mapping[str, str]) -> tuple[bool, bool] | None:
 
 
 def _dpr(path: StrPath) -> Numbered:
-    lines = ((number, line.strip()) for number, line in read_lines(path))
+    lines = ((number, normalize("NFC", line.strip())) for number, line in read_lines(path))
     blocks = (list(block) for is_text, block in groupby(lines, lambda pair: bool(pair[1])) if is_text)
     for index, block in enumerate(blocks, 1):
         line = block[0][0]
@@ -189,5 +195,5 @@ def _winogender(path: StrPath) -> Numbered:
 
 def _with_article(text: str, span: Span) -> Span:
     """As DPR's candidates have."""
-    article = re.search(r"(?i)\b(?:the|an?) $", text[: span[0]])
+    article = re.search(r"(?i)\b(?:the|an?)\s$", text[: span[0]])
     return article.start() if article else span[0], span[1]

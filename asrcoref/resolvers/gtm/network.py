@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from asrcoref.resolvers.encoder import Encoder
-from asrcoref.resolvers.gtm.examples import GtmExample
+from asrcoref.resolvers.gtm.examples import GtmExample, plain_spaces
 from asrcoref.resolvers.gtm.settings import GtmSettings
 from asrcoref.resolvers.gtm.windows import Window, window
 
@@ -68,7 +68,10 @@ class CorefMtl(nn.Module):
 
     def windows(self, examples: Sequence[GtmExample]) -> list[Window]:
         room = self.encoder.room(self.settings.window)
-        return [window(example, self.encoder.placed_subwords(example.text), room) for example in examples]
+        return [
+            window(example, self.encoder.placed_subwords(plain_spaces(example.text)), room)
+            for example in examples
+        ]
 
     def losses(self, windows: Sequence[Window], answers: Sequence[Sequence[bool]]) -> dict[str, Tensor]:
         """The masks are the mention tower's target, and never its input."""
