@@ -1,6 +1,5 @@
 """What a release says about itself in `release.json`, and the names of its files."""
 
-import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -10,8 +9,8 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from asrcoref.corpus.splits import USUAL_SPLITS
 from asrcoref.corpus.statistics import Statistics
-from asrcoref.errors import AsrcorefError, InputError
-from asrcoref.formats.files import read_lines
+from asrcoref.errors import AsrcorefError
+from asrcoref.formats.records import read_versioned
 from asrcoref.formats.settings import Section
 
 FORMAT_VERSION = 1
@@ -136,15 +135,4 @@ class ReleaseRecord(BaseModel):
 
 
 def read_record(path: Path) -> ReleaseRecord:
-    remedy = "Get the release again"
-    try:
-        content = json.loads("\n".join(line for _, line in read_lines(path)))
-        if isinstance(content, dict) and (version := content.get("format_version")) != FORMAT_VERSION:
-            raise InputError(path, f"its format is version {version}, not one of ours. Upgrade asrcoref.")
-        return ReleaseRecord.model_validate(content)
-    except json.JSONDecodeError as error:
-        raise InputError(path, f"not JSON ({error.msg}). {remedy}.", error.lineno) from None
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"])) or "top level"
-        raise InputError(path, f"not the record of a release ({place}: {fault['msg']}). {remedy}.") from None
+    return read_versioned(path, ReleaseRecord, FORMAT_VERSION, "Get the release again")

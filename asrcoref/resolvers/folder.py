@@ -1,13 +1,13 @@
 """A model on disk: `model.json`, `model.safetensors`, and the encoder's definition and tokeniser."""
 
-import json
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from asrcoref.errors import InputError
-from asrcoref.formats.files import read_lines, write_whole
+from asrcoref.formats.files import write_whole
+from asrcoref.formats.records import read_versioned
 
 FORMAT_VERSION = 1
 RECORD, WEIGHTS, ENCODER, STATE = "model.json", "model.safetensors", "encoder", "training.safetensors"
@@ -49,13 +49,7 @@ class ModelRecord(BaseModel):
 def read_model_record(folder: Path) -> ModelRecord:
     if not (path := folder / RECORD).is_file():
         raise InputError(folder, f"not a model, for it has no {RECORD}. Name a folder that `train` wrote.")
-    try:
-        content = json.loads("\n".join(line for _, line in read_lines(path)))
-        if isinstance(content, dict) and (version := content.get("format_version")) != FORMAT_VERSION:
-            raise InputError(path, f"its format is version {version}, not one of ours. Upgrade asrcoref.")
-        return ModelRecord.model_validate(content)
-    except (json.JSONDecodeError, ValidationError):
-        raise InputError(path, "it is damaged. Copy the model's whole folder again.") from None
+    return read_versioned(path, ModelRecord, FORMAT_VERSION, "Copy the model's whole folder again")
 
 
 def write_model_record(record: ModelRecord, folder: Path) -> None:
