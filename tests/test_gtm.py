@@ -154,9 +154,7 @@ def test_offsets_map_onto_the_subwords_of_each_kind_of_tokeniser(name):
 
     network = CorefMtl(Encoder.pretrained(name, layers=1), GtmSettings(window=32, linking_layers=0))
     tokeniser = AutoTokenizer.from_pretrained(name)
-    text = (
-        f"🙂 {'blah ' * 900} é  (anticonstitutional smith) {'blah ' * 900} met jones's son [SEP] he left"
-    )
+    text = f"🙂 {'blah ' * 900} é  (anticonstitutional smith) {'blah ' * 900} met jones's son [SEP] he left"
     (found,) = network.windows([GtmExample.from_words(text, "he", "anticonstitutional smith", "jones")])
     decoded = [tokeniser.decode([found.subwords[at] for at in own]).strip() for own in found.mentions]
     assert (decoded, len(found.subwords)) == (

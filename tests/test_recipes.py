@@ -19,6 +19,7 @@ from asrcoref.formats.corefud_index import index_corefud
 from asrcoref.pipeline.catalogue import Catalogue, NoRecordingError
 from asrcoref.pipeline.recipe import read_recipe
 from asrcoref.pipeline.store import Digests, Store
+from asrcoref.review.corrections import corrections_file
 from corpora import contents, make_corpus, write_recipe
 
 ROOT = Path(__file__).parents[1]
@@ -154,6 +155,19 @@ def test_failures_and_documents_with_no_recording_do_not_stop_the_rest(cli, reci
         "1 document-not-found, 1 no-transcript, 1 unreadable-transcript"
         in (DATASET / "README.md").read_text()
     )
+
+
+def test_a_document_that_fails_after_projection_loses_its_mentions_in_the_ledger(cli, recipe):
+    write_recipe(split="", more='[corrections]\nfolder = "corrections"')
+    Path("corrections").mkdir()
+    corrections_file(Path("corrections"), "talk01").write_text("not corrections")
+    assert cli("run", recipe).status == 1
+    rows = list(read_ledger(WORK / "ledger.tsv"))
+    assert {row.fate for row in rows if row.document == "talk01"} == {"dropped"}
+    assert {row.document for row in rows if row.reason == "document-failed"} == {"talk01"}
+    kept = sum(row.fate in ("exact", "adjusted") for row in rows)
+    assert kept == sum(len(list(doc.mentions())) for doc in read_corefud(WORK / "corpus.conllu"))
+    assert "document-failed" not in (WORK / "silver-ledger.tsv").read_text()
 
 
 def test_a_fault_in_one_source_document_is_reported_with_its_line(cli, recipe):

@@ -100,6 +100,7 @@ class Build:
         self._predict()
         self._adopt()
         self._validate()
+        self._withdraw()
         self._report()
 
     def _transcribe(self) -> Transcripts:
@@ -260,6 +261,11 @@ class Build:
                 line, fault = errors[0]
                 remedy = "Run `asrcoref validate` on the file that it comes from"
                 item.fail(f"it is not valid CorefUD: {item.text.path}:{line}: {fault}. {remedy}.")
+
+    def _withdraw(self) -> None:
+        failed = [item for item in self.items if item.silver and item.failure]
+        for item, entry in self._results((i, Task("withdraw", i.id, {"ledger": i.ledger})) for i in failed):
+            item.ledger = entry[LEDGER]
 
     def _report(self) -> None:
         tasks = []

@@ -9,7 +9,7 @@ from asrcoref.errors import InputError, Problem, StrPath
 from asrcoref.formats.corefud_reader import scan
 from asrcoref.formats.corefud_writer import write_corefud
 from asrcoref.formats.files import refuse_overwriting, write_whole
-from asrcoref.projection.ledger import Fate, ledger_writer, read_ledger
+from asrcoref.projection.ledger import dropped, ledger_writer, read_ledger
 from asrcoref.validation.filtering import HEADER_FAULTS, filter_document
 
 
@@ -41,17 +41,7 @@ def filter_corpus(source: StrPath, output: StrPath, *, ledger: StrPath | None = 
         with write_whole(ledger) as file:
             record = ledger_writer(file)
             for row in rows:
-                if (row.document, row.target_sentence) in gone:
-                    row = replace(
-                        row,
-                        target_sentence="",
-                        target_span="",
-                        target_text="",
-                        fate=Fate.DROPPED,
-                        reason="filtered",
-                        confidence=0.0,
-                    )
-                record(row)
+                record(dropped(row, "filtered") if (row.document, row.target_sentence) in gone else row)
     return summary
 
 

@@ -29,7 +29,7 @@ from asrcoref.pipeline.filtering import filter_corpus
 from asrcoref.pipeline.pairing import Pairing
 from asrcoref.pipeline.projecting import checked_alignment, refusal
 from asrcoref.pipeline.store import CHAINS, IDS, LEDGER, SECTION, TEXT, TRANSCRIPT, Facts, Stored, key_of
-from asrcoref.projection.ledger import LedgerRow, ledger_writer, read_ledger
+from asrcoref.projection.ledger import Fate, LedgerRow, dropped, ledger_writer, read_ledger
 from asrcoref.projection.plain import plain_document
 from asrcoref.projection.project import Policy, project_aligned, refused
 from asrcoref.resolvers.resolver import Resolver
@@ -174,6 +174,15 @@ def validate(folder: Path, document: Stored, language: str) -> Facts:
         "gold": is_gold(checked),
         "recording": checked.sentences[0].get("recording"),
     }
+
+
+def withdraw(folder: Path, ledger: Stored) -> Facts:
+    """The ledger of a document that was projected, and then failed."""
+    rows = (
+        row if row.fate == Fate.DROPPED else dropped(row, "document-failed")
+        for row in read_ledger(ledger.path)
+    )
+    return {"fates": _write_ledger(rows, folder)}
 
 
 @without_garbage_collection()

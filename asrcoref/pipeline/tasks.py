@@ -28,6 +28,7 @@ STAGES = {
     "predict": (_RECIPE, "1"),
     "adopt": (_RECIPE, f"1 {__version__}"),
     "validate": (_RECIPE, f"1 {__version__}"),
+    "withdraw": (_RECIPE, f"1 {__version__}"),
     "report": (_RECIPE, f"1 {__version__}"),
     "trial": (_EXPERIMENT, "1"),
     "gtm_trial": ("asrcoref.experiment.gtm.trial", "1"),

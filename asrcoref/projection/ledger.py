@@ -1,7 +1,7 @@
 """The ledger: one row for each source mention, with what became of it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from typing import TextIO
 
@@ -36,6 +36,12 @@ class LedgerRow:
     confidence: float
 
 
+def dropped(row: LedgerRow, reason: str) -> LedgerRow:
+    """For a mention that a later stage removes."""
+    lost = replace(row, target_sentence="", target_span="", target_text="")
+    return replace(lost, fate=Fate.DROPPED, reason=reason, confidence=0.0)
+
+
 COLUMNS = tuple(field.name for field in fields(LedgerRow))
 
 
@@ -48,7 +54,7 @@ def ledger_writer(file: TextIO) -> Callable[[LedgerRow], None]:
 
 def read_ledger(path: StrPath) -> Iterator[LedgerRow]:
     for line, cells in read_table(path, COLUMNS):
-        if (version := cells.get("format_version", "1")) != str(FORMAT_VERSION):
+        if (version := cells.get("format_version") or "1") != str(FORMAT_VERSION):
             raise InputError(
                 path, f"its format is version '{version}', not one of ours. Upgrade asrcoref.", line
             )

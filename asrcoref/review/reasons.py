@@ -21,6 +21,7 @@ MEANINGS = {
     "sentence-dropped": "its sentence was dropped",
     "filtered": "its sentence was invalid",
     "no-transcript": "the document has no transcript",
+    "document-failed": "its document failed at a later stage",
     "unreadable-transcript": "the transcript could not be read",
     "document-not-found": "the document was not found in the transcript",
     "link-removed": "a link between entities lost an end",
