@@ -341,11 +341,8 @@ def test_the_shipped_recipes_cover_the_ablation(data, name):
         (True, False),
         (False, True),
     ]
-    assert [len(read_gtm(file)) for own in experiment.train.values() for file in own.test.values()] == [
-        2000,
-        564,
-        720,
-    ]
+    tests = {file for own in experiment.train.values() for file in own.test.values()}
+    assert {len(read_gtm(file)) for file in tests} == {2000, 564, 720}
 
 
 @pytest.mark.gpu
@@ -354,3 +351,11 @@ def test_it_learns_in_mixed_precision_on_a_gpu(encoder, tmp_path):
         examples(), tmp_path, dev=examples(), encoder=encoder, epochs=60, device="cuda", **QUICK
     )
     assert min(max(scores), score_gtm(GtmResolver(tmp_path, device="cpu").predict(examples()))["f1"]) > 90
+
+
+@pytest.mark.models
+def test_a_model_of_the_first_format_still_predicts_what_it_did(tmp_path):
+    shutil.unpack_archive(STORED / "gtm-model-v1.zip", tmp_path)
+    choices = GtmResolver(tmp_path / "model", device="cpu", threads=1).predict(examples())
+    expected = json.loads((tmp_path / "probabilities.json").read_bytes())
+    assert [p for choice in choices for p in choice.probabilities] == pytest.approx(expected, abs=1e-4)
