@@ -280,6 +280,7 @@ def test_wrong_use_of_a_model_exits_with_2(cli, trained):
         (("gtm", "predict", model, "test.tsv", "-o", "test.tsv"), "would be overwritten"),
         (("gtm", "resolve", model, "a b il", "il", "a", "c"), "'c' is not in the text"),
         (("gtm", "resolve", model, "a \u200b il", "il", "a", "\u200b"), "the encoder cannot read"),
+        (("gtm", "resolve", model, "a b il \udce9", "il", "a", "b"), "not UTF-8"),
         (("gtm", "train", "test.tsv", "-o", "new", "--tower-width", 20), "multiple of 16"),
     ):
         status, _, err = cli(*command)
@@ -308,6 +309,7 @@ def test_an_experiment_writes_the_paper_s_tables_and_resumes(cli, encoder):
     for wrong, right, message in (
         ('New = "train.tsv"', 'New = "test.tsv"', "18 examples of the test New"),
         ('variants = ["Hole"]', "seeds = [0, 1]", "names 'Hole'"),
+        ("MTL = {}", "Whole = {}", "'MTL' and '-MTL' would name the same files"),
         ('task = "gmt"', 'task = "gtm"', "x.toml:2: task"),
     ):
         Path("x.toml").write_text(recipe.replace(right, wrong))

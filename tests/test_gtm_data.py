@@ -99,6 +99,11 @@ def test_something_is_held_out_and_something_kept_whatever_the_groups(read):
     ("content", "expected", "answers"),
     [
         (HEADER + ROW, 'Zoé said "hi" to [A Ann], and [B Zoé] knew [P she] would.', (True, False)),
+        (
+            HEADER + 'q\t"Go," Al told Bo, "he said\the\t19\tAl\t6\tTRUE\tBo\t14\tFALSE\t\n',
+            '"Go," [A Al] told [B Bo], "[P he] said',
+            (True, False),
+        ),
         (DPR, "[A The fox] chased [B the hen] because [P it] was hungry.", (True, False)),
         (WINOGENDER, "[B Someone] asked [A the pilot] to carry [P her] bag.", (False, True)),
         (
@@ -111,6 +116,17 @@ def test_something_is_held_out_and_something_kept_whatever_the_groups(read):
 def test_each_format_reads_the_same_however_it_was_saved(read, content, expected, answers):
     for saved in (content, "\ufeff" + content.replace("\n", "\r\n"), f"\n{content} \n\n", content.rstrip()):
         assert [(marked(example), example.answers) for example in read(saved)] == [(expected, answers)]
+
+
+@given(st.lists(st.text(" \t\r\n\"'=-;,é\u00a0a"), min_size=7, max_size=7))
+def test_any_example_survives_being_written(tmp_path_factory, pieces):
+    mentions = [f"{edge}{word}{edge}" for edge, word in zip(pieces[4:], "ABP", strict=True)]
+    text = "".join(piece + mention for piece, mention in zip(pieces, [*mentions, ""], strict=False))
+    a, b, pronoun = ((text.index(own), text.index(own) + len(own)) for own in mentions)
+    write_gtm([GtmExample("x", text, pronoun, a, b)], path := tmp_path_factory.getbasetemp() / "any.tsv")
+    (found,) = read_gtm(path)
+    expected = [text, mentions[2], *mentions[:2]]
+    assert [own.split() for own in (found.text, *found.words)] == [own.split() for own in expected]
 
 
 def test_gap_reads_as_a_spreadsheet_or_pandas_saves_it(read, tmp_path):
@@ -161,6 +177,7 @@ def test_a_bad_example_is_named_by_its_line(read, content, line, message):
         (("he", "Al", "Bo"), "[A Al] saw [B Bo] and Al, then [P he] ran", ("candidate",)),
         (("elle", "Zoé", "Zoe"), "[A Zoe\u0301] voit [B Zoe] et [P elle] rit", ()),
         (("he", "Al Bo", "Cy"), "[A Al\u00a0Bo] saw Cyril and [B Cy], so [P he] ran", ()),
+        (("他", "张三", "李四"), "[A 张三]告诉[B 李四][P 他]赢了", ()),
         (("IL", "l'ami", "luc"), "[A L’ami] de [B Luc] dit qu'[P il] vient", ()),
     ],
 )

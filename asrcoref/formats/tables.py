@@ -28,7 +28,9 @@ def table_writer(
     return write
 
 
-def read_table(path: StrPath, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+def read_table(
+    path: StrPath, required: Sequence[str], *, is_quoted: bool = True
+) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row that is not blank, with its line number.
 
     The header is the first line that names the required columns, which also settles the delimiter.
@@ -38,7 +40,8 @@ def read_table(path: StrPath, required: Sequence[str]) -> Iterator[tuple[int, di
     # csv takes spaces before a quoted cell, but not after it.
     padding = re.compile(f'(?<=") +(?={re.escape(delimiter)}|$)')
     rows = (padding.sub("", line) + "\n" for _, line in lines)
-    reader = csv.reader(rows, delimiter=delimiter, skipinitialspace=True, strict=True)
+    quote = '"' if is_quoted else None
+    reader = csv.reader(rows, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             cells = [_unguarded(cell.strip()) for cell in row]

@@ -5,8 +5,10 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from asrcoref.experiment.recipe import Placed
+from asrcoref.experiment.results import slug
 from asrcoref.formats.settings import File, Files, Section
 from asrcoref.resolvers.gtm.settings import GtmSettings
+from asrcoref.resolvers.gtm.tables import BASELINE
 
 Seeds = Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1)]
 
@@ -28,10 +30,13 @@ class GtmExperiment(Placed):
     train: dict[str, GtmTrainingSet] = Field(min_length=1)
 
     @model_validator(mode="after")
-    def _has_variants(self) -> Self:
+    def _has_its_names(self) -> Self:
         for name, training in self.train.items():
             if unknown := [own for own in training.variants or () if own not in self.variants]:
                 raise ValueError(f"train.{name}.variants names '{unknown[0]}'. Add it to [variants]")
+        for names in ([*self.variants, BASELINE], self.train, *(own.test for own in self.train.values())):
+            if alike := [name for name in names if list(map(slug, names)).count(slug(name)) > 1]:
+                raise ValueError(f"'{alike[0]}' and '{alike[1]}' would name the same files. Rename one")
         return self
 
     def settings_of(self, training: GtmTrainingSet, variant: str) -> list[GtmSettings]:

@@ -10,6 +10,10 @@ from unicodedata import is_normalized, normalize
 import regex
 
 from asrcoref.errors import AsrcorefError
+from asrcoref.languages.profile import UNSPACED
+
+# In `regex`, an accent that is a character of its own is part of its word.
+_LETTER = rf"[\w--{UNSPACED}]"
 
 Span = tuple[int, int]
 """In characters, as in a slice."""
@@ -31,6 +35,8 @@ class GtmExample:
     """Which of `pronoun` and `candidate` had several places in the text, of which a rule chose one."""
 
     def __post_init__(self) -> None:
+        if re.search("[\ud800-\udfff]", self.text):
+            raise AsrcorefError("the text has bytes that are not UTF-8. Give it as UTF-8.")
         for start, stop in self.spans:
             if not (0 <= start < stop <= len(self.text) and self.text[start:stop].strip()):
                 raise AsrcorefError(
@@ -131,8 +137,7 @@ def _places(text: str, words: str | Span) -> list[Span]:
         raise AsrcorefError("a pronoun or a candidate is empty. Give its words.")
     words = normalize("NFC" if is_normalized("NFC", text) else "NFD", words)
     body = r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in words.split())
-    # In `regex`, an accent that is a character of its own is part of its word.
-    pattern = rf"(?<!\w(?=\w)){body}(?!(?<=\w)\w)"
+    pattern = rf"(?V1)(?<!{_LETTER}(?={_LETTER})){body}(?!(?<={_LETTER}){_LETTER})"
     for flags in (0, regex.IGNORECASE):
         if places := [match.span() for match in regex.finditer(pattern, text, flags)]:
             return places

@@ -95,6 +95,8 @@ def _questions(
     # Of mentions that end together, the longest comes last, and so counts as the nearest.
     for span in sorted(spans, key=lambda own: (own.nodes[-1], -own.nodes[0])):
         words = [document.sentences[span.sentence].words[position] for position in span.mention.words]
+        if span.is_zero:
+            left_out.update(["that are zeros"] * _is_anaphor(words[0], language))
         if span.is_zero or span.mention.is_discontinuous:
             continue
         if len(words) > 1 or not _is_pronoun(words[0], language):
@@ -110,11 +112,10 @@ def _questions(
                 yield _Question(name, (span, a, b), (a is right, b is right))
             elif right:
                 left_out["with no second candidate"] += 1
+            elif sizes[span.mention.entity] == 1:
+                left_out["that corefer with nothing"] += 1
             else:
-                is_alone = sizes[span.mention.entity] == 1
-                left_out[
-                    "that corefer with nothing" if is_alone else "with no named antecedent in reach"
-                ] += 1
+                left_out["with no named antecedent in reach"] += 1
 
 
 def _last_named(
@@ -123,10 +124,8 @@ def _last_named(
     """The last mention of each of the last entities."""
     entities: dict[str, Span] = {}
     for span in reversed(named):
-        if (
-            len(entities) == pool
-            or passages.position(pronoun.head) - passages.position(span.nodes[-1]) > reach
-        ):
+        distance = passages.position(pronoun.head) - passages.position(span.nodes[-1])
+        if len(entities) == pool or distance > reach:
             break
         if span.nodes[-1] < pronoun.head:
             entities.setdefault(span.mention.entity, span)

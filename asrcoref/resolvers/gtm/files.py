@@ -78,9 +78,14 @@ def write_gtm(examples: Iterable[GtmExample], path: StrPath) -> None:
     with write_whole(path) as file:
         write = table_writer(file, GAP_COLUMNS)
         for example in examples:
-            pronoun, a, b = zip(example.words, (start for start, _ in example.spans), strict=True)
+            # A reader trims each cell, so offsets count from what it will keep.
+            text = plain_spaces(example.text).lstrip()
+            pronoun, a, b = (
+                (words.strip(), stop - len(words.lstrip()) - len(example.text) + len(text))
+                for words, (_, stop) in zip(map(plain_spaces, example.words), example.spans, strict=True)
+            )
             is_a, is_b = _spelt(example.answers) if example.answers else ("", "")
-            write([example.id, example.text, *pronoun, *a, is_a, *b, is_b, example.group])
+            write([example.id, text, *pronoun, *a, is_a, *b, is_b, example.group])
 
 
 def write_submission(choices: Iterable[Choice], path: StrPath) -> None:
@@ -104,8 +109,19 @@ def _at(path: StrPath, line: int) -> Iterator[None]:
 
 
 def _gap(path: StrPath) -> Numbered:
+    """GAP quotes no cell, and spreadsheets do. The offsets fit only one of the two readings."""
+    errors = []
+    for is_quoted in (True, False):
+        try:
+            return iter(list(_gap_rows(path, is_quoted)))
+        except InputError as error:
+            errors.append(error)
+    raise max(errors, key=lambda error: error.line or 0)
+
+
+def _gap_rows(path: StrPath, is_quoted: bool) -> Numbered:
     required = [name.lower() for name in GAP_COLUMNS if not name.endswith(("coref", "URL"))]
-    for line, row in read_table(path, required):
+    for line, row in read_table(path, required, is_quoted=is_quoted):
         with _at(path, line):
             pronoun, a, b = (_gap_span(row, column) for column in ("Pronoun", "A", "B"))
             example = GtmExample(row["id"], row["text"], pronoun, a, b, _gap_answers(row), row.get("url", ""))
@@ -162,10 +178,8 @@ def _dpr(path: StrPath) -> Numbered:
         # Twin sentences have the same candidates.
         group = ",".join(sorted((a, b)))
         answers = a == answer.casefold(), b == answer.casefold()
-        yield (
-            line,
-            replace(example, id=f"{Path(path).name.split('.')[0]}-{index}", answers=answers, group=group),
-        )
+        name = f"{Path(path).name.partition('.')[0]}-{index}"
+        yield line, replace(example, id=name, answers=answers, group=group)
 
 
 def _dpr_candidates(both: str, answer: str) -> tuple[str, str]:
