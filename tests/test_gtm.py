@@ -253,6 +253,9 @@ def test_the_commands_score_predict_and_resolve(cli, trained):
     )
     assert "Nearest candidate     50.00   50.00   40.00" in cli("gtm", "evaluate", model, "test.tsv").out
 
+    write_gtm(given[:6], "few.tsv")
+    assert "with 2 groups, no lead can be significant" in cli("gtm", "evaluate", model, "few.tsv").err
+
     write_gtm([replace(example, answers=None) for example in given[:3]], "asked.tsv")
     assert [cli("gtm", "predict", model, "asked.tsv", "-o", name).status for name in ("o.tsv", "o.json")] == [
         0,

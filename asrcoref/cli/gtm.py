@@ -102,11 +102,16 @@ def evaluate(
     with share_bar("Resolving") as advance:
         systems = {name: score_gtm(resolver.predict(own, advance)) for name, own in texts.items()}
     systems[BASELINE] = score_gtm(map(nearest_candidate, examples))
+    if not (comparison := compare_gtm(systems)).can_be_significant:
+        say(
+            f"warning: with {count(comparison.documents, 'group')}, no lead can be significant, and intervals "
+            "are too narrow. Add documents, or empty the URL column to resample each text on its own."
+        )
     if as_json:
-        own, *other, baseline = as_records(systems, compare_gtm(systems)).values()
+        own, *other, baseline = as_records(systems, comparison).values()
         print(json.dumps(own | {"baseline": baseline} | ({"against": other[0]} if other else {}), indent=2))
     else:
-        print(evaluation_tables(systems, compare_gtm(systems)))
+        print(evaluation_tables(systems, comparison))
 
 
 @app.command()
