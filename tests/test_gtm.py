@@ -182,7 +182,8 @@ def test_it_learns_a_small_set_by_heart_and_is_the_same_once_loaded(trained, tmp
     found = [
         resolver.resolve(f"{text} {word}", "il", "mon fils", (12, 23)) for word in ("ici", "bien", "toujours")
     ]
-    assert [choice.antecedent for choice in found] == ["mon fils", "le quartier", None]
+    assert [choice.antecedent for choice in found[:2]] == ["mon fils", "le quartier"]
+    assert found[2].decisions == (False, False)
 
 
 @pytest.mark.models
@@ -268,6 +269,7 @@ def test_the_commands_score_predict_and_resolve(cli, trained):
     written = json.loads(Path("o.json").read_bytes())["examples"][1]
     assert (written["antecedent"], written["b"]["offset"], written["b"]["coref"]) == ("le quartier", 12, True)
     assert cli("gtm", "resolve", model, given[1].text, *given[1].words).out == "le quartier\n"
+    assert "neither candidate" in cli("gtm", "resolve", model, given[2].text, *given[2].words).err
 
 
 @pytest.mark.models

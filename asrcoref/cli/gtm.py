@@ -104,8 +104,8 @@ def evaluate(
     systems[BASELINE] = score_gtm(map(nearest_candidate, examples))
     if not (comparison := compare_gtm(systems)).can_be_significant:
         say(
-            f"warning: with {count(comparison.documents, 'group')}, no lead can be significant, and intervals "
-            "are too narrow. Add documents, or empty the URL column to resample each text on its own."
+            f"warning: with {count(comparison.documents, 'group')}, no lead can be significant, and "
+            "intervals are too narrow. Add documents, or empty the URL column to resample each text."
         )
     if as_json:
         own, *other, baseline = as_records(systems, comparison).values()
@@ -170,9 +170,11 @@ def resolve(
     if as_json:
         print(json.dumps(_record(choice), indent=2))
         return
-    print(printable(choice.antecedent or "(neither)"))
+    print(printable(choice.antecedent))
     for words, probability in zip(example.words[1:], choice.probabilities, strict=True):
         say(f"{probability:.2f}  {words}")
+    if not any(choice.decisions):
+        say("warning: the model finds neither candidate likely.")
 
 
 @app.command()

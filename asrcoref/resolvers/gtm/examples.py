@@ -103,9 +103,9 @@ class Choice:
         return int(self.probabilities[1] > self.probabilities[0])
 
     @property
-    def antecedent(self) -> str | None:
-        """The words of the better candidate, or `None` if both are turned down."""
-        return self.example.words[1 + self.better] if any(self.decisions) else None
+    def antecedent(self) -> str:
+        """The words of the better candidate. `decisions` says whether it is likely at all."""
+        return self.example.words[1 + self.better]
 
 
 def nearest_candidate(example: GtmExample) -> Choice:
