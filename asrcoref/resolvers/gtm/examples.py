@@ -64,7 +64,7 @@ class GtmExample:
     def from_words(cls, text: str, pronoun: str | Span, a: str | Span, b: str | Span) -> Self:
         """Each is given as whole words, or by its place.
 
-        Of several places, a candidate takes the first that is clear of the other mentions, and the pronoun
+        Of several places, a candidate takes the first that is clear of the other one, and the pronoun
         the first after both candidates, or else the last.
         """
         pronouns, firsts, seconds = (_places(text, words) for words in (pronoun, a, b))
