@@ -42,6 +42,15 @@ def choose_device(device: str) -> str:
     return f"cuda:{index}" if count else "cpu"
 
 
+def start_torch(device: str, threads: int | None) -> str:
+    """Call before importing a resolver's network. It gives the device, as `choose_device` does."""
+    disable_telemetry()
+    import torch
+
+    torch.set_num_threads(choose_threads(threads))
+    return choose_device(device)
+
+
 def count_gpus() -> int:
     import torch
 

@@ -8,7 +8,7 @@ from asrcoref.errors import StrPath, require_extra
 from asrcoref.projection.plain import plain_document
 from asrcoref.resolvers.examples import with_spans, without_mentions
 from asrcoref.resolvers.folder import read_model_record
-from asrcoref.runtime import choose_device, choose_threads, disable_telemetry
+from asrcoref.runtime import start_torch
 from asrcoref.transcript import Transcript
 
 
@@ -18,14 +18,10 @@ class Resolver:
     def __init__(self, model: StrPath, *, device: str = "auto", threads: int | None = None) -> None:
         require_extra("train", "Prediction")
         record = read_model_record(Path(model))
-        disable_telemetry()
-        import torch
-
+        self._device = start_torch(device, threads)
         from asrcoref.resolvers.architectures import load_network
 
-        torch.set_num_threads(choose_threads(threads))
         self.language = record.language
-        self._device = choose_device(device)
         self._network = load_network(record, Path(model)).to(self._device)
 
     def resolve(self, text: Document | Transcript) -> Document:

@@ -20,7 +20,7 @@ from asrcoref.resolvers.folder import (
     write_model_record,
 )
 from asrcoref.resolvers.settings import EncoderSettings
-from asrcoref.runtime import choose_device, choose_threads, disable_telemetry
+from asrcoref.runtime import start_torch
 
 if TYPE_CHECKING:
     from asrcoref.resolvers.encoder import Encoder
@@ -57,14 +57,12 @@ def train_into(
     if not force and (earlier := _earlier_run(folder, record)) and earlier.is_finished:
         log.info("%s is trained already, on this data and with these settings.", folder)
         return earlier
-    disable_telemetry()
+    device = start_torch(device, threads)
     import torch
 
     from asrcoref.resolvers.encoder import Encoder
     from asrcoref.resolvers.loop import fit
 
-    device = choose_device(device)
-    torch.set_num_threads(choose_threads(threads))
     torch.manual_seed(settings.seed)
     encoder = Encoder.pretrained(settings.encoder, settings.layers, settings.attention_dropout)
     if settings.frozen_layers is not None:

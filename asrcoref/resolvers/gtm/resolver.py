@@ -7,7 +7,7 @@ from asrcoref.errors import InputError, StrPath, require_extra
 from asrcoref.resolvers.folder import read_model_record
 from asrcoref.resolvers.gtm.examples import Choice, GtmExample, Span
 from asrcoref.resolvers.gtm.settings import ARCHITECTURE, GtmSettings
-from asrcoref.runtime import choose_device, choose_threads, disable_telemetry
+from asrcoref.runtime import start_torch
 
 
 class GtmResolver:
@@ -21,14 +21,10 @@ class GtmResolver:
                 f"it is a {record.architecture} model. Name one that `gtm train` wrote, or use `predict`."
             )
             raise InputError(folder, message)
-        disable_telemetry()
-        import torch
-
+        self._device = start_torch(device, threads)
         from asrcoref.resolvers.architectures import load_weights
         from asrcoref.resolvers.gtm.network import CorefMtl
 
-        torch.set_num_threads(choose_threads(threads))
-        self._device = choose_device(device)
         self._network = load_weights(
             folder, lambda encoder: CorefMtl(encoder, GtmSettings(**record.settings))
         )
