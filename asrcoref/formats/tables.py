@@ -9,7 +9,7 @@ from asrcoref.errors import InputError, StrPath
 from asrcoref.formats.files import read_lines
 
 # A spreadsheet runs a cell that starts so (`-vous` too) as a formula, unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*[=+\-@]")
+FORMULA = re.compile(r"'*[=+\-@]")
 
 
 def table_writer(
@@ -19,9 +19,7 @@ def table_writer(
     writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
 
     def write(row: Iterable[object]) -> None:
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row
-        )
+        writer.writerow(f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row)
 
     if header:
         write(header)
@@ -68,4 +66,4 @@ def _find_header(
 
 
 def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell

@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from itertools import groupby
 from statistics import fmean
+from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -16,6 +17,8 @@ from asrcoref.resolvers.gtm.scores import score_gtm
 
 # So many batches are sorted by length together, which saves padding and leaves their order random.
 _POOL = 16
+
+Item = TypeVar("Item")
 
 
 class GtmLesson:
@@ -35,8 +38,8 @@ class GtmLesson:
             pairs += _cut(list(run), 2)
         rng.shuffle(pairs)
         batches: list[list[int]] = []
-        for numbers in _cut(list(range(len(pairs))), _POOL * settings.batch_size):
-            pool = sorted((pairs[number] for number in numbers), key=self._length)
+        for pool in _cut(pairs, _POOL * settings.batch_size):
+            pool.sort(key=self._length)
             batches += _cut([index for pair in pool for index in pair], settings.batch_size)
         rng.shuffle(batches)
         return batches
@@ -63,5 +66,5 @@ class GtmLesson:
         return max(len(self._windows[index].subwords) for index in pair)
 
 
-def _cut(items: list[int], size: int) -> list[list[int]]:
+def _cut(items: list[Item], size: int) -> list[list[Item]]:
     return [items[start : start + size] for start in range(0, len(items), size)]

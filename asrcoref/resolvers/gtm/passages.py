@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from asrcoref.document import Document, Sentence
 from asrcoref.evaluation.spans import node_number, roots
+from asrcoref.formats.tables import FORMULA
 from asrcoref.resolvers.gtm.examples import GtmExample, Span
 
 # Words of text before an example's first mention, and after its last.
 BEFORE, AFTER = 15, 15
 # A cell that starts so would get an apostrophe against spreadsheets, which would shift GAP's offsets.
-_SIGNS = re.compile(r"(?:-t(?=-)|'*[=+\-@]|\s)*")
+_SIGNS = re.compile(rf"(?:-t(?=-)|{FORMULA.pattern}|\s)*")
 
 
 class Passages:

@@ -42,15 +42,14 @@ def _nearest(mentions: list[list[int]], length: int, room: int) -> list[int]:
     if end - start < room:
         stretches = [(start, end)]
 
-    def distance(index: int) -> float:
-        # Within a mention, its start comes first, so that a very long one leaves room for the others.
-        return min(
-            first - index
-            if index < first
-            else 2 * (index - last)
-            if index > last
-            else -1 / (1 + index - first)
-            for first, last in stretches
-        )
+    ranked = sorted(range(length), key=lambda index: min(_distance(index, *own) for own in stretches))
+    return sorted(ranked[:room])
 
-    return sorted(sorted(range(length), key=distance)[:room])
+
+def _distance(index: int, first: int, last: int) -> float:
+    if index < first:
+        return first - index
+    if index > last:
+        return 2 * (index - last)
+    # Within a mention, its start comes first, so that a very long one leaves room for the others.
+    return -1 / (1 + index - first)
