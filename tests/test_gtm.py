@@ -2,13 +2,12 @@
 
 import json
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
 import pytest
+from training import flags, kill_at
 
 from asrcoref import GtmExample, GtmResolver, read_gtm, score_gtm, train_gtm, write_gtm
 from asrcoref.demo.run import SAMPLE
@@ -39,8 +38,7 @@ def examples(first="mon fils", *others):
 
 
 def options(encoder, **more):
-    settings = {"encoder": encoder, "threads": 1, "device": "cpu", **QUICK, **more}
-    return [str(item) for name, value in settings.items() for item in (f"--{name.replace('_', '-')}", value)]
+    return flags(encoder, **QUICK | more)
 
 
 def network_on(encoder, **settings):
@@ -224,13 +222,7 @@ def test_training_stops_when_its_patience_ends(encoder, tmp_path):
 def test_a_killed_run_resumes_and_ends_with_the_same_weights(cli, encoder):
     write_gtm(examples(), "train.tsv")
     command = ["gtm", "train", "train.tsv", *options(encoder, epochs=20, dropout=0.2, tower_width=32)]
-    run = subprocess.Popen(
-        [sys.executable, "-m", "asrcoref", *command, "-o", "killed"], stderr=subprocess.PIPE, text=True
-    )
-    while "Epoch 3/20" not in run.stderr.readline():
-        assert run.poll() is None
-    run.kill()
-    run.communicate()
+    kill_at("Epoch 3/20", *command, "-o", "killed")
     assert "Resuming after epoch" in cli(*command, "-o", "killed").err
     assert "Epoch 1/20" in cli(*command, "-o", "whole").err
     for name in ("model.safetensors", "model.json", "curves.svg"):

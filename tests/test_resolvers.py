@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import subprocess
-import sys
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from notation import document, show
+from training import flags, kill_at
 
 from asrcoref import (
     Mention,
@@ -143,8 +142,7 @@ def test_the_baseline_links_noun_phrases_by_their_heads_lemmas():
 
 
 def options(encoder, **more):
-    settings = {"encoder": encoder, "threads": 1, "device": "cpu", **QUICK, **more}
-    return [str(item) for name, value in settings.items() for item in (f"--{name.replace('_', '-')}", value)]
+    return flags(encoder, **QUICK | more)
 
 
 @pytest.fixture(scope="module", params=ARCHITECTURES)
@@ -291,13 +289,7 @@ def test_a_killed_run_resumes_and_ends_with_the_same_weights(cli, encoder, archi
         "--restyle",
         *options(encoder, architecture=architecture, epochs=12, frozen_layers=1),
     ]
-    run = subprocess.Popen(
-        [sys.executable, "-m", "asrcoref", *command, "-o", "killed"], stderr=subprocess.PIPE, text=True
-    )
-    while "Epoch 2/12" not in run.stderr.readline():
-        assert run.poll() is None
-    run.kill()
-    run.communicate()
+    kill_at("Epoch 2/12", *command, "-o", "killed")
     assert "Resuming after epoch" in cli(*command, "-o", "killed").err
     assert "Epoch 1/12" in cli(*command, "-o", "whole").err
     for name in ("model.safetensors", "model.json"):

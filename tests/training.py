@@ -1,0 +1,18 @@
+"""What the tests of every trainer share."""
+
+import subprocess
+import sys
+
+
+def flags(encoder, **settings):
+    settings = {"encoder": encoder, "threads": 1, "device": "cpu", **settings}
+    return [str(item) for name, value in settings.items() for item in (f"--{name.replace('_', '-')}", value)]
+
+
+def kill_at(message, *command):
+    """Run a command in a process of its own, and kill it once it has said this."""
+    run = subprocess.Popen([sys.executable, "-m", "asrcoref", *command], stderr=subprocess.PIPE, text=True)
+    while message not in run.stderr.readline():
+        assert run.poll() is None
+    run.kill()
+    run.communicate()
