@@ -4,10 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from asrcoref.document import Document, Sentence
+from asrcoref.document import Document
 from asrcoref.evaluation.spans import node_number, roots
 from asrcoref.formats.tables import FORMULA
 from asrcoref.resolvers.gtm.examples import GtmExample, Span
+from asrcoref.review.sentences import spaced_tokens
 
 # Words of text before an example's first mention, and after its last.
 BEFORE, AFTER = 15, 15
@@ -23,11 +24,12 @@ class Passages:
         self._places: list[Span] = []
         pieces, length = [], 0
         for root, sentence in roots(document):
-            for form, words, space in _tokens(sentence):
+            tokens = list(spaced_tokens(sentence))
+            for number, (form, words, is_spaced) in enumerate(tokens, 1):
                 forms = [sentence.words[position].form for position in words]
                 self._nodes += (node_number(root, sentence.words[position].id) for position in words)
                 self._places += ((length + start, length + stop) for start, stop in _within(form, forms))
-                pieces.append(form + space)
+                pieces.append(form + " " * (is_spaced or number == len(tokens)))
                 length += len(pieces[-1])
         self._text = "".join(pieces)
 
@@ -56,15 +58,6 @@ class Passages:
         start, stop = self._places[first][0], self._places[last][1]
         signs = _SIGNS.match(self._text, start, stop)
         return signs.end() if signs else start, stop
-
-
-def _tokens(sentence: Sentence) -> Iterator[tuple[str, Sequence[int], str]]:
-    """Each token, its words' positions, and the space after it."""
-    joined = {str(token.first): token.misc for token in sentence.multiword_tokens}
-    tokens = list(sentence.tokens())
-    for number, (form, words) in enumerate(tokens, 1):
-        misc = joined.get((first := sentence.words[words[0]]).id, first.misc)
-        yield form, words, "" if "SpaceAfter=No" in misc and number < len(tokens) else " "
 
 
 def _within(token: str, words: Sequence[str]) -> Iterator[Span]:
