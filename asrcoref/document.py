@@ -1,8 +1,13 @@
 """Annotated text. A mention is a set of words of one sentence: brackets exist only in files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from conllu import SentenceList, TokenList
+    from pandas import DataFrame
 
 STANDARD_FIELDS: tuple[str, ...] = ("eid", "etype", "head", "other")
 
@@ -52,7 +57,10 @@ class Bridge:
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """`words` (ascending) and `head` are positions in `Sentence.words`, counted from 0."""
+    """Words of one sentence that refer to an entity.
+
+    `words` (ascending) and `head` are positions in `Sentence.words`, counted from 0.
+    """
 
     entity: str
     words: tuple[int, ...]
@@ -78,7 +86,8 @@ class Mention:
 
     def shifted(self, offset: int) -> "Mention":
         head = None if self.head is None else self.head + offset
-        return replace(self, words=tuple(word + offset for word in self.words), head=head)
+        words = tuple([word + offset for word in self.words])
+        return Mention(self.entity, words, head, self.fields, self.bridges, self.split_antecedents, self.line)
 
     def crosses(self, other: "Mention") -> bool:
         """Whether the two share words while neither holds the other."""
@@ -92,9 +101,9 @@ def reading_order(mention: Mention) -> tuple[int, int, int]:
     return mention.words[0], -mention.words[-1], -len(mention.words)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Sentence:
-    """`words` includes the empty nodes. `comments` are whole lines, from their `#`."""
+    """Words, with the empty nodes, and their mentions. `comments` are whole lines, from their `#`."""
 
     words: tuple[Word, ...]
     mentions: tuple[Mention, ...] = ()
@@ -102,6 +111,9 @@ class Sentence:
     comments: tuple[str, ...] = ()
     lines: range = field(default=range(0), compare=False)
     """Where it was read from."""
+
+    def __repr__(self) -> str:
+        return f"<Sentence {self.id!r}, with {len(self.mentions):,} mentions: {abridged(self.text)!r}>"
 
     def get(self, key: str) -> str | None:
         """The value of the comment `# key = value`."""
@@ -132,6 +144,13 @@ class Sentence:
             done = token.last
         yield from overt[done:]
 
+    def spaced_tokens(self) -> Iterator[tuple[str, Sequence[int], bool]]:
+        """Each written token, the positions of its words, and whether a space follows it."""
+        ranges = {str(token.first): token.misc for token in self.multiword_tokens}
+        for form, positions in self.tokens():
+            word = self.words[positions[0]]
+            yield form, positions, "SpaceAfter=No" not in ranges.get(word.id, word.misc)
+
     def text_of(self, mention: Mention) -> str:
         return " ".join(self.words[position].form for position in mention.words)
 
@@ -141,19 +160,35 @@ class Sentence:
         return ",".join(first if first == last else f"{first}-{last}" for first, last in ids)
 
 
+def abridged(text: str, length: int = 60) -> str:
+    return text[:length] + "…" * (len(text) > length)
+
+
 def comment_key(comment: str) -> str:
     return " ".join(comment[1:].partition("=")[0].split())
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Document:
-    """`id` is the `newdoc id`, if there is one. `entity_fields` is the `global.Entity` in force."""
+    """An annotated text. `id` is its `newdoc id`, if it has one, and `entity_fields` its `global.Entity`."""
 
     id: str | None
     sentences: tuple[Sentence, ...]
     entity_fields: tuple[str, ...] = STANDARD_FIELDS
 
+    def __repr__(self) -> str:
+        words = sum(not word.is_empty for sentence in self.sentences for word in sentence.words)
+        mentions = sum(len(sentence.mentions) for sentence in self.sentences)
+        counts = f"{len(self.sentences):,} sentences, {words:,} words, {mentions:,} mentions"
+        return f"<Document {self.id!r}: {counts}>"
+
+    @property
+    def text(self) -> str:
+        """The text of its sentences, one on each line."""
+        return "\n".join(sentence.text for sentence in self.sentences)
+
     def mentions(self) -> Iterator[tuple[Sentence, Mention]]:
+        """Each mention with its sentence, in the order of the text."""
         return ((sentence, mention) for sentence in self.sentences for mention in sentence.mentions)
 
     def entities(self) -> dict[str, list[tuple[Sentence, Mention]]]:
@@ -162,3 +197,27 @@ class Document:
         for sentence, mention in self.mentions():
             found.setdefault(mention.entity, []).append((sentence, mention))
         return found
+
+    def to_frame(self) -> "DataFrame":
+        """A pandas table with a row for each mention."""
+        from asrcoref.display.frames import mention_frame
+
+        return mention_frame(self)
+
+    def to_conllu(self) -> "SentenceList":
+        """Its sentences as the `conllu` package holds them, with the mentions in each word's `misc`."""
+        from asrcoref.formats.corpora.token_lists import to_token_lists
+
+        return to_token_lists(self)
+
+    @classmethod
+    def from_conllu(cls, sentences: "TokenList | Iterable[TokenList]") -> "Document":
+        """From the `conllu` package's sentences of one document."""
+        from asrcoref.formats.corpora.token_lists import from_token_lists
+
+        return from_token_lists(sentences)
+
+    def _repr_html_(self) -> str:
+        from asrcoref.display.notebook import document_html
+
+        return document_html(self)

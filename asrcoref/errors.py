@@ -23,6 +23,15 @@ class InputError(AsrcorefError):
         return f"{self.path}:{self.line}: {self.message}" if self.line else f"{self.path}: {self.message}"
 
 
+class ArgumentError(AsrcorefError, TypeError):
+    """A function was given the wrong kind of thing."""
+
+    @classmethod
+    def expected(cls, what: str, given: object) -> "ArgumentError":
+        hint = " Give its `.document`." if type(given).__name__ == "Projection" else ""
+        return cls(f"expected {what}, and got {type(given).__name__}.{hint}")
+
+
 class MismatchError(AsrcorefError):
     """A document that is not in the transcript that it was paired with, or a response with another text."""
 

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from asrcoref.cores import choose_threads
 from asrcoref.errors import AsrcorefError, ModelError
 
 log = logging.getLogger(__name__)
@@ -18,12 +19,6 @@ _claims: dict[str, object] = {}
 def disable_telemetry() -> None:
     """Call before importing a model library: interviews are personal data."""
     os.environ.update(PYANNOTE_METRICS_ENABLED="0", ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
-
-
-def choose_threads(threads: int | None) -> int:
-    """Never more threads than this process has cores, which would slow it tenfold."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(threads or cores, cores)
 
 
 def choose_device(device: str) -> str:

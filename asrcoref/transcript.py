@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from asrcoref.document import abridged
+
 
 @dataclass(frozen=True, slots=True)
 class TimedWord:
@@ -28,7 +30,7 @@ class Token:
     speaker: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Segment:
     """A stretch of speech. One that comes with `tokens` is a sentence, and is not tokenised again."""
 
@@ -39,15 +41,22 @@ class Segment:
     speaker: str | None = None
     tokens: tuple[Token, ...] = ()
 
+    def __repr__(self) -> str:
+        times = "" if self.start is None else f" from {self.start:g} s"
+        return f"<Segment{times}{f' by {self.speaker!r}' if self.speaker else ''}: {abridged(self.text)!r}>"
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True, slots=True, repr=False)
 class Transcript:
-    """`name` is the recording's; `provenance` says how `transcribe` made the text."""
+    """The text of one recording. `name` is the recording's, and `provenance` says how the text was made."""
 
     segments: tuple[Segment, ...]
     name: str = ""
     language: str | None = None
     provenance: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def __repr__(self) -> str:
+        return f"<Transcript {self.name!r}, in {len(self.segments):,} segments: {abridged(self.text)!r}>"
 
     @classmethod
     def from_text(cls, text: str, name: str = "") -> "Transcript":
@@ -56,4 +65,5 @@ class Transcript:
 
     @property
     def text(self) -> str:
+        """The text of all its segments."""
         return " ".join(segment.text for segment in self.segments)

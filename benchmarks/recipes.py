@@ -1,20 +1,25 @@
-"""A recipe over many ready transcripts: one job against two, memory, and a second run.
+"""A recipe over many ready transcripts, `validate` and `--help`, side by side with another checkout.
 
-uv run python benchmarks/recipes.py [--recordings 1000] [--shared FOLDER]
+uv run python benchmarks/recipes.py [--recordings 1000] [--against CHECKOUT] [--rounds 1] [--shared FOLDER]
 """
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 from speed import edited, french_document
 
-from asrcoref import Document, write_corefud
+from asrcoref import Document, statistics, write_corefud
 
 WORDS = 3000
 RECIPE = """
@@ -27,12 +32,12 @@ ratio = {{ train = 8, dev = 1, test = 1 }}
 name = "Speed"
 version = "1"
 licence = "CC BY-NC-SA 4.0"
-folder = "releases-{jobs}"
+folder = "releases-{name}"
 """
 
 
-def make_corpus(data: Path, folder: Path, recordings: int) -> None:
-    """Stretches of ANCOR, each with its own edits. No two recordings are alike, so none is reused."""
+def make_corpus(data: Path, folder: Path, recordings: int) -> int:
+    """Stretches of ANCOR, each with its own edits, so that none is reused. It returns their words."""
     stretches: list[list] = [[]]
     for sentence in french_document(data, 100_000).sentences:
         if sum(len(s.words) for s in stretches[-1]) >= WORDS:
@@ -44,38 +49,99 @@ def make_corpus(data: Path, folder: Path, recordings: int) -> None:
         text = "\n".join(map(" ".join, edited(document, seed)))
         (folder / "texts" / f"{document.id}.txt").write_text(text, encoding="utf-8")
     write_corefud(documents, folder / "human.conllu")
+    return statistics(documents).words
 
 
-def run(folder: Path, jobs: int) -> tuple[float, float]:
-    """Seconds, and the peak memory in MB of the largest process, workers included."""
-    (recipe := folder / f"jobs-{jobs}.toml").write_text(RECIPE.format(jobs=jobs))
-    command = [sys.executable, "-m", "asrcoref", "run", recipe, "--jobs", str(jobs)]
+class Measured(NamedTuple):
+    seconds: float
+    megabytes: float
+    """The peak of the largest process, workers included."""
+    printed: bytes
+
+
+def measure(checkout: Path, folder: Path, *arguments: object) -> Measured:
+    # Each checkout keeps its bytecode, as an installed package does.
+    environment = os.environ | {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": ""}
+    command = [sys.executable, "-P", "-m", "asrcoref", *map(str, arguments)]
     start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
+    process = subprocess.Popen(
+        command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    )
+    printed = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise SystemExit(f"the run with {jobs} jobs failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+        raise SystemExit(f"`asrcoref {' '.join(command[4:])}` failed in {checkout}")
+    return Measured(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
+
+
+def compare_recipes(checkouts: dict[str, Path], folder: Path, words: int, rounds: int) -> None:
+    runs: dict[tuple[str, int], list[tuple[Measured, Measured]]] = {}
+    for _, jobs, (name, checkout) in product(range(rounds), (1, 2), checkouts.items()):
+        (recipe := folder / f"{name}-{jobs}.toml").write_text(RECIPE.format(name=recipe.stem))
+        for made in (folder / "work", folder / f"releases-{recipe.stem}"):
+            shutil.rmtree(made, ignore_errors=True)
+        first, again = (measure(checkout, folder, "run", recipe, "--jobs", jobs) for _ in range(2))
+        runs.setdefault((name, jobs), []).append((first, again))
+    seconds = {key: median(first.seconds for first, _ in own) for key, own in runs.items()}
+    print("| Checkout | Jobs | Time | Words a second | Speed-up | Largest process | A second run |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for (name, jobs), own in runs.items():
+        taken, peer = seconds[name, jobs], seconds[next(iter(checkouts)), jobs]
+        megabytes, again = max(first.megabytes for first, _ in own), median(again.seconds for _, again in own)
+        cells = (
+            f"{taken:.1f} s | {words / taken:,.0f} | {peer / taken:.2f} | {megabytes:.0f} MB | {again:.2f} s"
+        )
+        print(f"| {name} | {jobs} | {cells} |")
+    releases = [
+        [file.read_bytes() for file in sorted(release.rglob("*")) if file.suffix in (".conllu", ".tsv")]
+        for release in folder.glob("releases-*")
+    ]
+    print(
+        f"\nThe releases' corpus files are {'the same' if all(own == releases[0] for own in releases) else 'DIFFERENT'}.\n"
+    )
+
+
+def compare_command(
+    checkouts: dict[str, Path], folder: Path, rounds: int, *arguments: object, jobs: bool = False
+) -> None:
+    commands = [(name, checkout, ()) for name, checkout in checkouts.items()]
+    commands += [("this, --jobs 2", checkouts["this"], ("--jobs", 2))] * jobs
+    runs: dict[str, list[Measured]] = {}
+    for _, (name, checkout, more) in product(range(rounds), commands):
+        runs.setdefault(name, []).append(measure(checkout, folder, *arguments, *more))
+    seconds = {name: median(run.seconds for run in own) for name, own in runs.items()}
+    print(f"| `{arguments[0]}` | Time | Speed-up | Its output |\n|---|--:|--:|---|")
+    peer = next(iter(runs))
+    for name, taken in seconds.items():
+        is_same = runs[name][0].printed == runs[peer][0].printed
+        print(
+            f"| {name} | {taken:.3f} s | {seconds[peer] / taken:.2f} | {'the same' if is_same else 'another'} |"
+        )
+    print(flush=True)
 
 
 def main() -> None:
+    here = Path(__file__).resolve().parents[1]
     parser = argparse.ArgumentParser(description="Measure a recipe.")
-    parser.add_argument("--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared")
+    parser.add_argument("--shared", type=Path, default=here.parent / "shared")
     parser.add_argument("--recordings", type=int, default=1000)
+    parser.add_argument("--against", type=Path, help="A checkout of another commit, which is the peer.")
+    parser.add_argument(
+        "--rounds", type=int, default=1, help="The checkouts take turns, and the median counts."
+    )
     arguments = parser.parse_args()
+    checkouts = ({"peer": arguments.against.resolve()} if arguments.against else {}) | {"this": here}
+    data = arguments.shared.resolve() / "data"
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        make_corpus(arguments.shared / "data", folder, arguments.recordings)
-        print("| Jobs | Time | Speed-up | Largest process | A second run |\n|--:|--:|--:|--:|--:|")
-        alone = 0.0
-        for jobs in (1, 2):
-            (seconds, megabytes), (again, _) = run(folder, jobs), run(folder, jobs)
-            alone = alone or seconds
-            print(
-                f"| {jobs} | {seconds:.0f} s | {alone / seconds:.2f} | {megabytes:.0f} MB | {again:.2f} s |",
-                flush=True,
-            )
-        one, two = (next(folder.glob(f"releases-{jobs}/*.zip")).read_bytes() for jobs in (1, 2))
-        print(f"\nThe two releases are {'the same' if one == two else 'DIFFERENT'}.")
+        compare_command(checkouts, folder, 20 * arguments.rounds, "--help")
+        compare_command(
+            checkouts, folder, 2 * arguments.rounds, "validate", data / "ancor-human/train.conllu", jobs=True
+        )
+        # A child's peak memory starts from its parent's, so another process makes the corpus.
+        with ProcessPoolExecutor(1) as pool:
+            words = pool.submit(make_corpus, data, folder, arguments.recordings).result()
+        compare_recipes(checkouts, folder, words, arguments.rounds)
 
 
 if __name__ == "__main__":

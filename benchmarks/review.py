@@ -24,15 +24,24 @@ from typing import Any
 from accuracy import there_and_back
 from speed import edited, french_document
 
-from asrcoref import Document, Word, project_annotations, read_corefud, read_ledger, write_corefud
+from asrcoref import (
+    Document,
+    Word,
+    apply_corrections,
+    derive_corrections,
+    project_annotations,
+    read_corefud,
+    read_ledger,
+    report,
+    write_corefud,
+)
 from asrcoref.languages import get_language
-from asrcoref.pipeline.correcting import apply_corrections, derive_corrections
-from asrcoref.pipeline.reviewing import RunFiles, open_desks, report
-from asrcoref.review.anchors import Locator, Misfit
-from asrcoref.review.corrections import corrections_file
-from asrcoref.review.desk import queue
-from asrcoref.review.editor import Editor
-from asrcoref.review.log import Action, Correction, read_corrections
+from asrcoref.review.corrections.anchors import EditError, Locator
+from asrcoref.review.corrections.apply import corrections_file
+from asrcoref.review.corrections.editor import Editor
+from asrcoref.review.corrections.file import Action, Correction, read_corrections
+from asrcoref.review.queue.document import queue
+from asrcoref.review.queue.files import RunFiles, open_reviews
 from asrcoref.review.report import report_section, write_report
 
 FRENCH = get_language("fr")
@@ -83,14 +92,14 @@ def curves(
     """The curve of each order, and the number of errors."""
     files = RunFiles(work / "silver.conllu", [human], work / "ledger.tsv", work / "none")
     project_annotations(human, transcripts, files.corpus, ledger=files.ledger)
-    desks, errors = open_desks(files), errors_by_sentence(shared, gold, files.corpus)
+    reviews, errors = open_reviews(files), errors_by_sentence(shared, gold, files.corpus)
     sizes = {
-        (desk.name, index): sum(any(map(str.isalnum, word.form)) for word in sentence.words)
-        for desk in desks
-        for index, sentence in enumerate(desk.silver.sentences)
+        (review.name, index): sum(any(map(str.isalnum, word.form)) for word in sentence.words)
+        for review in reviews
+        for index, sentence in enumerate(review.silver.sentences)
     }
     orders = {
-        "The queue": [(desk.name, place.index) for desk, place in queue(desks)],
+        "The queue": [(review.name, place.index) for review, place in queue(reviews)],
         "Text order": list(sizes),
         "Longest sentence first": sorted(sizes, key=lambda sentence: -sizes[sentence]),
     }
@@ -176,7 +185,7 @@ def damaged(document: Document, seed: int) -> Document:
                 (editor.join, anywhere),
             ]
         )
-        with suppress(Misfit):
+        with suppress(EditError):
             damage(*arguments)
     return editor.result()[0]
 
@@ -217,7 +226,7 @@ def landings(document: Document, corrections: Sequence[Correction], rate: float,
         made = [old.locate(anchor) for anchor in anchors]
         try:
             landed = [new.locate(anchor) for anchor in anchors]
-        except Misfit:
+        except EditError:
             is_intact = all(survivors.issuperset(span) for span in made)
             counts["listed, its words intact" if is_intact else "listed, its words changed"] += 1
             continue
@@ -321,8 +330,8 @@ def measure_pages(shared: Path, work: Path) -> None:
     size = (work / "many.html").stat().st_size / 1e6
 
     # The page opens on a review that is half done, so that its corrections have to be replayed.
-    (desk,) = open_desks(files)
-    with desk.editing() as patch:
+    (review,) = open_reviews(files)
+    with review.editing() as patch:
         for start in patch.editor.starts[::2]:
             patch.edit(Action.ACCEPT, (start,))
             for mention in patch.editor.neighbours(start)[:1]:

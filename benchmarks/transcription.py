@@ -21,7 +21,8 @@ import jiwer
 
 from asrcoref import Transcriber, read_corefud
 from asrcoref.asr.models import resolve_model
-from asrcoref.runtime import choose_threads, disable_telemetry
+from asrcoref.cores import choose_threads
+from asrcoref.runtime import disable_telemetry
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "scripts"))

@@ -7,7 +7,7 @@ from notation import sentence as plain_sentence
 
 from asrcoref import Bridge, Document, Mention, Segment, Transcript, Word
 from asrcoref.document import reading_order
-from asrcoref.formats.brackets import reads_back
+from asrcoref.formats.corpora.corefud.brackets import reads_back
 from asrcoref.syntax.trees import with_deps
 
 VOCABULARY = (

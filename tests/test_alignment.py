@@ -5,8 +5,7 @@ import pytest
 from notation import document
 
 from asrcoref import Segment, Transcript, align
-from asrcoref.alignment.wer import error_rates
-from asrcoref.languages import get_language
+from asrcoref.alignment.aligner import error_rates_of
 
 OPENING, CLOSING = "nous avons quitté notre village", "pendant toute cette longue semaine"
 
@@ -119,6 +118,6 @@ def test_the_source_s_times_give_way_where_the_text_disagrees():
 def test_error_rates_raw_and_normalised():
     doc = document("il a euh dix-neuf ans de+ le moins je crois")
     alignment = align(doc, Transcript.from_text("Il a 19 ans, du moins, tu crois."))
-    raw, normalised = error_rates(doc, alignment, get_language("fr"))
+    raw, normalised = error_rates_of(alignment)
     assert (raw.errors, raw.words) == (4, 10)
     assert (normalised.errors, normalised.words) == (1, 9)

@@ -12,11 +12,11 @@ from asrcoref import Bridge, Fate, InputError, MismatchError, Transcript, projec
 from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.strict import map_mentions
 from asrcoref.languages import get_language
-from asrcoref.review.anchors import Anchor, Locator, Misfit
-from asrcoref.review.corrections import correct, corrections_file
-from asrcoref.review.derive import Annotation, derive
-from asrcoref.review.log import Action, read_corrections, write_corrections
-from asrcoref.review.patch import Patch
+from asrcoref.review.corrections.anchors import Anchor, EditError, Locator
+from asrcoref.review.corrections.apply import correct, corrections_file
+from asrcoref.review.corrections.derive import Annotation, derive
+from asrcoref.review.corrections.file import Action, read_corrections, write_corrections
+from asrcoref.review.corrections.patch import Patch
 from asrcoref.syntax.heads import move_heads
 from asrcoref.validation.coreference import check_links, check_mentions
 
@@ -90,7 +90,7 @@ def test_an_edit_replays(replay, edit, line, expected):
 def test_an_invalid_edit_is_refused_and_changes_nothing(edits, reason):
     patch = patched(STORY, *edits[:-1])
     before = patch.editor.result(), list(patch.corrections)
-    with pytest.raises(Misfit, match=reason):
+    with pytest.raises(EditError, match=reason):
         patch.edit(Action(edits[-1][0]), *edits[-1][1:])
     assert (patch.editor.result(), patch.corrections) == before
 
@@ -188,7 +188,7 @@ class TestSignOff:
     def test_it_waits_until_stale_corrections_are_withdrawn(self, replay):
         old = patched(STORY, ("delete", (4, 5)), ("delete", (10,)))
         patch = Patch(document(STORY.replace("maison", "ferme")), FRENCH, old.corrections)
-        with pytest.raises(Misfit, match="no longer fit"):
+        with pytest.raises(EditError, match="no longer fit"):
             patch.edit(Action.SIGN_OFF)
         patch.withdraw(0)
         patch.edit(Action.SIGN_OFF)
@@ -207,7 +207,7 @@ class TestAnotherTranscript:
         anchor = Anchor.parse(str(Locator(old.words, FRENCH).anchor(old.mentions[0].words)))
         try:
             span = Locator(new.words, FRENCH).locate(anchor)
-        except Misfit:
+        except EditError:
             span = None
         return span, new.mentions[0].words if new.mentions else None
 
@@ -297,7 +297,7 @@ def reviewed(draw):
         target = draw(targets.get(action, mentions)) if action.needs_target else None
         try:
             patch.edit(action, () if action == "sign-off" else span, target)
-        except Misfit:
+        except EditError:
             continue
     return patch
 

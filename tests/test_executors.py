@@ -13,8 +13,9 @@ from collections import Counter
 import pytest
 
 from asrcoref import read_corefud, run_recipe
-from asrcoref.pipeline import executors
-from asrcoref.runtime import choose_threads, claim
+from asrcoref.cores import choose_threads
+from asrcoref.engine import executors
+from asrcoref.runtime import claim
 from corpora import contents, make_corpus, save_clip, write_recipe
 
 MODELS = """
@@ -187,7 +188,7 @@ def test_workers_do_not_outlive_a_killed_run(texts):
 
 
 def die_on_one(task, *arguments):
-    if (task.stage, task.subject) == ("project", "talk04"):
+    if (task.stage.name, task.subject) == ("project", "talk04"):
         os._exit(1)
     return executors.execute(task, *arguments)
 

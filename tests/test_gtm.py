@@ -11,7 +11,7 @@ from training import flags, kill_at
 
 from asrcoref import GtmExample, GtmResolver, read_gtm, score_gtm, train_gtm, write_gtm
 from asrcoref.demo.run import SAMPLE
-from asrcoref.experiment.gtm.recipe import GtmExperiment
+from asrcoref.experiment.gtm.schema import GtmExperiment
 from asrcoref.formats.settings import read_settings
 from asrcoref.resolvers.gtm.balancing import task_weights
 from asrcoref.resolvers.gtm.settings import GtmSettings

@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 from notation import document
 
 from asrcoref import read_corefud, read_ledger, run_recipe, validate, verify_release, write_corefud
-from asrcoref.corpus.splits import named_documents
+from asrcoref.corpus.recordings import Catalogue, NoRecordingError
 from asrcoref.corpus.status import is_gold, is_human
-from asrcoref.formats.corefud_index import index_corefud
-from asrcoref.pipeline.catalogue import Catalogue, NoRecordingError
-from asrcoref.pipeline.recipe import read_recipe
-from asrcoref.pipeline.store import Digests, Store
-from asrcoref.review.corrections import corrections_file
+from asrcoref.engine.store import Digests, Store
+from asrcoref.formats.corpora.corefud.index import index_corefud
+from asrcoref.formats.corpora.corefud.reader import named_documents
+from asrcoref.recipe.schema import read_recipe
+from asrcoref.review.corrections.apply import corrections_file
 from corpora import contents, make_corpus, write_recipe
 
 ROOT = Path(__file__).parents[1]
@@ -113,7 +113,7 @@ def test_a_store_from_a_later_version_is_refused(cli, recipe):
 
 
 def test_a_file_that_changes_and_keeps_its_size_and_date_gets_a_new_digest(tmp_path, monkeypatch):
-    monkeypatch.setattr("asrcoref.pipeline.store._SETTLED_NANOSECONDS", -1)
+    monkeypatch.setattr("asrcoref.engine.store._SETTLED_NANOSECONDS", -1)
     file, digests = tmp_path / "a", Digests(Store(tmp_path / "store"))
     file.write_text("one")
     first, status = digests(file).digest, file.stat()

@@ -30,9 +30,9 @@ from asrcoref.demo.run import SAMPLE
 from asrcoref.languages import get_language
 from asrcoref.resolvers import tags
 from asrcoref.resolvers.baseline import link_same_lemmas
-from asrcoref.resolvers.examples import Example, Span, to_example, with_spans, without_mentions
+from asrcoref.resolvers.examples import Example, WordSpan, to_example, with_spans, without_mentions
 from asrcoref.resolvers.restyle import is_unpunctuated, restyle
-from asrcoref.resolvers.windows import Text
+from asrcoref.resolvers.windows import SubwordText
 from corpora import make_corpus
 
 ARCHITECTURES = ["corpipe", "wl-coref"]
@@ -80,7 +80,9 @@ def test_tags_pop_from_the_top_unless_mentions_cross():
 def test_any_document_is_covered_by_windows_that_fit(lengths, with_context, first_share):
     ends = np.cumsum([len(sentence) for sentence in lengths]).tolist()
     sentences = [range(end - len(own), end) for own, end in zip(lengths, ends, strict=True)]
-    text = Text(Example(["a"] * ends[-1], sentences, []), [[7] * n for own in lengths for n in own], 2, 62)
+    text = SubwordText(
+        Example(["a"] * ends[-1], sentences, []), [[7] * n for own in lengths for n in own], 2, 62
+    )
     windows = list(text.windows(with_context=with_context, first_share=first_share))
     assert [word for window in windows for word in window.own] == list(range(ends[-1]))
     for window in windows:
@@ -107,7 +109,7 @@ def test_a_coordination_stands_on_its_conjunction_and_what_is_left_out_is_counte
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.integers(0, 1)), max_size=7))
 def test_any_predicted_spans_make_valid_corefud(tmp_path_factory, found):
-    predicted = [Span(min(a, b), max(a, b), a, entity) for a, b, entity in found]
+    predicted = [WordSpan(min(a, b), max(a, b), a, entity) for a, b, entity in found]
     write_corefud(
         [result := with_spans(document("a b c d e f"), predicted)],
         path := tmp_path_factory.getbasetemp() / "p.conllu",
@@ -190,13 +192,13 @@ def test_saving_and_loading_changes_no_prediction(encoder, tmp_path, architectur
     from asrcoref.resolvers.architectures import build_network, load_network
     from asrcoref.resolvers.encoder import Encoder
     from asrcoref.resolvers.folder import ModelRecord
-    from asrcoref.resolvers.settings import Settings
+    from asrcoref.resolvers.settings import TrainingSettings
 
     vocabulary = (
         {"tags": ["", "POP:1", "PUSH", "PUSH POP:1"], "max_depth": 5} if architecture == "corpipe" else {}
     )
     record = ModelRecord(architecture=architecture, language="fr", settings=QUICK, vocabulary=vocabulary)
-    network = build_network(record, Encoder.pretrained(str(encoder)), Settings(**QUICK)).eval()
+    network = build_network(record, Encoder.pretrained(str(encoder)), TrainingSettings(**QUICK)).eval()
     network.encoder.save_definition(tmp_path / "encoder")
     save_model(network, str(tmp_path / "model.safetensors"))
     example = without_mentions(next(read_corefud(HUMAN)))

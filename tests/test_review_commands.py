@@ -14,11 +14,11 @@ from notation import document, show
 from asrcoref import Fate, Transcript, project, read_corefud, read_ledger, validate, write_corefud
 from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.strict import map_mentions
-from asrcoref.review.corrections import correct
-from asrcoref.review.desk import Desk, queue
-from asrcoref.review.editor import placed_mentions
-from asrcoref.review.ledger import entries_of
-from asrcoref.review.log import write_corrections
+from asrcoref.review.corrections.apply import correct
+from asrcoref.review.corrections.editor import placed_mentions
+from asrcoref.review.corrections.file import write_corrections
+from asrcoref.review.corrections.ledger import locate_rows
+from asrcoref.review.queue.document import DocumentReview, queue
 
 V1 = Path(__file__).parent / "data" / "corrections-v1"
 SILVER = "[e1 le voisin] a vendu [e2 la maison] de+ le notaire\n[e3 il] habite [e4 ici]"
@@ -184,12 +184,12 @@ def test_the_queue_puts_likely_errors_before_harmless_changes(tmp_path):
         Alors ça vraiment très bon franchement.
         Le gros passe dans la rue."""
     projection = project(human, Transcript.from_text(heard))
-    desk = Desk(
-        projection.document, tmp_path, "fr", human, entries_of(projection.ledger, human, projection.document)
+    review = DocumentReview(
+        projection.document, tmp_path, "fr", human, locate_rows(projection.ledger, human, projection.document)
     )
     order = [
-        (place.index, [(d.kind, desk.patch.editor.text(d.words)) for d in place.doubts])
-        for _, place in queue([desk])
+        (place.index, [(d.kind, review.patch.editor.text(d.words)) for d in place.doubts])
+        for _, place in queue([review])
     ]
     assert sorted(order[:2]) == [(3, [("added", "ça")]), (4, [("dropped", "Le gros")])]
     assert [index for index, _ in order[2:]] == [1, 2, 0]

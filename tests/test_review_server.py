@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from asrcoref.pipeline.reviewing import RunFiles, open_desks
-from asrcoref.review.log import Action, read_corrections
-from asrcoref.review.server import create_app
+from asrcoref.review.corrections.file import Action, read_corrections
+from asrcoref.review.page.server import create_app
+from asrcoref.review.queue.files import RunFiles, open_reviews
 
 V1 = Path(__file__).parent / "data" / "corrections-v1"
 DEMO = Path(__file__).parents[1] / "asrcoref" / "demo"
@@ -23,7 +23,7 @@ def files(tmp_path):
 
 @pytest.fixture
 def client(files):
-    return create_app(open_desks(files)).test_client()
+    return create_app(open_reviews(files)).test_client()
 
 
 def post(client, headers=None, **order):
@@ -75,7 +75,7 @@ def test_an_edit_that_cannot_be_written_is_neither_confirmed_nor_kept(client, fi
 
 def test_a_page_that_has_missed_a_change_must_look_again(client, files):
     revision = client.get("/documents/0").json["state"]["revision"]
-    with open_desks(files)[0].editing() as patch:
+    with open_reviews(files)[0].editing() as patch:
         patch.edit(Action.DELETE, tuple(VOUS))
     answer = client.post("/documents/0", json={"action": "sign-off", "revision": revision})
     assert (answer.status_code, saved(files)) == (409, ["delete"])
@@ -83,12 +83,12 @@ def test_a_page_that_has_missed_a_change_must_look_again(client, files):
 
 
 def test_two_writers_lose_no_edit(files):
-    def add(desk, positions):
+    def add(review, positions):
         for position in positions:
-            with desk.editing() as patch:
+            with review.editing() as patch:
                 patch.edit(Action.ADD, (position,))
 
-    writers = [threading.Thread(target=add, args=(open_desks(files)[0], range(n, 9, 2))) for n in (0, 1)]
+    writers = [threading.Thread(target=add, args=(open_reviews(files)[0], range(n, 9, 2))) for n in (0, 1)]
     for action in (threading.Thread.start, threading.Thread.join):
         for writer in writers:
             action(writer)
@@ -96,15 +96,15 @@ def test_two_writers_lose_no_edit(files):
 
 
 def test_two_mentions_of_a_lost_entity_are_restored_into_one(files):
-    desk = open_desks(files)[0]
+    review = open_reviews(files)[0]
     client, lost = (
-        create_app([desk]).test_client(),
-        [d.row.mention for d in desk.doubts if d.kind == "dropped"],
+        create_app([review]).test_client(),
+        [d.row.mention for d in review.doubts if d.kind == "dropped"],
     )
-    post(client, action="delete", words=list(next(e.target for e in desk.entries if e.row.entity == "e12")))
+    post(client, action="delete", words=list(next(e.target for e in review.entries if e.row.entity == "e12")))
     for position, name in zip((0, 1), lost[-2:], strict=True):
         post(client, action="restore", words=[position], lost=name)
-    assert desk.patch.editor.mention((0,)).entity == desk.patch.editor.mention((1,)).entity
+    assert review.patch.editor.mention((0,)).entity == review.patch.editor.mention((1,)).entity
 
 
 def test_audio_is_found_by_its_recording_and_served_in_ranges(client):

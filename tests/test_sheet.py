@@ -11,8 +11,8 @@ from strategies import documents
 
 from asrcoref import read_corefud, write_corefud
 from asrcoref.languages import get_language
-from asrcoref.review.cells import read_cell, write_cell
-from asrcoref.review.editor import Editor
+from asrcoref.review.corrections.editor import Editor
+from asrcoref.review.sheet.cells import read_cell, write_cell
 
 V1 = Path(__file__).parent / "data" / "corrections-v1"
 STORY = """

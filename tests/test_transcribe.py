@@ -14,8 +14,9 @@ import pytest
 
 from asrcoref import AsrcorefError, Transcriber, read_transcript
 from asrcoref.asr.audio import one_ahead, read_windows
+from asrcoref.cores import choose_threads
 from asrcoref.demo.run import SAMPLE
-from asrcoref.runtime import choose_device, choose_threads
+from asrcoref.runtime import choose_device
 
 pytestmark = pytest.mark.models
 

@@ -1,32 +1,44 @@
 """Align a document with a recording."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from asrcoref.alignment.anchors import find_anchors
-from asrcoref.alignment.chain import KeyPair, Match
+from asrcoref.alignment.chain import KeyMatch, KeyPair
 from asrcoref.alignment.credits import without_credits
 from asrcoref.alignment.gaps import GapFiller
 from asrcoref.alignment.recording import Recording
-from asrcoref.alignment.source import Source
+from asrcoref.alignment.source import SourceText
 from asrcoref.alignment.stretch import find_stretch, source_times
+from asrcoref.alignment.wer import ErrorRates, error_rates, token_forms
 from asrcoref.alignment.words import Link, adopt_segmentation, link_words
 from asrcoref.document import Document, Word
+from asrcoref.errors import MismatchError
+from asrcoref.languages import get_language
 from asrcoref.languages.tokeniser import Text
 from asrcoref.memory import without_garbage_collection
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 # Neighbours on each side whose links vouch for a link.
 CONTEXT = 3
 # The source's times may be those of another copy of the audio. They win if they cost no more links than this.
 HINT_TOLERANCE = 0.03
+# On the benchmark, whole documents match a wrong interview up to 21%, and excerpts their own from 37%.
+MIN_MATCH = 0.3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Alignment:
+    """The words of a document, paired with those of the stretch of a transcript that it covers."""
+
     source: Sequence[Word]
     """The document's words, empty nodes included, from its first sentence to its last."""
     target: Sequence[str]
@@ -35,7 +47,55 @@ class Alignment:
     match_rate: float
     """The share of the document's words, fillers aside, that were found."""
     text: Text
-    """The tokens that `target` comes from. Not public."""
+    """The tokens that `target` comes from. Not public, nor are the next two."""
+    document: Document = field(default=Document(None, ()), compare=False)
+    language: str = field(default="fr", compare=False)
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.source):,} human words with {len(self.target):,} of the transcript"
+        return f"<Alignment of {sizes}: {self.match_rate:.0%} found>"
+
+    @property
+    def wer(self) -> float:
+        """The word error rate in percent, which ignores case and punctuation."""
+        return self._error_rates[0].percent
+
+    @property
+    def normalised_wer(self) -> float:
+        """The same, without fillers and with numerals spelt out."""
+        return self._error_rates[1].percent
+
+    @cached_property
+    def _error_rates(self) -> ErrorRates:
+        return error_rates_of(self)
+
+    def to_frame(self) -> "DataFrame":
+        """A pandas table with a row for each pair of words, and for each word that has no partner."""
+        from asrcoref.display.frames import alignment_frame
+
+        return alignment_frame(self)
+
+    def _repr_html_(self) -> str:
+        from asrcoref.display.notebook import alignment_html
+
+        return alignment_html(self)
+
+
+def error_rates_of(alignment: Alignment) -> ErrorRates:
+    heard = [token.form for token in alignment.text.tokens]
+    return error_rates(token_forms(alignment.document), heard, get_language(alignment.language))
+
+
+def checked_alignment(
+    document: Document, recording: Recording, start: float | None, end: float | None, min_match: float
+) -> Alignment:
+    alignment = align_document(document, recording, start, end)
+    if not alignment.links or alignment.match_rate < min_match:
+        raise MismatchError(
+            f"match rate {alignment.match_rate:.0%} with the transcript '{recording.name}', and "
+            f"{min_match:.0%} is needed. Check that it is the right recording, or lower --min-match."
+        )
+    return alignment
 
 
 @without_garbage_collection()
@@ -43,14 +103,14 @@ def align_document(
     document: Document, recording: Recording, start: float | None = None, end: float | None = None
 ) -> Alignment:
     """`start` and `end` bound the search. Without them the document's own times serve as a hint."""
-    source = Source(document, recording.language)
+    source = SourceText(document, recording.language)
     within = recording.keys_between(start, end)
     pairs = _pair_keys(source, recording, within)
     if start is None and end is None and (hint := recording.keys_between(*source_times(document))) != within:
         hinted = _pair_keys(source, recording, hint)
         pairs = hinted if len(hinted) >= (1 - HINT_TOLERANCE) * len(pairs) else pairs
     if not pairs:
-        return Alignment(source.words, (), (), 0.0, recording.text[:0])
+        return Alignment(source.words, (), (), 0.0, recording.text[:0], document, recording.language.code)
 
     is_spoken = np.diff(source.keys.spoken_before).astype(bool)
     is_linked = np.zeros_like(is_spoken)
@@ -64,10 +124,10 @@ def align_document(
         adopt_segmentation(text.tokens, stretch.start, source, recording, pairs)
     links = link_words(text.tokens, stretch.start, source, recording, pairs, _support(is_linked | ~is_spoken))
     target = [word for token in text.tokens for word in token.words or (token.form,)]
-    return Alignment(source.words, target, links, float(match_rate), text)
+    return Alignment(source.words, target, links, float(match_rate), text, document, recording.language.code)
 
 
-def _pair_keys(source: Source, recording: Recording, within: range) -> list[KeyPair]:
+def _pair_keys(source: SourceText, recording: Recording, within: range) -> list[KeyPair]:
     """In the source's order."""
     if not source.keys.keys or not within:
         return []
@@ -75,7 +135,7 @@ def _pair_keys(source: Source, recording: Recording, within: range) -> list[KeyP
     anchors = find_anchors(source.keys.keys, recording.keys.keys, recording.seeds, within)
     if not (matches := sorted(anchors + filler.fill(anchors, within))):
         return []
-    pairs = list(chain.from_iterable(map(Match.pairs, sorted(matches + filler.find_moved(matches)))))
+    pairs = list(chain.from_iterable(map(KeyMatch.pairs, sorted(matches + filler.find_moved(matches)))))
     return without_credits(pairs, recording, range(matches[0].target, matches[-1].target_end))
 
 

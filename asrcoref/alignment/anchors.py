@@ -7,7 +7,7 @@ from itertools import accumulate
 from math import inf, log2
 from typing import NamedTuple
 
-from asrcoref.alignment.chain import Match, best_chain, weight
+from asrcoref.alignment.chain import KeyMatch, best_chain, weight
 
 SEED = 3
 # A seed that is more frequent is tried only where the document is expected.
@@ -36,33 +36,33 @@ def index_seeds(keys: Sequence[str], size: int = SEED) -> SeedIndex:
     return dict(index)
 
 
-def find_anchors(source: list[str], target: list[str], index: SeedIndex, within: range) -> list[Match]:
+def find_anchors(source: list[str], target: list[str], index: SeedIndex, within: range) -> list[KeyMatch]:
     """Equal runs in the same order in both texts, none overlapping, inside `within` of the target."""
     size = min(SEED, len(source))
     runs = _equal_runs(source, target, index if size == SEED else index_seeds(target, size), size, within)
-    anchors: list[Match] = []
+    anchors: list[KeyMatch] = []
     for run in best_chain(sorted(set(runs)), _cost):
         overlap = (
             max(0, anchors[-1].source_end - run.source, anchors[-1].target_end - run.target) if anchors else 0
         )
-        anchors.append(Match(run.source + overlap, run.target + overlap, run.source_end, run.target_end))
+        anchors.append(KeyMatch(run.source + overlap, run.target + overlap, run.source_end, run.target_end))
     return _release_repeats(anchors, source, target)
 
 
 def _equal_runs(
     source: list[str], target: list[str], index: SeedIndex, size: int, within: range
-) -> Iterator[Match]:
+) -> Iterator[KeyMatch]:
     """Walk the source, extend each seed that is found into a run, and skip to that run's end."""
     weights = [0.0, *accumulate(map(weight, source))]
 
-    def run_at(start: int, place: int, floor: int) -> Match:
+    def run_at(start: int, place: int, floor: int) -> KeyMatch:
         shift, first, stop = place - start, start, start + size
         limit, lowest = min(len(source), within.stop - shift), max(floor, within.start - shift)
         while stop < limit and source[stop] == target[stop + shift]:
             stop += 1
         while first > lowest and source[first - 1] == target[first - 1 + shift]:
             first -= 1
-        return Match(first, first + shift, stop, stop + shift, weights[stop] - weights[first])
+        return KeyMatch(first, first + shift, stop, stop + shift, weights[stop] - weights[first])
 
     start = floor = 0
     starts = range(within.start, within.stop - size + 1)
@@ -105,7 +105,7 @@ def _around(places: Sequence[int], expected: int, low: int, high: int) -> Sequen
     return places[max(low, nearest - 1) : min(high, nearest + 1)]
 
 
-def _follow(tracks: list[_Track], run: Match) -> list[_Track]:
+def _follow(tracks: list[_Track], run: KeyMatch) -> list[_Track]:
     """Extend or start a track with this run. Of the others, keep the strongest and the recent."""
     shift, gain = run.target - run.source, run.gain
     others: list[_Track] = []
@@ -117,7 +117,7 @@ def _follow(tracks: list[_Track], run: Match) -> list[_Track]:
     return sorted([*others, _Track(gain, shift, run.source_end)], reverse=True)
 
 
-def _cost(before: Match | None, after: Match | None) -> float:
+def _cost(before: KeyMatch | None, after: KeyMatch | None) -> float:
     """Grows with the log of a gap, so that a long passage on one side only can still be stepped over."""
     if before is None or after is None:
         return 0.0
@@ -129,14 +129,14 @@ def _cost(before: Match | None, after: Match | None) -> float:
     return counted_twice + log2(1 + abs(source_gap - target_gap)) + 0.3 * log2(1 + max(shorter, 0))
 
 
-def _release_repeats(anchors: list[Match], source: list[str], target: list[str]) -> list[Match]:
+def _release_repeats(anchors: list[KeyMatch], source: list[str], target: list[str]) -> list[KeyMatch]:
     """Hand a run's edge to the gap beside it if its words come again there: `une [une langue]`."""
-    released: list[Match] = []
+    released: list[KeyMatch] = []
     for index, anchor in enumerate(anchors):
         first, stop, shift = anchor.source, anchor.source_end, anchor.target - anchor.source
-        before = anchors[index - 1] if index else Match(0, 0, 0, anchor.target)
+        before = anchors[index - 1] if index else KeyMatch(0, 0, 0, anchor.target)
         after = (
-            anchors[index + 1] if index + 1 < len(anchors) else Match(len(source), anchor.target_end, 0, 0)
+            anchors[index + 1] if index + 1 < len(anchors) else KeyMatch(len(source), anchor.target_end, 0, 0)
         )
         nearby = source[max(before.source_end, first - MAX_RELEASED) : first]
         nearby += target[max(before.target_end, anchor.target - MAX_RELEASED) : anchor.target]
@@ -148,5 +148,5 @@ def _release_repeats(anchors: list[Match], source: list[str], target: list[str])
             stop -= 1
         if first < stop or not released:
             stop = max(stop, first + 1)
-            released.append(Match(first, first + shift, stop, stop + shift))
+            released.append(KeyMatch(first, first + shift, stop, stop + shift))
     return released

@@ -11,7 +11,7 @@ KeyPair = tuple[int, int, float]
 """A key of the source, a key of the target, and their similarity."""
 
 
-class Match(NamedTuple):
+class KeyMatch(NamedTuple):
     """Keys `source` to `source_end` of the human text are keys `target` to `target_end` of the other."""
 
     source: int
@@ -33,7 +33,9 @@ class Match(NamedTuple):
         return ((ours[a], theirs[b], self.similarity) for a, b in overlapping)
 
 
-def best_chain(matches: Sequence[Match], cost: Callable[[Match | None, Match | None], float]) -> list[Match]:
+def best_chain(
+    matches: Sequence[KeyMatch], cost: Callable[[KeyMatch | None, KeyMatch | None], float]
+) -> list[KeyMatch]:
     """Maximise gains less costs. `matches` are sorted; `None` stands for an edge of the texts.
 
     `cost` is never negative, and is infinite for two matches that cannot follow each other.

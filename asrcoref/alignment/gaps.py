@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import inf, log2
 
-from asrcoref.alignment.chain import Match, best_chain, weight
+from asrcoref.alignment.chain import KeyMatch, best_chain, weight
 from asrcoref.alignment.keys import Keys
 from asrcoref.alignment.similarity import similar_spans
 
@@ -31,7 +31,7 @@ class GapFiller:
     annotated: Sequence[bool]
     """Whether each source key lies in a mention."""
 
-    def fill(self, anchors: list[Match], within: range) -> list[Match]:
+    def fill(self, anchors: list[KeyMatch], within: range) -> list[KeyMatch]:
         """The matches to add to the anchors."""
         whole = range(len(self.source.keys))
         if not anchors:
@@ -48,20 +48,20 @@ class GapFiller:
                 matches += self._extend_back(source[half:], target[other_half:])
         return matches + self._extend(whole[last.source_end :], range(last.target_end, within.stop))
 
-    def _extend(self, source: range, target: range) -> list[Match]:
+    def _extend(self, source: range, target: range) -> list[KeyMatch]:
         return self._weigh(source[:EDGE], target[: 2 * EDGE], True, False)
 
-    def _extend_back(self, source: range, target: range) -> list[Match]:
+    def _extend_back(self, source: range, target: range) -> list[KeyMatch]:
         return self._weigh(source[-EDGE:], target[-2 * EDGE :], False, True)
 
     def _weigh(
         self, source: range, target: range, is_anchored_before: bool, is_anchored_after: bool
-    ) -> list[Match]:
+    ) -> list[KeyMatch]:
         if not source or not target or not (candidates := sorted(self._candidates(source, target))):
             return []
         ours, theirs = self.source.spoken_before, self.target.spoken_before
 
-        def cost(before: Match | None, after: Match | None) -> float:
+        def cost(before: KeyMatch | None, after: KeyMatch | None) -> float:
             # A concave cost favours one long gap over several, so a lone word that is equal
             # by chance in an unrelated stretch does not pay for the gap that it splits.
             s0, t0 = (before.source_end, before.target_end) if before else (source.start, target.start)
@@ -75,7 +75,7 @@ class GapFiller:
 
         return best_chain(candidates, cost)
 
-    def _candidates(self, source: range, target: range) -> Iterator[Match]:
+    def _candidates(self, source: range, target: range) -> Iterator[KeyMatch]:
         language = self.source.language
         ours, theirs = (
             self.source.keys[source.start : source.stop],
@@ -90,9 +90,9 @@ class GapFiller:
             gain = sum(map(weight, ours[i : i + size])) + sum(map(weight, theirs[j : j + other_size]))
             gain *= 0.1 if ours[i] in language.fillers else similarity**2 / 2
             gain += ANNOTATED_BONUS * self.annotated[first] + LATER_BONUS * i / len(ours)
-            yield Match(first, other, first + size, other + other_size, gain, similarity)
+            yield KeyMatch(first, other, first + size, other + other_size, gain, similarity)
 
-    def find_moved(self, matches: list[Match]) -> list[Match]:
+    def find_moved(self, matches: list[KeyMatch]) -> list[KeyMatch]:
         """Equal runs left over near each other: overlapping turns, written in another order."""
         source, target, fillers = self.source.keys, self.target.keys, self.source.language.fillers
         low, high = matches[0].target, matches[-1].target_end
@@ -104,7 +104,7 @@ class GapFiller:
             start = before.source_end
             window = max(0, before.target_end - low - MAX_MOVE), before.target_end - low + MAX_MOVE
             while start < after.source:
-                best = Match(start, 0, start + 1, 0)
+                best = KeyMatch(start, 0, start + 1, 0)
                 nearby = free[window[0] : window[1]]
                 if source[start] not in fillers and source[start] in nearby:
                     for place in (window[0] + k for k, key in enumerate(nearby) if key == source[start]):
@@ -113,7 +113,7 @@ class GapFiller:
                             size += 1
                         gain = sum(weight(key) for key in source[start : start + size] if key not in fillers)
                         if gain > max(best.gain, MIN_MOVED_GAIN):
-                            best = Match(start, low + place, start + size, low + place + size, gain, MOVED)
+                            best = KeyMatch(start, low + place, start + size, low + place + size, gain, MOVED)
                 if best.gain:
                     moved.append(best)
                     free[best.target - low : best.target_end - low] = [None] * (best.target_end - best.target)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from asrcoref.alignment.aligner import Alignment
 from asrcoref.alignment.words import Link
-from asrcoref.document import Document
 
 COLUMNS = (
     "document",
@@ -18,8 +17,9 @@ COLUMNS = (
 )
 
 
-def word_pairs(document: Document, alignment: Alignment) -> Iterator[tuple[object, ...]]:
+def word_pairs(alignment: Alignment) -> Iterator[tuple[object, ...]]:
     """In the order of the human text. `target_index` counts the words of the document's stretch from 1."""
+    document = alignment.document
     links: dict[int, list[Link]] = defaultdict(list)
     for link in alignment.links:
         links[link.source].append(link)

@@ -7,7 +7,7 @@ from asrcoref.document import Document, Word
 from asrcoref.languages.profile import Language
 
 
-class Source:
+class SourceText:
     """Positions count `words` from the start of the document."""
 
     def __init__(self, document: Document, language: Language) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from asrcoref.alignment.chain import KeyPair
 from asrcoref.alignment.recording import Recording
-from asrcoref.alignment.source import Source
+from asrcoref.alignment.source import SourceText
 from asrcoref.languages.profile import Language, fold
 from asrcoref.transcript import Token
 
@@ -22,7 +22,7 @@ class Link(NamedTuple):
 
 
 def adopt_segmentation(
-    tokens: list[Token], first: int, source: Source, recording: Recording, pairs: list[KeyPair]
+    tokens: list[Token], first: int, source: SourceText, recording: Recording, pairs: list[KeyPair]
 ) -> None:
     """Split a token as the source does: `des` where it means `de les`, or a word that a mention cuts."""
     partners = [(recording.token_of_key[j] - first, source.token_of_key[i]) for i, j, _ in pairs]
@@ -52,7 +52,7 @@ def _respell(form: str, words: list[str]) -> tuple[str, ...]:
 def link_words(
     tokens: list[Token],
     first: int,
-    source: Source,
+    source: SourceText,
     recording: Recording,
     pairs: list[KeyPair],
     support: list[float],

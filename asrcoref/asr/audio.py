@@ -23,7 +23,7 @@ Samples = NDArray[np.float32]
 T = TypeVar("T")
 
 
-class Window(NamedTuple):
+class AudioChunk(NamedTuple):
     samples: Samples
     """Mono, at 16 kHz."""
     start: float
@@ -35,7 +35,7 @@ class Window(NamedTuple):
         return len(self.samples) / SAMPLE_RATE
 
 
-def read_windows(path: Path, seconds: float = WINDOW_SECONDS) -> Iterator[Window]:
+def read_windows(path: Path, seconds: float = WINDOW_SECONDS) -> Iterator[AudioChunk]:
     from av import FFmpegError
 
     limit, done, held = round(seconds * SAMPLE_RATE), 0, 0
@@ -89,8 +89,8 @@ def _quietest(samples: NDArray[np.int16]) -> int:
     return start + int(np.argmin(loudness[_PAUSE:] - loudness[:-_PAUSE])) + _PAUSE // 2
 
 
-def _window(samples: NDArray[np.int16], first: int, share: float) -> Window:
-    return Window(np.divide(samples, 32768, dtype=np.float32), first / SAMPLE_RATE, share)
+def _window(samples: NDArray[np.int16], first: int, share: float) -> AudioChunk:
+    return AudioChunk(np.divide(samples, 32768, dtype=np.float32), first / SAMPLE_RATE, share)
 
 
 def one_ahead(items: Iterator[T]) -> Iterator[T]:

@@ -20,7 +20,7 @@ Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)
-class Engine:
+class DecoderOptions:
     """How the model runs on this machine."""
 
     folder: Path
@@ -40,11 +40,11 @@ class Engine:
 class FasterWhisper:
     """Silero voice detection, and word times from Whisper's own attention."""
 
-    def __init__(self, engine: Engine, language: str) -> None:
+    def __init__(self, decoder: DecoderOptions, language: str) -> None:
         from faster_whisper import WhisperModel
 
-        self._model = WhisperModel(str(engine.folder), cpu_threads=engine.threads, **engine.placement)
-        self._engine, self._language = engine, language
+        self._model = WhisperModel(str(decoder.folder), cpu_threads=decoder.threads, **decoder.placement)
+        self._decoder, self._language = decoder, language
 
     def __call__(self, samples: Samples, progress: Progress) -> Iterator[Segment]:
         from faster_whisper import BatchedInferencePipeline
@@ -53,9 +53,9 @@ class FasterWhisper:
         found, _ = BatchedInferencePipeline(self._model).transcribe(
             samples,
             language=self._language,
-            batch_size=self._engine.batch_size,
-            beam_size=self._engine.beam_size,
-            word_timestamps=self._engine.word_times,
+            batch_size=self._decoder.batch_size,
+            beam_size=self._decoder.beam_size,
+            word_timestamps=self._decoder.word_times,
         )
         return (self._segment(segment, len(samples) / SAMPLE_RATE, progress) for segment in found)
 
@@ -72,7 +72,7 @@ class FasterWhisper:
 class WhisperX:
     """pyannote voice detection, and word times from a wav2vec2 aligner, as in the paper."""
 
-    def __init__(self, engine: Engine, language: str, align_model: str | None) -> None:
+    def __init__(self, decoder: DecoderOptions, language: str, align_model: str | None) -> None:
         import whisperx
 
         # Left to itself, WhisperX logs to stdout.
@@ -82,18 +82,18 @@ class WhisperX:
         import whisperx.asr
 
         logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
-        self._engine = engine
+        self._decoder = decoder
         self._pipeline = whisperx.load_model(
-            str(engine.folder),
+            str(decoder.folder),
             language=language,
-            threads=engine.threads,
-            asr_options={"beam_size": engine.beam_size},
-            **engine.placement,
+            threads=decoder.threads,
+            asr_options={"beam_size": decoder.beam_size},
+            **decoder.placement,
         )
         self._aligner: tuple[Any, Any] | None = None
-        if engine.word_times:
+        if decoder.word_times:
             try:
-                self._aligner = whisperx.load_align_model(language, engine.device, model_name=align_model)
+                self._aligner = whisperx.load_align_model(language, decoder.device, model_name=align_model)
             except Exception as error:
                 _warn_of_no_word_times("could not be loaded", error)
 
@@ -102,12 +102,12 @@ class WhisperX:
 
         found = self._pipeline.transcribe(
             samples,
-            batch_size=self._engine.batch_size,
+            batch_size=self._decoder.batch_size,
             progress_callback=lambda percent: progress(percent / 100),
         )["segments"]
         if self._aligner and found:
             try:
-                found = whisperx.align(found, *self._aligner, samples, self._engine.device)["segments"]
+                found = whisperx.align(found, *self._aligner, samples, self._decoder.device)["segments"]
             except Exception as error:
                 # It loads NLTK's sentence splitter only now, from the network the first time.
                 _warn_of_no_word_times("failed", error)

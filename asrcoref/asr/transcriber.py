@@ -13,13 +13,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
-from asrcoref.asr.audio import Window, one_ahead, read_windows
-from asrcoref.asr.backends import Engine, FasterWhisper, Progress, WhisperX
+from asrcoref.asr.audio import AudioChunk, one_ahead, read_windows
+from asrcoref.asr.backends import DecoderOptions, FasterWhisper, Progress, WhisperX
 from asrcoref.asr.models import folder_digest, resolve_model
+from asrcoref.cores import choose_threads
 from asrcoref.errors import InputError, ModelError, StrPath, first_line, require_extra
 from asrcoref.formats.files import file_digest
 from asrcoref.languages import language_code
-from asrcoref.runtime import choose_device, choose_threads, disable_telemetry
+from asrcoref.runtime import choose_device, disable_telemetry
 from asrcoref.transcript import Segment, TimedWord, Transcript
 
 DEFAULT_MODEL = "large-v3"
@@ -41,7 +42,9 @@ def default_precision_and_batch(device: str) -> tuple[str, int]:
 
 
 class Transcriber:
-    """`model` is a Whisper size, a folder or a Hugging Face checkpoint. It loads on first use.
+    """Whisper, which turns audio into a `Transcript`. It needs the `asr` extra.
+
+    `model` is a Whisper size, a folder or a Hugging Face checkpoint. It loads on first use.
 
     `reproducible` holds WhisperX's torch models to one thread, for their sums depend on the number.
     """
@@ -57,7 +60,7 @@ class Transcriber:
         compute_type: str | None = None,
         batch_size: int | None = None,
         align_model: str | None = None,
-        beam_size: int = 5,
+        beam_size: int = DEFAULTS["beam_size"],
         word_times: bool = True,
         revision: str | None = None,
         reproducible: bool = False,
@@ -107,8 +110,8 @@ class Transcriber:
         return Transcript(tuple(segments), path.stem, self._language, provenance)
 
     def _prepared(
-        self, windows: Iterator[Window], progress: Progress
-    ) -> Iterator[tuple[Window, Iterator[Segment]]]:
+        self, windows: Iterator[AudioChunk], progress: Progress
+    ) -> Iterator[tuple[AudioChunk, Iterator[Segment]]]:
         recognise, before = self._loaded[0], 0.0
         for window in windows:
 
@@ -162,7 +165,7 @@ class Transcriber:
             model = resolve_model(
                 self._model, precision, self._model_identity.get("revision") or self._revision
             )
-            engine = Engine(
+            decoder = DecoderOptions(
                 model.folder,
                 device,
                 precision,
@@ -174,9 +177,9 @@ class Transcriber:
             is_whisperx = self._backend == Backend.WHISPERX
             try:
                 recognise: WhisperX | FasterWhisper = (
-                    WhisperX(engine, self._language, self._align_model)
+                    WhisperX(decoder, self._language, self._align_model)
                     if is_whisperx
-                    else FasterWhisper(engine, self._language)
+                    else FasterWhisper(decoder, self._language)
                 )
             except (RuntimeError, ValueError, OSError) as error:
                 raise ModelError(
@@ -188,7 +191,7 @@ class Transcriber:
             "revision": model.revision,
             "device": device.partition(":")[0],
             "compute_type": precision,
-            "batch_size": engine.batch_size,
+            "batch_size": decoder.batch_size,
             "versions": {package: version(package) for package in packages},
         }
 

@@ -1,10 +1,9 @@
-"""The command line. Commands import their stage only when they run, so that `--help` is instant."""
+"""The command line. It only parses: a command imports its stage when it runs, so that `--help` is instant."""
 
 import io
 import logging
 import os
 import sys
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -13,7 +12,9 @@ import asrcoref
 from asrcoref.cli import (
     checking,
     corpus,
+    correcting,
     demo,
+    explaining,
     gtm,
     projecting,
     recipes,
@@ -24,41 +25,67 @@ from asrcoref.cli import (
     syntax,
     transcribing,
 )
-from asrcoref.cli.common import USAGE_ERROR, MessageHandler, say
+from asrcoref.cli.common import USAGE_ERROR
+from asrcoref.cli.groups import CommandGroup, application
+from asrcoref.display.terminal import MessageHandler, say
 from asrcoref.errors import AsrcorefError
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+_GTM = CommandGroup(
+    "Pick a pronoun's antecedent from two given candidates, with Coref-MTL.",
+    {
+        "Commands": {
+            "train": gtm.train,
+            "evaluate": gtm.evaluate,
+            "predict": gtm.predict,
+            "resolve": gtm.resolve,
+            "extract": gtm.extract,
+        }
+    },
 )
-COMMANDS: tuple[Callable[..., None], ...] = (
-    demo.demo,
-    recipes.init,
-    recipes.run,
-    transcribing.transcribe,
-    projecting.align,
-    projecting.project_annotations,
-    checking.filter_sentences,
-    syntax.reparse,
-    syntax.move_heads,
-    checking.validate,
-    corpus.split,
-    corpus.stats,
-    releases.release,
-    releases.verify,
-    releases.diff,
-    *reviewing.COMMANDS,
-    resolving.train,
-    resolving.predict,
-    recipes.experiment,
-    *scoring.COMMANDS,
+COMMANDS = CommandGroup(
+    "Move coreference annotation from human transcripts onto ASR transcripts, as valid CorefUD.\n\n"
+    "Exit status: 0 done; 1 a check or some documents failed; 2 wrong usage or unreadable input.",
+    {
+        "Build a corpus from a recipe": {
+            "demo": demo.demo,
+            "init": recipes.init,
+            "run": recipes.run,
+            "prune": recipes.prune,
+        },
+        "Run one stage": {
+            "transcribe": transcribing.transcribe,
+            "align": projecting.align,
+            "project-annotations": projecting.project_annotations,
+            "filter": checking.filter_sentences,
+            "reparse": syntax.reparse,
+            "move-heads": syntax.move_heads,
+            "split": corpus.split,
+        },
+        "Review and correct": {
+            "report": reviewing.report,
+            "review": reviewing.review,
+            "export-sheet": reviewing.export_sheet,
+            "import-sheet": reviewing.import_sheet,
+            "sign-off": reviewing.sign_off,
+            "derive-corrections": correcting.derive_corrections,
+            "apply-corrections": correcting.apply_corrections,
+        },
+        "Check and release": {
+            "validate": checking.validate,
+            "stats": corpus.stats,
+            "release": releases.release,
+            "verify": releases.verify,
+            "diff": releases.diff,
+        },
+        "Train and use resolvers": {
+            "train": resolving.train,
+            "predict": resolving.predict,
+            "experiment": recipes.experiment,
+            "gtm": _GTM,
+        },
+        "Evaluate": {"score": scoring.score, "compare": explaining.compare, "errors": explaining.errors},
+    },
 )
-for command in COMMANDS:
-    app.command("filter" if command is checking.filter_sentences else None)(command)
-app.add_typer(gtm.app, name="gtm")
 
 
 def _print_version(is_asked: bool) -> None:
@@ -67,16 +94,12 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Move coreference annotation from human transcripts onto ASR transcripts, as valid CorefUD.
-
-    Exit status: 0 done; 1 a check or some documents failed; 2 wrong usage or unreadable input.
-    """
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -86,7 +109,7 @@ def main(arguments: list[str] | None = None) -> None:
     log.handlers, log.propagate = [MessageHandler()], False
     log.setLevel(logging.INFO)
     try:
-        app(arguments, prog_name="asrcoref")
+        application(COMMANDS, _root)(arguments, prog_name="asrcoref")
     except AsrcorefError as error:
         say(f"error: {error}")
         sys.exit(USAGE_ERROR)

@@ -1,23 +1,15 @@
-"""What the commands share: options, messages and progress, all on stderr."""
+"""The options and exit statuses that commands share."""
 
-import logging
-import re
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any, Literal
 
 import typer
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 DATA_FAILED = 1
 USAGE_ERROR = 2
 
-Source = Annotated[Path, typer.Argument(metavar="IN", help="A CorefUD file.")]
-Output = Annotated[Path, typer.Option("--output", "-o", help="The CorefUD file to write.")]
+InputCorpus = Annotated[Path, typer.Argument(metavar="IN", help="A CorefUD file.")]
+OutputCorpus = Annotated[Path, typer.Option("--output", "-o", help="The CorefUD file to write.")]
 LanguageCode = Annotated[str, typer.Option("--language", help="A code such as fr or en.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 Threads = Annotated[
@@ -26,47 +18,28 @@ Threads = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def printable(text: str) -> str:
-    """Users' text must not drive the terminal, or start a line of its own."""
-    return re.sub("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
+def setting(text: str, shown: object, *names: str, **limits: Any) -> Any:
+    """An option whose default is its stage's, which is too slow to import for `--help`.
+
+    So the parameter's own default is `None`, and a test holds `shown` to the stage's.
+    """
+    return typer.Option(*names, help=f"{text}  [default: {shown}]", show_default=False, **limits)
 
 
-def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+def given(**options: Any) -> dict[str, Any]:
+    """Those that the user gave."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def fail_if(has_failed: object) -> None:
+    if has_failed:
+        raise typer.Exit(DATA_FAILED)
 
 
-class MessageHandler(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
-
-
-def progress_bar() -> "Progress":
-    """It shows only on a terminal."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeElapsedColumn(),
-    )
-    return Progress(
-        *columns,
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-        disable=not sys.stderr.isatty(),
-    )
-
-
-@contextmanager
-def share_bar(description: str) -> Iterator[Callable[[float], None]]:
-    """For work that tells what share of it is done."""
-    with progress_bar() as bar:
-        task = bar.add_task(description, total=1)
-        yield lambda share: bar.update(task, completed=share)
+MinMatch = Annotated[
+    float | None, setting("The share of a document's words that must be found.", 0.3, min=0, max=1)
+]
+Manifest = Annotated[
+    Path | None, typer.Option(help="A CSV with document and recording, and maybe start and end.")
+]
+Backend = Annotated[Literal["whisperx", "faster-whisper"] | None, setting("What runs Whisper.", "whisperx")]

@@ -1,20 +1,19 @@
 """`split` and `stats`."""
 
-import json
 import math
 import re
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from asrcoref.cli.common import DATA_FAILED, AsJson, Source, count, say
+from asrcoref.cli.common import AsJson, InputCorpus, fail_if, given, setting
+from asrcoref.display.terminal import count, say
 from asrcoref.errors import AsrcorefError
 
 
 def split(
-    source: Source,
+    source: InputCorpus,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for SPLIT.conllu.")],
     more: Annotated[
         list[str] | None, typer.Argument(metavar="[VALUE]...", help="Further values of --like or --ratio.")
@@ -26,38 +25,37 @@ def split(
     ratio: Annotated[
         list[str] | None, typer.Option(metavar="SHARE...", help="80 10 10, or train=0.9 dev=0.1.")
     ] = None,
-    seed: Annotated[int, typer.Option(help="For --ratio.")] = 0,
+    seed: Annotated[int | None, setting("For --ratio.", 0)] = None,
     by_recording: Annotated[
         bool, typer.Option("--by-recording", help="With --ratio, keep a recording in one split.")
     ] = False,
+    recording_key: Annotated[
+        Literal["name", "file"] | None,
+        setting("Draw by the recording's name, or by its file's as a recipe does.", "name"),
+    ] = None,
+    recordings: Annotated[Path | None, typer.Option(help="Their folder, for --recording-key file.")] = None,
 ) -> None:
     """Divide a corpus into splits, document by document."""
-    from asrcoref.corpus import splits
+    from asrcoref.corpus.splits import UNASSIGNED
+    from asrcoref.stages.split import split_corpus
 
-    if sum(map(bool, (like, manifest, ratio))) != 1 or (manifest and more):
+    if more and not (like or ratio):
         raise AsrcorefError("give one of --like SPLIT.conllu..., --manifest CSV and --ratio SHARE...")
-    models = [*like, *(more or ())] if like else []
-    if manifest:
-        assignment = splits.splits_from_manifest(manifest)
-    elif like:
-        assignment = splits.splits_like(models)
-    else:
-        assignment = splits.splits_by_ratio(
-            source, _shares([*(ratio or ()), *(more or ())]), seed, by_recording
-        )
-    written = splits.write_splits(source, assignment, output, models)
+    written = split_corpus(
+        source,
+        output,
+        like=[*like, *(more or ())] if like else (),
+        manifest=manifest,
+        ratio=_shares([*ratio, *(more or ())]) if ratio else (),
+        by_recording=by_recording,
+        recordings=recordings,
+        **given(seed=seed, recording_key=recording_key),
+    )
     for name, documents in written.items():
         say(f"{output / name}.conllu: {count(len(documents), 'document')}.")
-    for stale in sorted(
-        file
-        for file in output.glob("*.conllu")
-        if file.stem not in written and file.stem in (*splits.USUAL_SPLITS, splits.UNASSIGNED)
-    ):
-        say(f"warning: {stale} is not from this run, and may share documents with it.")
-    for name in written.get(splits.UNASSIGNED, ()):
+    for name in written.get(UNASSIGNED, ()):
         say(f"error: {name} is in no split. Add it to one.")
-    if splits.UNASSIGNED in written:
-        raise typer.Exit(DATA_FAILED)
+    fail_if(UNASSIGNED in written)
 
 
 def _shares(values: list[str]) -> dict[str, float]:
@@ -86,24 +84,7 @@ def stats(
     style: Annotated[Literal["text", "markdown", "csv", "json"], typer.Option("--format")] = "text",
 ) -> None:
     """Count documents, words, entities and mentions, as in the paper's Table 1."""
-    from asrcoref.corpus.statistics import TABLE_ROWS, statistics
-    from asrcoref.formats.corefud_reader import read_corefud
-    from asrcoref.formats.layout import plain_table
-    from asrcoref.formats.tables import table_writer
+    from asrcoref.corpus.statistics import statistics
+    from asrcoref.display.corpus import print_statistics
 
-    counted = [statistics(read_corefud(file)) for file in files]
-    records = [
-        {"file": str(f), **{key: round(getattr(s, key), 1) for key in TABLE_ROWS}}
-        for f, s in zip(files, counted, strict=True)
-    ]
-    if as_json or style == "json":
-        print(json.dumps(records, indent=2))
-    elif style == "csv":
-        write = table_writer(sys.stdout, ["file", *TABLE_ROWS], ",")
-        for record in records:
-            write(record.values())
-    else:
-        names = [file.stem for file in files]
-        header = ["Statistics", *(names if len(set(names)) == len(names) else map(str, files))]
-        rows = [[label, *(s.cell(key) for s in counted)] for key, label in TABLE_ROWS.items()]
-        print(plain_table([header, *rows], style))
+    print_statistics(files, list(map(statistics, files)), "json" if as_json else style)

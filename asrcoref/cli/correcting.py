@@ -1,16 +1,16 @@
 """`apply-corrections` and `derive-corrections`."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from asrcoref.cli.common import DATA_FAILED, AsJson, LanguageCode, Output, count, say
+from asrcoref.cli.common import AsJson, LanguageCode, OutputCorpus, fail_if
+from asrcoref.display.terminal import count, print_json, say
 
 if TYPE_CHECKING:
-    from asrcoref.pipeline.correcting import CorrectionSummary
+    from asrcoref.stages.correct import CorrectionSummary
 
 Silver = Annotated[Path, typer.Argument(help="The projected corpus, before any correction.")]
 
@@ -18,7 +18,7 @@ Silver = Annotated[Path, typer.Argument(help="The projected corpus, before any c
 def apply_corrections(
     silver: Silver,
     corrections: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of corrections.")],
-    output: Output,
+    output: OutputCorpus,
     silver_ledger: Annotated[Path | None, typer.Option(help="The ledger of SILVER.")] = None,
     ledger: Annotated[
         Path | None, typer.Option(help="A TSV file for that ledger, brought up to date.")
@@ -27,9 +27,9 @@ def apply_corrections(
     as_json: AsJson = False,
 ) -> None:
     """Replay corrections, and list those that no longer fit."""
-    from asrcoref.pipeline import correcting
+    from asrcoref.stages import correct
 
-    summary = correcting.apply_corrections(
+    summary = correct.apply_corrections(
         silver, corrections, output, silver_ledger=silver_ledger, ledger=ledger, language=language
     )
     conclude(summary, f"{output}: {_counts(summary, 'applied')}, {len(summary.problems):,} stale.", as_json)
@@ -48,9 +48,9 @@ def derive_corrections(
     as_json: AsJson = False,
 ) -> None:
     """Turn the differences between a silver file and a corrected copy into corrections."""
-    from asrcoref.pipeline import correcting
+    from asrcoref.stages import derive
 
-    summary = correcting.derive_corrections(
+    summary = derive.derive_corrections(
         silver, corrected, output, language=language, heads=heads, append=append, sign_off=sign_off
     )
     conclude(summary, f"{output}: {_counts(summary, 'derived')}.", as_json)
@@ -63,11 +63,10 @@ def _counts(summary: "CorrectionSummary", verb: str) -> str:
 
 def conclude(summary: "CorrectionSummary", message: str, as_json: bool = False) -> None:
     if as_json:
-        print(json.dumps(asdict(summary), indent=2))
+        print_json(asdict(summary))
     for warning in summary.warnings:
         say(f"warning: {warning}")
     for problem in summary.problems:
         say(f"error: {problem}")
     say(message)
-    if summary.problems:
-        raise typer.Exit(DATA_FAILED)
+    fail_if(summary.problems)

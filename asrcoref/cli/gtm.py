@@ -1,38 +1,19 @@
 """The `gtm` commands: which of two given candidates a pronoun refers to."""
 
-import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from asrcoref.cli.common import (
-    DATA_FAILED,
-    AsJson,
-    Device,
-    LanguageCode,
-    Threads,
-    count,
-    printable,
-    say,
-    share_bar,
-)
-from asrcoref.cli.resolving import AttentionDropout, Encoder, Force, FrozenLayers, Layers, ModelOutput
+from asrcoref.cli.common import AsJson, Device, LanguageCode, Threads, fail_if, given, setting
+from asrcoref.cli.resolving import AttentionDropout, Force, FrozenLayers, Layers, ModelOutput
+from asrcoref.display.progress import share_bar
+from asrcoref.display.terminal import count, print_json, printable, say
 
-if TYPE_CHECKING:
-    from asrcoref.resolvers.gtm.examples import Choice
-
-app = typer.Typer(
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    help="Pick a pronoun's antecedent from two given candidates, with Coref-MTL.",
-)
-
-Model = Annotated[Path, typer.Argument(help="A folder that `gtm train` wrote.")]
+ModelFolder = Annotated[Path, typer.Argument(help="A folder that `gtm train` wrote.")]
 _FORMATS = "In GAP's, DPR's or Winogender's format."
 
 
-@app.command()
 def train(
     files: Annotated[list[Path], typer.Argument(metavar="TRAIN...", help=_FORMATS)],
     output: ModelOutput,
@@ -40,7 +21,9 @@ def train(
     held_out: Annotated[
         float | None, typer.Option(help="Without --dev, the share of TRAIN that does.")
     ] = None,
-    encoder: Encoder = "FacebookAI/roberta-large",
+    encoder: Annotated[
+        str | None, setting("A Hugging Face name, or a folder.", "FacebookAI/roberta-large")
+    ] = None,
     epochs: Annotated[int, typer.Option(min=1, help="A shorter run gets higher learning rates.")] = 300,
     patience: Annotated[int, typer.Option(min=1, help="Stop after so many epochs without a gain.")] = 60,
     seed: Annotated[int, typer.Option(min=0)] = 0,
@@ -66,7 +49,7 @@ def train(
     force: Force = False,
 ) -> None:
     """Train Coref-MTL. The same command again resumes a run that was stopped."""
-    options = {name: value for name, value in locals().items() if value is not None}
+    options = given(**locals())
     from asrcoref.resolvers.folder import read_model_record
     from asrcoref.resolvers.gtm.curves import CURVES
     from asrcoref.resolvers.gtm.scores import MEASURE_NAMES
@@ -78,9 +61,8 @@ def train(
     say(f"{output}: {measure} {max(scores):.2f} on dev. {CURVES} there plots the losses and the weights.")
 
 
-@app.command()
 def evaluate(
-    model: Model,
+    model: ModelFolder,
     test: Annotated[Path, typer.Argument(help=_FORMATS)],
     against: Annotated[
         Path | None, typer.Option(help="The same examples on another text, as `gtm extract` pairs them.")
@@ -90,11 +72,11 @@ def evaluate(
     threads: Threads = None,
 ) -> None:
     """Score a model, beside the baseline that takes the nearer candidate."""
+    from asrcoref.display.gtm import BASELINE, as_records, evaluation_tables
     from asrcoref.resolvers.gtm.examples import nearest_candidate
     from asrcoref.resolvers.gtm.files import read_gtm, read_twins
     from asrcoref.resolvers.gtm.resolver import GtmResolver
     from asrcoref.resolvers.gtm.scores import compare_gtm, score_gtm
-    from asrcoref.resolvers.gtm.tables import BASELINE, as_records, evaluation_tables
 
     examples = read_gtm(test, need_answers=True)
     texts = {"Model": examples} | ({"Model, other text": read_twins(against, examples)} if against else {})
@@ -109,14 +91,13 @@ def evaluate(
         )
     if as_json:
         own, *other, baseline = as_records(systems, comparison).values()
-        print(json.dumps(own | {"baseline": baseline} | ({"against": other[0]} if other else {}), indent=2))
+        print_json(own | {"baseline": baseline} | ({"against": other[0]} if other else {}))
     else:
         print(evaluation_tables(systems, comparison))
 
 
-@app.command()
 def predict(
-    model: Model,
+    model: ModelFolder,
     examples: Annotated[Path, typer.Argument(metavar="INPUT", help=f"{_FORMATS} It needs no answers.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", help="GAP's submission format, or probabilities in a .json.")
@@ -125,29 +106,21 @@ def predict(
     threads: Threads = None,
 ) -> None:
     """Decide for A and for B in each example of a file."""
-    from asrcoref.formats.files import refuse_overwriting, write_whole
+    from asrcoref.formats.files import refuse_overwriting
+    from asrcoref.resolvers.gtm.choices import write_probabilities
     from asrcoref.resolvers.gtm.files import read_gtm, write_submission
     from asrcoref.resolvers.gtm.resolver import GtmResolver
 
     refuse_overwriting([output], [examples, *model.glob("**/*")])
-    given = read_gtm(examples)
+    asked = read_gtm(examples)
     with share_bar("Resolving") as advance:
-        choices = GtmResolver(model, device=device, threads=threads).predict(given, advance)
-    if output.suffix.lower() == ".json":
-        with write_whole(output) as file:
-            records = [{"id": choice.example.id, **_record(choice)} for choice in choices]
-            print(
-                json.dumps({"format_version": 1, "examples": records}, indent=1, ensure_ascii=False),
-                file=file,
-            )
-    else:
-        write_submission(choices, output)
+        choices = GtmResolver(model, device=device, threads=threads).predict(asked, advance)
+    (write_probabilities if output.suffix.lower() == ".json" else write_submission)(choices, output)
     say(f"{output}: {count(len(choices), 'example')}.")
 
 
-@app.command()
 def resolve(
-    model: Model,
+    model: ModelFolder,
     text: str,
     pronoun: str,
     a: Annotated[str, typer.Argument(help="A candidate, as the text spells it.")],
@@ -157,6 +130,7 @@ def resolve(
     threads: Threads = None,
 ) -> None:
     """Say which of two candidates a pronoun refers to, in a sentence of yours."""
+    from asrcoref.resolvers.gtm.choices import choice_record
     from asrcoref.resolvers.gtm.examples import GtmExample
     from asrcoref.resolvers.gtm.resolver import GtmResolver
 
@@ -168,7 +142,7 @@ def resolve(
         say(f"warning: the text has the {' and a '.join(example.repeated)} twice or more. Taken: {starts}.")
     (choice,) = GtmResolver(model, device=device, threads=threads).predict([example])
     if as_json:
-        print(json.dumps(_record(choice), indent=2))
+        print_json(choice_record(choice))
         return
     print(printable(choice.antecedent))
     for words, probability in zip(example.words[1:], choice.probabilities, strict=True):
@@ -177,7 +151,6 @@ def resolve(
         say("warning: the model finds neither candidate likely.")
 
 
-@app.command()
 def extract(
     corpora: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="CorefUD files.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The examples, in GAP's format.")],
@@ -186,34 +159,29 @@ def extract(
         typer.Option(help="The same documents on ASR text. Only examples that both have are kept."),
     ] = None,
     projection_output: Annotated[Path | None, typer.Option(help="The examples on that text.")] = None,
-    reach: Annotated[int, typer.Option(min=1, help="Words before a pronoun that may hold a candidate.")] = 50,
-    pool: Annotated[int, typer.Option(min=2, help="Candidates are of the last so many entities named.")] = 4,
+    reach: Annotated[
+        int | None, setting("Words before a pronoun that may hold a candidate.", 50, min=1)
+    ] = None,
+    pool: Annotated[
+        int | None, setting("Candidates are of the last so many entities named.", 4, min=2)
+    ] = None,
     language: LanguageCode = "fr",
 ) -> None:
     """Make examples of a corpus's third-person pronouns, each with its antecedent and a wrong candidate."""
-    from asrcoref.pipeline.extracting import extract_files
+    from asrcoref.stages.extract import ExtractSettings, extract_files
 
-    summary = extract_files(corpora, output, projection, projection_output, language, reach, pool)
+    summary = extract_files(
+        corpora,
+        output,
+        projection,
+        projection_output,
+        language,
+        ExtractSettings.given(reach=reach, pool=pool),
+    )
     for failure in summary.failures:
         say(f"error: {failure}")
     written = f"{output} and {projection_output}" if projection_output else output
     say(f"{written}: {count(summary.examples, 'example')}.")
     if reasons := ", ".join(f"{number:,} {reason}" for reason, number in summary.left_out.most_common()):
         say(f"Pronouns left out: {reasons}.")
-    if summary.failures:
-        raise typer.Exit(DATA_FAILED)
-
-
-def _record(choice: "Choice") -> dict[str, Any]:
-    example = choice.example
-    pronoun, a, b = (
-        {"text": words, "offset": start}
-        for words, (start, _) in zip(example.words, example.spans, strict=True)
-    )
-    judged = (
-        candidate | {"probability": round(probability, 4), "coref": decision}
-        for candidate, probability, decision in zip(
-            (a, b), choice.probabilities, choice.decisions, strict=True
-        )
-    )
-    return {"antecedent": choice.antecedent, "pronoun": pronoun, **dict(zip("ab", judged, strict=True))}
+    fail_if(summary.failures)

@@ -1,26 +1,15 @@
 """`train` and `predict`."""
 
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from asrcoref.cli.common import (
-    DATA_FAILED,
-    Device,
-    LanguageCode,
-    Threads,
-    count,
-    printable,
-    progress_bar,
-    say,
-    share_bar,
-)
-from asrcoref.cli.transcribing import Backend
+from asrcoref.cli.common import Backend, Device, LanguageCode, Threads, fail_if, given, setting
+from asrcoref.display.progress import name_bar, share_bar
+from asrcoref.display.terminal import count, say
 
 ModelOutput = Annotated[Path, typer.Option("--output", "-o", help="The model's folder.")]
-Encoder = Annotated[str, typer.Option(help="A Hugging Face name, or a folder.")]
 Layers = Annotated[int | None, typer.Option(help="Use only so many of the encoder's lowest layers.")]
 FrozenLayers = Annotated[
     int | None, typer.Option(help="Do not train the embeddings, nor so many of the lowest layers.")
@@ -34,8 +23,10 @@ def train(
     dev: Annotated[Path, typer.Option(help="A CorefUD file whose CoNLL score picks the epoch to keep.")],
     output: ModelOutput,
     architecture: Annotated[Literal["corpipe", "wl-coref"], typer.Option()] = "corpipe",
-    encoder: Encoder = "almanach/camembertav2-base",
-    epochs: Annotated[int, typer.Option(min=1)] = 40,
+    encoder: Annotated[
+        str | None, setting("A Hugging Face name, or a folder.", "almanach/camembertav2-base")
+    ] = None,
+    epochs: Annotated[int | None, setting("Passes over the data.", 40, min=1)] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     restyle: Annotated[
         bool, typer.Option("--restyle", help="Also learn from human transcripts rewritten as Whisper writes.")
@@ -59,7 +50,7 @@ def train(
     force: Force = False,
 ) -> None:
     """Train a resolver. The same command again resumes a run that was stopped."""
-    options = {name: value for name, value in locals().items() if value is not None}
+    options = given(**locals())
     from asrcoref.resolvers import training
 
     with share_bar("Training") as advance:
@@ -77,8 +68,8 @@ def predict(
         bool, typer.Option("--json", help="Write chains, whatever the output's name.")
     ] = False,
     parser: Annotated[str | None, typer.Option(help="A Stanza model with which to parse first.")] = None,
-    whisper: Annotated[str, typer.Option(help="The Whisper model, for audio.")] = "large-v3",
-    backend: Backend = "whisperx",
+    whisper: Annotated[str | None, setting("The Whisper model, for audio.", "large-v3")] = None,
+    backend: Backend = None,
     device: Device = "auto",
     threads: Threads = None,
 ) -> None:
@@ -86,35 +77,23 @@ def predict(
 
     A model that was trained on ANCOR never links je, vous or nous, for ANCOR does not.
     """
-    from asrcoref.asr.transcriber import Transcriber
-    from asrcoref.pipeline.predicting import find_inputs, predict_files
-    from asrcoref.resolvers.resolver import Resolver
-    from asrcoref.syntax.parser import Parser
+    from asrcoref.stages.predict import PredictSettings, predict_files
+    from asrcoref.stages.transcribe import TranscribeSettings
 
-    files = find_inputs(inputs, output)
-    resolver = Resolver(model, device=device, threads=threads)
-
-    @cache
-    def transcriber() -> Transcriber:
-        return Transcriber(
-            whisper, backend=backend, language=resolver.language, device=device, threads=threads
-        )
-
-    with progress_bar() as bar:
-        task = bar.add_task("Resolving", total=None)
+    with name_bar("Resolving") as show:
         summary = predict_files(
-            files,
+            inputs,
             output,
-            resolver,
-            lambda audio: transcriber().transcribe(audio),
-            Parser(parser, language=resolver.language, device=device, threads=threads) if parser else None,
-            as_json or output.suffix.lower() == ".json",
-            lambda name: bar.update(task, description=printable(name)),
+            PredictSettings.given(model=model, device=device),
+            whisper=TranscribeSettings.given(model=whisper, backend=backend, device=device),
+            stanza=parser,
+            threads=threads,
+            as_chains=as_json,
+            on_document=show,
         )
     for file in summary.silent:
         say(f"warning: {file} has no words.")
     for failure in summary.failures:
         say(f"error: {failure}")
     say(f"{output}: {count(summary.documents, 'document')}, {count(summary.mentions, 'mention')}.")
-    if summary.failures:
-        raise typer.Exit(DATA_FAILED)
+    fail_if(summary.failures)

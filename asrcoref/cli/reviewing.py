@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from asrcoref.cli.common import DATA_FAILED, count, say
-from asrcoref.cli.correcting import apply_corrections, conclude, derive_corrections
+from asrcoref.cli.common import (
+    fail_if,
+)
+from asrcoref.cli.correcting import conclude
+from asrcoref.display.terminal import (
+    count,
+    say,
+)
 from asrcoref.errors import InputError
 
 if TYPE_CHECKING:
-    from asrcoref.pipeline.reviewing import RunFiles
+    from asrcoref.review.queue.files import RunFiles
 
 Silver = Annotated[
     Path,
@@ -20,45 +26,48 @@ Silver = Annotated[
 Human = Annotated[
     list[Path] | None, typer.Option(help="The annotated human transcripts. It may be repeated.")
 ]
-Ledger = Annotated[Path | None, typer.Option(help="The ledger that was written with the corpus.")]
+LedgerFile = Annotated[Path | None, typer.Option(help="The ledger that was written with the corpus.")]
 Corrections = Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of corrections.")]
 Documents = Annotated[
     list[str] | None,
     typer.Option("--document", help="Only this id, or such ids as 'ESLO-01*'. It may be repeated."),
 ]
-Work = Annotated[Path | None, typer.Option(metavar="DIR", help="The recipe's work folder.")]
-Language = Annotated[str | None, typer.Option(help="A code such as en. By default the recipe's, or fr.")]
+WorkOption = Annotated[Path | None, typer.Option(metavar="DIR", help="The recipe's work folder.")]
+RecipeLanguage = Annotated[
+    str | None, typer.Option(help="A code such as en. By default the recipe's, or fr.")
+]
 
 
-def _files(source: Path, work: Path | None, is_corrected: bool = False, **given: Any) -> "RunFiles":
+def _files(source: Path, work: Path | None, is_corrected: bool = False, **options: Any) -> "RunFiles":
     """An option that is given wins over the recipe."""
-    from asrcoref.pipeline.reviewing import RunFiles
+    from asrcoref.recipe.outputs import files_of_run
+    from asrcoref.review.queue.files import RunFiles
 
     is_recipe = source.suffix.lower() == ".toml"
     if work and not is_recipe:
         raise InputError(source, "--work goes with a recipe. Give a RECIPE.toml, or leave --work out.")
-    files = RunFiles.of_recipe(source, work, is_corrected) if is_recipe else RunFiles(source)
-    return replace(files, **{name: value for name, value in given.items() if value})
+    files = files_of_run(source, work, is_corrected) if is_recipe else RunFiles(source)
+    return replace(files, **{name: value for name, value in options.items() if value})
 
 
 def report(
     corpus: Annotated[Path, typer.Argument(help="A projected corpus, or a RECIPE.toml that has been run.")],
     human: Human = None,
-    ledger: Ledger = None,
+    ledger: LedgerFile = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="The HTML file to write.")] = Path(
         "report.html"
     ),
     title: Annotated[str | None, typer.Option(help="By default, the name of the first argument.")] = None,
-    work: Work = None,
-    language: Language = None,
+    work: WorkOption = None,
+    language: RecipeLanguage = None,
 ) -> None:
     """Write one HTML page with a run's totals, and the two transcripts side by side."""
-    from asrcoref.pipeline import reviewing
+    from asrcoref.stages import report as stage
 
     files = _files(corpus, work, is_corrected=True, human=human, ledger=ledger, language=language)
     if not (files.human and files.ledger):
         raise InputError(corpus, "a report compares it with its source. Give --human and --ledger.")
-    reviewing.report(
+    stage.report(
         files.corpus, files.human, files.ledger, output, title=title or corpus.stem, language=files.language
     )
     say(f"{output}: open it in a browser.")
@@ -68,39 +77,41 @@ def review(
     silver: Silver,
     corrections: Corrections = None,
     human: Human = None,
-    ledger: Ledger = None,
+    ledger: LedgerFile = None,
     audio: Annotated[Path | None, typer.Option(help="The recording, or a folder of them.")] = None,
     documents: Documents = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8765,
     browser: Annotated[bool, typer.Option(help="Open the page, if this is run from a terminal.")] = True,
-    work: Work = None,
-    language: Language = None,
+    work: WorkOption = None,
+    language: RecipeLanguage = None,
 ) -> None:
     """Check and correct a corpus in a local page, the doubtful places first."""
     import os
     import sys
     import webbrowser
 
-    from asrcoref.pipeline.reviewing import open_desks
-    from asrcoref.review.server import serve
+    from asrcoref.review.page.server import serve
+    from asrcoref.review.queue.files import open_reviews
 
     files = _files(
         silver, work, corrections=corrections, human=human, ledger=ledger, audio=audio, language=language
     )
-    desks = open_desks(files, documents or ())
+    reviews = open_reviews(files, documents or ())
     _warn_of_blind_spots(files)
-    doubtful = sum(bool(place.doubts) and not place.is_accepted for desk in desks for place in desk.places())
+    doubtful = sum(
+        bool(place.doubts) and not place.is_accepted for review in reviews for place in review.places()
+    )
     # With no display, `webbrowser` would start a text browser in this terminal.
     has_display = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
 
     def announce(address: str) -> None:
-        say(f"{count(len(desks), 'document')}, {count(doubtful, 'doubtful place')} to check.")
+        say(f"{count(len(reviews), 'document')}, {count(doubtful, 'doubtful place')} to check.")
         say(f"Every edit is saved in {files.corrections}. Ctrl+C stops the server.")
         print(address, flush=True)
         if browser and has_display and sys.stderr.isatty():
             webbrowser.open(address)
 
-    serve(desks, port, announce)
+    serve(reviews, port, announce)
 
 
 def _warn_of_blind_spots(files: "RunFiles") -> None:
@@ -115,17 +126,17 @@ def export_sheet(
     output: Annotated[Path, typer.Option("--output", "-o", help="The .csv or .tsv file to write.")],
     corrections: Corrections = None,
     human: Human = None,
-    ledger: Ledger = None,
+    ledger: LedgerFile = None,
     documents: Documents = None,
     everything: Annotated[bool, typer.Option("--all", help="Every sentence, doubtful or not.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace a file that exists.")] = False,
-    work: Work = None,
-    language: Language = None,
+    work: WorkOption = None,
+    language: RecipeLanguage = None,
 ) -> None:
     """Write the review queue as a table, to edit in a spreadsheet."""
     from asrcoref.formats.files import refuse_overwriting
-    from asrcoref.pipeline.reviewing import open_desks
-    from asrcoref.review.sheet import write_sheet
+    from asrcoref.review.queue.files import open_reviews
+    from asrcoref.review.sheet.rows import write_sheet
 
     files = _files(silver, work, corrections=corrections, human=human, ledger=ledger, language=language)
     refuse_overwriting([output], [silver, *files.inputs])
@@ -133,7 +144,7 @@ def export_sheet(
         raise InputError(
             output, "it may hold edits that are not imported yet. Name another, or give --force."
         )
-    rows = write_sheet(open_desks(replace(files, audio=None), documents or ()), output, everything)
+    rows = write_sheet(open_reviews(replace(files, audio=None), documents or ()), output, everything)
     _warn_of_blind_spots(files)
     say(f"{output}: {count(rows, 'sentence')}. Edit `text`, mark `done`, and run `asrcoref import-sheet`.")
 
@@ -142,37 +153,33 @@ def import_sheet(
     silver: Silver,
     sheet: Annotated[Path, typer.Argument(help="The edited sheet, saved as CSV or TSV in UTF-8.")],
     corrections: Corrections = None,
-    work: Work = None,
-    language: Language = None,
+    work: WorkOption = None,
+    language: RecipeLanguage = None,
 ) -> None:
     """Turn an edited sheet into corrections, and list the rows that cannot be taken."""
-    from asrcoref.pipeline.reviewing import open_desks
-    from asrcoref.review import sheet as sheets
+    from asrcoref.review.queue.files import open_reviews
+    from asrcoref.review.sheet import rows as sheets
 
     files = _files(silver, work, corrections=corrections, language=language).alone()
-    summary = sheets.import_sheet(open_desks(files), sheet)
+    summary = sheets.import_sheet(open_reviews(files), sheet)
     for error in summary.refused:
         say(f"error: {error}")
     done = f"{count(summary.corrections, 'correction')} made, {count(summary.accepted, 'sentence')} accepted"
     say(f"{files.corrections}: {done}, {count(len(summary.refused), 'row')} refused.")
-    if summary.refused:
-        raise typer.Exit(DATA_FAILED)
+    fail_if(summary.refused)
 
 
 def sign_off(
     silver: Silver,
     documents: Annotated[list[str], typer.Argument(help="The ids of the documents that you have checked.")],
     corrections: Corrections = None,
-    work: Work = None,
-    language: Language = None,
+    work: WorkOption = None,
+    language: RecipeLanguage = None,
 ) -> None:
     """Declare documents gold, as they stand with their corrections."""
-    from asrcoref.pipeline import correcting
-    from asrcoref.pipeline.reviewing import open_desks
+    from asrcoref.review.queue.files import open_reviews
+    from asrcoref.stages import derive
 
     files = _files(silver, work, corrections=corrections, language=language).alone()
-    summary = correcting.sign_off(open_desks(files, documents))
+    summary = derive.sign_off(open_reviews(files, documents))
     conclude(summary, f"{files.corrections}: {count(len(summary.gold), 'document')} signed off.")
-
-
-COMMANDS = (report, review, export_sheet, import_sheet, sign_off, derive_corrections, apply_corrections)

@@ -1,19 +1,13 @@
 """What `score`, `compare` and `errors` share."""
 
-import os
-import sys
 from collections import Counter
-from collections.abc import Iterable
-from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+from asrcoref.display.terminal import distinct
 from asrcoref.errors import AsrcorefError
-
-if TYPE_CHECKING:
-    from asrcoref.formats.layout import Style
 
 OutputFormat = Literal["text", "json", "csv", "markdown", "latex"]
 
@@ -48,19 +42,3 @@ def system_names(responses: list[Path], names: list[str] | None) -> dict[str, Pa
     stems = Counter(path.stem for path in responses)
     made = distinct(path.stem if stems[path.stem] == 1 else str(path) for path in responses)
     return dict(zip(made, responses, strict=True))
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    """A name that repeats gets a number."""
-    taken: dict[str, None] = {}
-    for name in names:
-        choices = chain([name], (f"{name} ({number})" for number in count(2)))
-        taken[next(choice for choice in choices if choice not in taken)] = None
-    return list(taken)
-
-
-def table_style(output_format: OutputFormat) -> "Style":
-    """Text is coloured on a terminal, unless NO_COLOR is set."""
-    if output_format in ("markdown", "latex"):
-        return "markdown" if output_format == "markdown" else "latex"
-    return "ansi" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else "text"

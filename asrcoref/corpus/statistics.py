@@ -1,10 +1,9 @@
 """The counts of Table 1 in Milintsevich (2025)."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
-from asrcoref.document import Document
+from asrcoref.formats.corpora import Corpus, as_documents
 
 TABLE_ROWS = {
     "documents": "#documents",
@@ -46,9 +45,10 @@ class Statistics:
         return 100 * self.discontinuous / self.mentions if self.mentions else 0.0
 
 
-def statistics(documents: Iterable[Document]) -> Statistics:
+def statistics(documents: Corpus) -> Statistics:
+    """Count the documents, sentences, words, entities and mentions of a corpus."""
     total = Statistics()
-    for document in documents:
+    for document in as_documents(documents):
         sizes = Counter(mention.entity for _, mention in document.mentions())
         total += Statistics(
             documents=1,

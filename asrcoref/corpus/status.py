@@ -1,12 +1,16 @@
-"""Marks on a document: whether a reviewer has signed it off, and whether its text is a human's."""
+"""Marks on a document: a reviewer's sign-off, whether its text is a human's, and its word errors."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 
-from asrcoref.document import Document
+from asrcoref.document import Document, Sentence
 
 STATUS_KEY = "meta::annotation"
 GOLD, SILVER = "gold", "silver"
 TRANSCRIPT_KEY, HUMAN = "meta::transcript", "human"
+WORD_ERRORS_KEY = "meta::word_errors"
+"""A document that lost sentences in projection has it, for its own text no longer shows them."""
 
 
 def is_gold(document: Document) -> bool:
@@ -22,3 +26,14 @@ def with_status(document: Document, gold: bool) -> Document:
     """Silver carries no mark."""
     first = (sentence.with_comment(STATUS_KEY, GOLD if gold else None) for sentence in document.sentences[:1])
     return replace(document, sentences=(*first, *document.sentences[1:]))
+
+
+def with_word_errors(sentence: Sentence, counts: Iterable[tuple[int, int]]) -> Sentence:
+    """On a document's first sentence: the errors and the human words, raw and then normalised."""
+    return sentence.with_comment(WORD_ERRORS_KEY, " ".join(f"{errors}/{words}" for errors, words in counts))
+
+
+def noted_word_errors(document: Document) -> list[tuple[int, int]]:
+    note = document.sentences[0].get(WORD_ERRORS_KEY) if document.sentences else None
+    match = re.fullmatch(r"(\d{1,9})/(\d{1,9}) (\d{1,9})/(\d{1,9})", note or "")
+    return [(int(match[1]), int(match[2])), (int(match[3]), int(match[4]))] if match else []

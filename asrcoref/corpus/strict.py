@@ -1,11 +1,14 @@
 """Bring annotation from any dialect of CorefUD to the strict one that the official validator takes."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 from asrcoref.document import STANDARD_FIELDS, Bridge, Document, Mention
-from asrcoref.syntax.trees import is_parsed
+from asrcoref.errors import StrPath
+from asrcoref.formats.corpora.corefud.reader import survey
+from asrcoref.syntax.trees import is_parsed, with_deps
 
 ENTITY_TYPES = frozenset(
     "person place organization animal plant object substance time number abstract event other".split()
@@ -63,6 +66,25 @@ def standardise(document: Document) -> Document:
             )
         sentences.append(sentence)
     return Document(document.id, tuple(sentences), strict_fields(document.entity_fields))
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What must be alike in all the documents of one file."""
+
+    fields: Sequence[str]
+    fill_deps: bool
+    """A file with an empty node anywhere needs DEPS on every word."""
+
+    @classmethod
+    def of(cls, paths: Iterable[StrPath]) -> Self:
+        surveys = list(map(survey, paths))
+        fields = strict_fields(name for own, _ in surveys for name in own)
+        return cls(fields, any(has_empty_nodes for _, has_empty_nodes in surveys))
+
+    def apply(self, document: Document) -> Document:
+        sentences = tuple(map(with_deps, document.sentences)) if self.fill_deps else document.sentences
+        return Document(document.id, sentences, tuple(self.fields))
 
 
 class UniqueIds:

@@ -5,12 +5,11 @@ import shutil
 from functools import partial
 from pathlib import Path
 
+from asrcoref.engine.outputs import Output, OutputFolder
+from asrcoref.engine.store import Store
 from asrcoref.errors import InputError, MissingExtraError, ModelError, require_extra
-from asrcoref.pipeline.outputs import Output, Shelf
-from asrcoref.pipeline.runner import RunSummary
-from asrcoref.pipeline.running import run_recipe
-from asrcoref.pipeline.starting import recipe_text
-from asrcoref.pipeline.store import Store
+from asrcoref.recipe.init import recipe_text
+from asrcoref.recipe.run import RunSummary, run_recipe
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +24,9 @@ def run_demo(folder: Path, backend: str, threads: int | None) -> RunSummary:
     if not store.root.exists() and (taken := next((n for n in names if (folder / n).exists()), None)):
         raise InputError(folder / taken, "the demo would replace it. Give -o a new folder.")
     store.open()
-    shelf = Shelf(folder, store)
+    outputs = OutputFolder(folder, store)
     for name in _FILES:
-        shelf.put(name, Output(name, partial(shutil.copyfile, SAMPLE / name)))
+        outputs.put(name, Output(name, partial(shutil.copyfile, SAMPLE / name)))
     try:
         require_extra("syntax", "Parsing")
         stanza = "small"
@@ -48,7 +47,7 @@ def run_demo(folder: Path, backend: str, threads: int | None) -> RunSummary:
             licence="GPL-3.0-or-later",
             **source,
         )
-        shelf.put("recipe.toml", Output(text, lambda path: path.write_text(text, encoding="utf-8")))
+        outputs.put("recipe.toml", Output(text, lambda path: path.write_text(text, encoding="utf-8")))
         return run_recipe(folder / "recipe.toml", threads=threads)
 
     try:

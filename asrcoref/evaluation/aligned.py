@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count as count_from
 
-from asrcoref.alignment.aligner import Alignment, align_document
+from asrcoref.alignment.aligner import MIN_MATCH, Alignment, align_document
 from asrcoref.alignment.recording import Recording
 from asrcoref.document import Document
 from asrcoref.errors import MismatchError
-from asrcoref.evaluation.inputs import Corpus, Input, forms, same_recordings
-from asrcoref.evaluation.matching import Match, Settings, ZeroMatch
+from asrcoref.evaluation.inputs import Input, forms, same_recordings
+from asrcoref.evaluation.matching import Match, MatchSettings, ZeroMatch
 from asrcoref.evaluation.metrics import count
 from asrcoref.evaluation.scores import Scores
 from asrcoref.evaluation.spans import STEP, Span, node_number, roots, spans_of
+from asrcoref.formats.corpora import Corpus
 from asrcoref.memory import without_garbage_collection
 from asrcoref.projection.ledger import Fate, LedgerRow
 from asrcoref.projection.project import Policy, project_aligned
@@ -21,7 +22,7 @@ from asrcoref.transcript import Segment, Token, Transcript
 
 @dataclass(frozen=True)
 class AlignedScores:
-    """They add across documents, like `Scores`."""
+    """The scores of a response on another transcript than the key's. They add, like `Scores`."""
 
     scores: Scores = field(default_factory=Scores)
     """The response against the whole key, in which no response can match the `lost` mentions."""
@@ -56,13 +57,13 @@ def score_aligned(
     keep_singletons: bool = False,
     zero_match: ZeroMatch = "dependent",
     language: str = "fr",
-    min_match: float = 0.3,
+    min_match: float = MIN_MATCH,
 ) -> AlignedScores:
     """Like `score`, after the key is projected onto the words of the response.
 
     Raises `MismatchError` if a smaller share of a key document's words than `min_match` is found there.
     """
-    settings, total = Settings(match, keep_singletons, zero_match), AlignedScores()
+    settings, total = MatchSettings(match, keep_singletons, zero_match), AlignedScores()
     for name, ours, theirs in same_recordings(
         Input(key, "key", needs_heads=False), Input(response, "response", needs_heads=match == "head")
     ):

@@ -4,18 +4,22 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from os import PathLike
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from asrcoref.document import Document
 from asrcoref.errors import MismatchError, StrPath
 from asrcoref.evaluation.excerpts import Excerpt, Excerpts, in_characters
-from asrcoref.evaluation.inputs import Corpus, Input, nfc, same_texts
-from asrcoref.evaluation.matching import Settings, ZeroMatch
+from asrcoref.evaluation.inputs import Input, nfc, same_texts
+from asrcoref.evaluation.matching import MatchSettings, ZeroMatch
 from asrcoref.evaluation.spans import Span, spans_of
-from asrcoref.evaluation.taxonomy import ErrorKind, Fault, Side, find_faults
+from asrcoref.evaluation.taxonomy import Clustering, ErrorKind, Fault, find_faults
+from asrcoref.formats.corpora import Corpus
 from asrcoref.languages import get_language
 from asrcoref.memory import without_garbage_collection
 from asrcoref.projection.ledger import Fate, LedgerRow, read_ledger
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Wording = Literal["changed", "unchanged", "unlisted"]
 WORDINGS: tuple[Wording, ...] = ("changed", "unchanged", "unlisted")
@@ -47,6 +51,8 @@ class Place:
 
 @dataclass(frozen=True)
 class ErrorCase:
+    """One error of a response: its class, the mentions at fault, and the repair."""
+
     kind: ErrorKind
     document: str
     key: tuple[Place, ...]
@@ -83,13 +89,16 @@ class ErrorCase:
         }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ErrorAnalysis:
-    """`cases` are by document, and within one in an order in which their repairs give the key."""
+    """A response's errors. `cases` are by document, in an order in which their repairs give the key."""
 
     cases: tuple[ErrorCase, ...] = field(repr=False)
     key_mentions_by_asr: dict[Wording, int] | None = None
     """With a ledger, the key's mentions that are not singletons: what the split errors are out of."""
+
+    def __repr__(self) -> str:
+        return f"<ErrorAnalysis of {len(self.cases):,} errors>"
 
     @property
     def counts(self) -> dict[str, int]:
@@ -107,6 +116,17 @@ class ErrorAnalysis:
         cases = [case.as_dict() for case in self.cases]
         return {"counts": self.counts, **(split if self.key_mentions_by_asr else {}), "cases": cases}
 
+    def to_frame(self) -> "DataFrame":
+        """A pandas table with a row for each error."""
+        from asrcoref.display.frames import error_frame
+
+        return error_frame(self)
+
+    def _repr_html_(self) -> str:
+        from asrcoref.display.notebook import errors_html
+
+        return errors_html(self)
+
 
 def _counts(cases: Iterable[ErrorCase]) -> dict[str, int]:
     found = Counter(case.kind for case in cases)
@@ -123,14 +143,14 @@ def analyse_errors(
     language: str = "fr",
 ) -> ErrorAnalysis:
     """Sort the differences into eight classes, singletons aside. `ledger` is that of the key's projection."""
-    settings, profile = Settings(zero_match=zero_match), get_language(language)
+    settings, profile = MatchSettings(zero_match=zero_match), get_language(language)
     wordings = None if ledger is None else _Wordings(ledger)
     cases: list[ErrorCase] = []
     key_mentions: Counter[Wording] = Counter()
     for name, ours, theirs in same_texts(
         Input(key, "key", needs_heads=True), Input(response, "response", needs_heads=True)
     ):
-        sides = Side(ours, spans_of(ours), profile), Side(theirs, spans_of(theirs), profile)
+        sides = Clustering(ours, spans_of(ours), profile), Clustering(theirs, spans_of(theirs), profile)
         excerpts = Excerpts(*sides)
         for fault in sorted(find_faults(*sides, settings.zero_match), key=_repair_order):
             in_key = tuple(_place(ours, span) for span in fault.key)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from asrcoref.evaluation.spans import Span
-from asrcoref.evaluation.taxonomy import Fault, Side
+from asrcoref.evaluation.taxonomy import Clustering, Fault
 
 # Words shown on each side of a mention, and mentions at fault shown for one error.
 WINDOW = 8
@@ -27,7 +27,7 @@ class Excerpt(NamedTuple):
 
 
 class Excerpts:
-    def __init__(self, key: Side, response: Side) -> None:
+    def __init__(self, key: Clustering, response: Clustering) -> None:
         self._key, self._response = key, response
         self._by_nodes = {side: {s.nodes: s for s in side.spans} | side.mentions for side in (key, response)}
 
@@ -50,7 +50,7 @@ class Excerpts:
 
     def _marks(
         self,
-        side: Side,
+        side: Clustering,
         own: Sequence[Span],
         others: Sequence[Span],
         anchors: Sequence[Span | None],
@@ -67,7 +67,7 @@ class Excerpts:
 
 
 def _pieces(
-    side: Side, marks: dict[Span, bool], shown: dict[int, set[int]], brackets: str
+    side: Clustering, marks: dict[Span, bool], shown: dict[int, set[int]], brackets: str
 ) -> Iterator[Piece]:
     numbers: dict[str, int] = {}
     spans = sorted(marks, key=lambda span: (span.nodes[0], -span.nodes[-1]))

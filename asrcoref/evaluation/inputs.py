@@ -3,15 +3,14 @@
 import logging
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import zip_longest
 from os import PathLike, fspath
 
 from asrcoref.document import Document, Sentence
-from asrcoref.errors import AsrcorefError, MismatchError, StrPath
-from asrcoref.formats.corefud_reader import read_despite
-
-Corpus = StrPath | Document | Iterable[Document]
+from asrcoref.errors import AsrcorefError, MismatchError
+from asrcoref.formats.corpora import Corpus, as_documents
+from asrcoref.formats.corpora.corefud.reader import read_despite
 
 # Faults in what no metric reads. A system that rewrites Entity often leaves the key's links behind.
 _UNSCORED = frozenset(
@@ -35,10 +34,8 @@ class Input:
         self.name = self._path or f"the {role}"
 
     def __iter__(self) -> Iterator[Document]:
-        corpus, is_empty = self._corpus, True
-        if isinstance(corpus, str | PathLike):
-            corpus = read_despite(corpus, _UNSCORED)
-        for document in [corpus] if isinstance(corpus, Document) else corpus:
+        is_empty = True
+        for document in as_documents(self._corpus, lambda path: read_despite(path, _UNSCORED)):
             is_empty = False
             self._inspect(document)
             yield document

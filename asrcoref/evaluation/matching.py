@@ -18,7 +18,7 @@ RELATION_WEIGHT = 10
 
 
 @dataclass(frozen=True)
-class Settings:
+class MatchSettings:
     match: Match = "head"
     keep_singletons: bool = False
     zero_match: ZeroMatch = "dependent"
@@ -29,7 +29,9 @@ class Settings:
                 raise AsrcorefError(f"{name} cannot be {value!r}. Choose from {', '.join(choices)}.")
 
 
-def match_mentions(key: list[Entity], response: list[Entity], settings: Settings) -> dict[Identity, Identity]:
+def match_mentions(
+    key: list[Entity], response: list[Entity], settings: MatchSettings
+) -> dict[Identity, Identity]:
     """Zeros first, then identical mentions, then the rest. Gives the pairs that are not identical."""
     ours, theirs = _mentions(key), _mentions(response)
     pairs = pair_zeros(ours, theirs) if settings.zero_match == "dependent" else {}

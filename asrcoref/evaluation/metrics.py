@@ -10,7 +10,7 @@ from math import comb
 from typing import NamedTuple
 
 from asrcoref.evaluation.assignment import best_total
-from asrcoref.evaluation.matching import Settings, match_mentions
+from asrcoref.evaluation.matching import MatchSettings, match_mentions
 from asrcoref.evaluation.spans import Entity, Identity, Span, entities_of
 
 
@@ -69,7 +69,7 @@ class _Side:
         return total, sum(self.sizes)
 
 
-def count(key_spans: Iterable[Span], response_spans: Iterable[Span], settings: Settings) -> Counts:
+def count(key_spans: Iterable[Span], response_spans: Iterable[Span], settings: MatchSettings) -> Counts:
     key, response = (
         entities_of(spans, by_head=settings.match == "head", keep_singletons=settings.keep_singletons)
         for spans in (key_spans, response_spans)

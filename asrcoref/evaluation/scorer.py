@@ -1,10 +1,11 @@
 """Score a response against a key that has the same text."""
 
-from asrcoref.evaluation.inputs import Corpus, Input, same_texts
-from asrcoref.evaluation.matching import Match, Settings, ZeroMatch
+from asrcoref.evaluation.inputs import Input, same_texts
+from asrcoref.evaluation.matching import Match, MatchSettings, ZeroMatch
 from asrcoref.evaluation.metrics import count
 from asrcoref.evaluation.scores import Scores
 from asrcoref.evaluation.spans import spans_of
+from asrcoref.formats.corpora import Corpus
 from asrcoref.memory import without_garbage_collection
 
 
@@ -21,7 +22,7 @@ def score(
 
     Raises `MismatchError` at the first difference between the two texts.
     """
-    settings, needs_heads = Settings(match, keep_singletons, zero_match), match != "exact"
+    settings, needs_heads = MatchSettings(match, keep_singletons, zero_match), match != "exact"
     names, counts = [], []
     for name, ours, theirs in same_texts(
         Input(key, "key", needs_heads=needs_heads), Input(response, "response", needs_heads=match == "head")

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import fsum
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from asrcoref.errors import AsrcorefError
 from asrcoref.evaluation.metrics import Counts
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 METRICS = {
     "muc": "MUC",
@@ -25,7 +28,7 @@ JSON_DIGITS = 4
 
 
 class Metric(NamedTuple):
-    """In percent. A share of nothing is 0, as in the official scorer."""
+    """Recall, precision and F1, in percent. A share of nothing is 0, as in the official scorer."""
 
     recall: float
     precision: float
@@ -61,6 +64,17 @@ class Scores:
         """What `score --json` prints."""
         rounded = {name: Metric(*(round(share, JSON_DIGITS) for share in self[name])) for name in metrics}
         return {name: value.f1 if name == "conll" else value._asdict() for name, value in rounded.items()}
+
+    def to_frame(self) -> "DataFrame":
+        """A pandas table with a row for each metric, in percent."""
+        from asrcoref.display.frames import score_frame
+
+        return score_frame(self)
+
+    def _repr_html_(self) -> str:
+        from asrcoref.display.notebook import scores_html
+
+        return scores_html(self)
 
     @cached_property
     def _totals(self) -> list[list[float]]:

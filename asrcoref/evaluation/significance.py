@@ -51,6 +51,8 @@ class Difference:
 
 @dataclass(frozen=True)
 class Comparison:
+    """Each system's score with its interval, and the test of each pair's difference."""
+
     metric: str
     documents: int
     samples: int

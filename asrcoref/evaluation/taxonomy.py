@@ -40,7 +40,7 @@ class Fault(NamedTuple):
     response_anchor: Span | None = None
 
 
-class Side:
+class Clustering:
     """The entities that are not singletons. A span that stands in several of them stays in the first."""
 
     def __init__(self, document: Document, spans: list[Span], language: Language) -> None:
@@ -82,7 +82,7 @@ class Side:
         return not words.isdisjoint(self._language.keys(word.form)[-1:])
 
 
-def find_faults(key: Side, response: Side, zero_match: ZeroMatch) -> Iterator[Fault]:
+def find_faults(key: Clustering, response: Clustering, zero_match: ZeroMatch) -> Iterator[Fault]:
     in_response = _pair_mentions(key, response, zero_match)
     in_key = {theirs: ours for ours, theirs in in_response.items()}
     for ours, theirs in in_response.items():
@@ -115,7 +115,7 @@ def _reading_order(span: Span) -> tuple[int, int, int]:
     return span.nodes[0], -len(span.nodes), span.nodes[-1]
 
 
-def _pair_mentions(key: Side, response: Side, zero_match: ZeroMatch) -> dict[Span, Span]:
+def _pair_mentions(key: Clustering, response: Clustering, zero_match: ZeroMatch) -> dict[Span, Span]:
     """Zeros by their parents, then equal spans, equal trimmed spans, and mentions that alone share a head."""
     ours, theirs = dict(key.mentions), dict(response.mentions)
     pairs: dict[Span, Span] = {}

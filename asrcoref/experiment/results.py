@@ -2,23 +2,24 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from asrcoref.display.plots import plot_intervals
+from asrcoref.display.tables import error_table, score_table
+from asrcoref.engine.outputs import Output, joined
+from asrcoref.engine.store import Entry
 from asrcoref.evaluation.analysis import analyse_errors
 from asrcoref.evaluation.scorer import score
 from asrcoref.evaluation.scores import Scores
 from asrcoref.evaluation.significance import Difference, Estimate, compare
-from asrcoref.evaluation.tables import error_table, score_table
-from asrcoref.experiment.plot import plot_intervals
-from asrcoref.formats.corefud_index import Slice
-from asrcoref.formats.files import concatenate, write_whole
-from asrcoref.formats.layout import Section, Style, Table
-from asrcoref.pipeline.outputs import Output
-from asrcoref.pipeline.store import Entry
+from asrcoref.formats.corpora.corefud.index import Slice
+from asrcoref.formats.files import write_whole
+from asrcoref.formats.markup import RowGroup, Style, Table
 from asrcoref.version import __version__
 
 FORMAT_VERSION = 1
@@ -53,6 +54,16 @@ def slug(name: str) -> str:
     return re.sub(r"[^\w+]+", "-", name.lower()).strip("-")
 
 
+def file_names(names: Iterable[str]) -> list[str]:
+    """The slug of each. One that is taken gets a number, as `Hum` does after `Hum.`."""
+    slugs = [slug(name) or "set" for name in names]
+    found: list[str] = []
+    for own in slugs:
+        numbered = (name for number in count(2) if (name := f"{own}-{number}") not in (*slugs, *found))
+        found.append(next(numbered) if own in found else own)
+    return found
+
+
 def result_files(
     systems: Sequence[System], tests: Mapping[str, Sequence[Slice]], language: str
 ) -> dict[str, Output]:
@@ -66,12 +77,10 @@ def result_files(
     files["conll.svg"] = Output(
         made_from, lambda path: plot_intervals({r.name: r.conll for r in results.rows}, path)
     )
-    for number, test in enumerate(tests):
-        for system in systems:
-            made, name = system.entry[str(number)], slug(f"{system.architecture} {system.training}")
-            files[f"predictions/{slug(test)}/{name}.conllu"] = Output(
-                made.digest, partial(concatenate, [made.path])
-            )
+    names = file_names(f"{system.architecture} {system.training}" for system in systems)
+    for number, test in enumerate(file_names(tests)):
+        for system, name in zip(systems, names, strict=True):
+            files[f"predictions/{test}/{name}.conllu"] = joined([system.entry[str(number)]])
     return files
 
 
@@ -133,7 +142,7 @@ class Results:
 
     def tables(self, style: Style) -> str:
         sections = [
-            Section(
+            RowGroup(
                 test,
                 [
                     [

@@ -1,6 +1,7 @@
 """Text in, with line numbers; files out, whole or not at all."""
 
 import hashlib
+import json
 import os
 import secrets
 import shutil
@@ -9,16 +10,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from asrcoref.errors import InputError, StrPath
+from asrcoref.errors import ArgumentError, InputError, StrPath
 
 MAX_LINE_CHARACTERS = 20_000_000
+
+
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise ArgumentError.expected("a path", path)
+    return Path(path)
 
 
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     """Each line of a UTF-8 file with its number, whatever its line ends, and without a BOM."""
     number = 0
     try:
-        with Path(path).open(encoding="utf-8-sig") as file:
+        with as_path(path).open(encoding="utf-8-sig") as file:
             while line := file.readline(MAX_LINE_CHARACTERS + 1):
                 number += 1
                 if len(line) > MAX_LINE_CHARACTERS:
@@ -39,7 +46,7 @@ def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
 @contextmanager
 def write_whole(path: StrPath) -> Iterator[TextIO]:
     """Write to a draft that takes the file's name only once the block has succeeded."""
-    target = Path(path)
+    target = as_path(path)
     if target.is_dir():
         raise InputError(path, "is a folder. Name a file to write.")
     if target.exists() and not target.is_file():
@@ -64,6 +71,11 @@ def write_whole(path: StrPath) -> Iterator[TextIO]:
         draft.unlink(missing_ok=True)
 
 
+def write_json(value: object, path: Path) -> None:
+    with write_whole(path) as file:
+        file.write(json.dumps(value))
+
+
 def concatenate(parts: Iterable[Path], path: Path, has_header: bool = False) -> None:
     """Join files of ours. Of tables, only the first keeps its header."""
     with write_whole(path) as file:
@@ -81,8 +93,8 @@ def file_digest(path: Path) -> str:
 
 def refuse_overwriting(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:
     """Stop before an output replaces an input, or another output."""
-    taken = {Path(path).resolve() for path in inputs if path}
+    taken = {as_path(path).resolve() for path in inputs if path}
     for path in filter(None, outputs):
-        if (target := Path(path).resolve()) in taken and (target.is_file() or not target.exists()):
+        if (target := as_path(path).resolve()) in taken and (target.is_file() or not target.exists()):
             raise InputError(path, "it is named twice, and would be overwritten. Choose another output.")
         taken.add(target)

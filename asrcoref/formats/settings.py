@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -26,7 +26,14 @@ FORMAT_VERSION = 1
 
 
 class Section(BaseModel):
+    """A table of a TOML file, or the same settings from a command or a call."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    @classmethod
+    def given(cls, **options: Any) -> Self:
+        """From the options of a command or a call, unchecked. One that is `None` takes its default."""
+        return cls.model_construct(**{name: value for name, value in options.items() if value is not None})
 
 
 def _path(value: object, info: ValidationInfo) -> Path:
@@ -71,6 +78,7 @@ Files = Annotated[
 ]
 """One path, or a list of them."""
 ModelName = Annotated[str, AfterValidator(_model)]
+Device = Literal["auto", "cpu", "cuda"]
 
 S = TypeVar("S", bound=Section)
 

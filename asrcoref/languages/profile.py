@@ -14,7 +14,7 @@ from asrcoref.languages.numerals import Numerals
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _PIECE = regex.compile(rf"{UNSPACED}|[\w--{UNSPACED}--_]+'?|[%€$£&+=°]", regex.V1)
 _MARKS = re.compile("[\u0300-\u036f]")
-_APOSTROPHES = str.maketrans("’ʼ‘`´", "'''''")
+_APOSTROPHES = re.compile("[’ʼ‘`´]")
 _CACHE_SIZE = 1 << 16
 # Anything longer is a decoding loop, on which the patterns would take quadratic time.
 MAX_WORD_CHARACTERS = 100
@@ -22,7 +22,7 @@ MAX_WORD_CHARACTERS = 100
 
 def fold(text: str) -> str:
     """The text without the differences of case, Unicode form and apostrophe."""
-    return unicodedata.normalize("NFC", text).lower().translate(_APOSTROPHES)
+    return _APOSTROPHES.sub("'", unicodedata.normalize("NFC", text).lower())
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -113,7 +113,7 @@ def _words(language: Language, token: str) -> tuple[str, ...]:
 @lru_cache(_CACHE_SIZE)
 def _keys(language: Language, token: str) -> tuple[str, ...]:
     # ANCOR writes the unspoken end of a word in brackets: `e(lle)`.
-    token = unicodedata.normalize("NFC", token).translate(_APOSTROPHES).replace("(", "").replace(")", "")
+    token = _APOSTROPHES.sub("'", unicodedata.normalize("NFC", token)).replace("(", "").replace(")", "")
     keys: list[str] = []
     for piece in language.cut(token):
         for word in language.words(piece) or (piece,):

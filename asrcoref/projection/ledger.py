@@ -1,17 +1,23 @@
 """The ledger: one row for each source mention, with what became of it."""
 
-from collections.abc import Callable, Iterator
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
+from os import PathLike
 from typing import TextIO
 
-from asrcoref.errors import InputError, StrPath
+from asrcoref.errors import ArgumentError, InputError, StrPath
+from asrcoref.formats.files import write_whole
 from asrcoref.formats.tables import read_table, table_writer
 
 FORMAT_VERSION = 1
 
 
 class Fate(StrEnum):
+    """What became of a source mention: it kept its words, changed them, joined another, or was lost."""
+
     EXACT = "exact"
     ADJUSTED = "adjusted"
     MERGED = "merged"
@@ -20,7 +26,10 @@ class Fate(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class LedgerRow:
-    """Spans are word ids such as `3-5,8`. A merged mention's target is that of the mention that stayed."""
+    """What became of one source mention.
+
+    Spans are word ids such as `3-5,8`. A merged mention's target is that of the mention that stayed.
+    """
 
     document: str
     mention: str
@@ -34,6 +43,9 @@ class LedgerRow:
     fate: Fate
     reason: str
     confidence: float
+
+
+Ledger = StrPath | Iterable[LedgerRow]
 
 
 def dropped(row: LedgerRow, reason: str) -> LedgerRow:
@@ -53,6 +65,7 @@ def ledger_writer(file: TextIO) -> Callable[[LedgerRow], None]:
 
 
 def read_ledger(path: StrPath) -> Iterator[LedgerRow]:
+    """Yield the rows of a ledger: one for each source mention, with what became of it."""
     for line, cells in read_table(path, COLUMNS):
         if (version := cells.get("format_version") or "1") != str(FORMAT_VERSION):
             raise InputError(
@@ -64,3 +77,26 @@ def read_ledger(path: StrPath) -> Iterator[LedgerRow]:
             raise InputError(path, f"not a row of a ledger ({error}). Project again.", line) from None
         texts = {column: cells[column] for column in COLUMNS if column not in ("fate", "confidence")}
         yield LedgerRow(**texts, fate=fate, confidence=confidence)
+
+
+def write_ledger(rows: Iterable[LedgerRow], path: StrPath) -> Counter[str]:
+    """And count the fates."""
+    fates: Counter[str] = Counter()
+    with write_whole(path) as file:
+        record = ledger_writer(file)
+        for row in rows:
+            record(row)
+            fates[row.fate] += 1
+    return fates
+
+
+def ledger_by_document(
+    ledger: Ledger | None, wanted: Callable[[str], bool] = bool
+) -> dict[str, list[LedgerRow]]:
+    rows: dict[str, list[LedgerRow]] = {}
+    for row in read_ledger(ledger) if isinstance(ledger, str | PathLike) else ledger or ():
+        if not isinstance(row, LedgerRow):
+            raise ArgumentError.expected("a ledger: a path, or LedgerRows", row)
+        if wanted(name := unicodedata.normalize("NFC", row.document)):
+            rows.setdefault(name, []).append(row)
+    return rows

@@ -3,17 +3,19 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from asrcoref.alignment.aligner import Alignment
+from asrcoref.alignment.aligner import Alignment, error_rates_of
 from asrcoref.corpus.links import EntityLink, links_of, mend_links
+from asrcoref.corpus.status import with_word_errors
 from asrcoref.corpus.strict import standardise
 from asrcoref.document import Document, Mention, Sentence, reading_order
 from asrcoref.languages.profile import Language
 from asrcoref.memory import without_garbage_collection
 from asrcoref.projection.draft import Draft, Outcome
-from asrcoref.projection.ledger import LedgerRow
+from asrcoref.projection.ledger import Fate, LedgerRow
 from asrcoref.projection.published import copy_brackets, realign
 from asrcoref.projection.repair import repair
 from asrcoref.projection.sentences import (
@@ -25,14 +27,22 @@ from asrcoref.projection.sentences import (
 )
 from asrcoref.syntax.trees import with_deps
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+WordLinks = Sequence[tuple[int, int]]
+"""The aligner's pairs, as positions among all the words of the source and of the projected document."""
+
 
 class Policy(StrEnum):
     REPAIR = "repair"
     PUBLISHED = "published"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Projection:
+    """A transcript with the annotation moved onto it, and the ledger of what became of each mention."""
+
     document: Document
     ledger: tuple[LedgerRow, ...]
     match_rate: float
@@ -40,6 +50,25 @@ class Projection:
     """Sentences with no human counterpart, whether they were kept or left out."""
     dropped_sentences: int
     """Sentences that the `published` policy removed as invalid."""
+    word_links: WordLinks = field(default=(), compare=False)
+    """Not public."""
+
+    def __repr__(self) -> str:
+        fates = Counter(row.fate for row in self.ledger)
+        return (
+            f"<Projection of {self.document.id!r}: {', '.join(f'{fates[fate]:,} {fate}' for fate in Fate)}>"
+        )
+
+    def to_frame(self) -> "DataFrame":
+        """The ledger as a pandas table, with a row for each source mention."""
+        from asrcoref.display.frames import ledger_frame
+
+        return ledger_frame(self.ledger)
+
+    def _repr_html_(self) -> str:
+        from asrcoref.display.notebook import projection_html
+
+        return projection_html(self)
 
 
 Target = tuple[Sentence, Mention]
@@ -66,7 +95,7 @@ def project_aligned(
             index = bisect_right(spans, mention.words[0], key=lambda span: span.start) - 1
             placed[index].append((outcome, mention.shifted(-spans[index].start)))
 
-    sentences, unmatched = [], []
+    sentences, unmatched, kept = [], [], list[int]()
     targets: dict[int, Target] = {}
     for number, (span, own) in enumerate(zip(spans, placed, strict=True), 1):
         if draft.nodes[span.start].sentence in draft.removed:
@@ -79,16 +108,29 @@ def project_aligned(
             if drop_unmatched:
                 continue
         sentences.append(sentence)
+        kept += span
     if any(word.is_empty for sentence in sentences for word in sentence.words):
         sentences = list(map(with_deps, sentences))
     if sentences:
         header = [f"# newdoc id = {name}", f"# global.Entity = {'-'.join(source.entity_fields)}"]
         header += [f"# recording = {one_line(recording)}"] if recording else []
         sentences[0] = replace(sentences[0], comments=(*header, *sentences[0].comments))
+        if len(sentences) < len(spans):
+            sentences[0] = with_word_errors(sentences[0], map(astuple, error_rates_of(alignment)))
 
     projected, lost_links = mend_links(source, Document(name, tuple(sentences), source.entity_fields))
     ledger = _rows(source, name, outcomes, targets, lost_links)
-    return Projection(projected, tuple(ledger), alignment.match_rate, tuple(unmatched), len(draft.removed))
+    links = _word_links(alignment, draft, kept)
+    return Projection(
+        projected, tuple(ledger), alignment.match_rate, tuple(unmatched), len(draft.removed), links
+    )
+
+
+def _word_links(alignment: Alignment, draft: Draft, kept: Sequence[int]) -> WordLinks:
+    """`kept` has the node of each word of the projected document."""
+    positions = {node: position for position, node in enumerate(kept)}
+    overt = [positions.get(index) for index, node in enumerate(draft.nodes) if node.parents is None]
+    return [(link.source, at) for link in alignment.links if (at := overt[link.target]) is not None]
 
 
 def refused(document: Document, reason: str) -> Iterator[LedgerRow]:

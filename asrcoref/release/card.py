@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from asrcoref.corpus.statistics import TABLE_ROWS, Statistics
-from asrcoref.formats.layout import markdown_escaped as escape
-from asrcoref.formats.layout import plain_table
+from asrcoref.formats.markup import markdown_escaped as escape
+from asrcoref.formats.markup import plain_table
 from asrcoref.projection.ledger import Fate
 from asrcoref.release.record import CHECKSUMS, LEDGER, PREDICTED, RECORD, DocumentRecord, ReleaseRecord
 
-Splits = dict[str, list[DocumentRecord]]
+_BySplit = dict[str, list[DocumentRecord]]
 
 
 def data_card(record: ReleaseRecord) -> str:
@@ -32,7 +32,7 @@ def data_card(record: ReleaseRecord) -> str:
     return "\n\n".join(part.strip() for part in parts)
 
 
-def _splits(record: ReleaseRecord, splits: Splits) -> Iterator[str]:
+def _splits(record: ReleaseRecord, splits: _BySplit) -> Iterator[str]:
     yield "## Splits"
     rows = [[name, record.file_name(name), _status(documents)] for name, documents in splits.items()]
     yield plain_table([["Split", "File", "Annotation"], *rows], "markdown", 3)
@@ -60,14 +60,14 @@ def _status(documents: Sequence[DocumentRecord]) -> str:
     return status + ", brought in ready" * (documents[0].origin == "ready")
 
 
-def _statistics(splits: Splits) -> Iterator[str]:
+def _statistics(splits: _BySplit) -> Iterator[str]:
     totals = [sum((d.statistics for d in documents), Statistics()) for documents in splits.values()]
     yield "## Statistics"
     rows = [[label, *(total.cell(key) for total in totals)] for key, label in TABLE_ROWS.items()]
     yield plain_table([["Statistics", *splits], *rows], "markdown")
 
 
-def _projection(record: ReleaseRecord, splits: Splits) -> Iterator[str]:
+def _projection(record: ReleaseRecord, splits: _BySplit) -> Iterator[str]:
     columns = {
         name: _figures(own) for name, own in splits.items() if any(d.fates or d.word_errors for d in own)
     }

@@ -13,7 +13,7 @@ from asrcoref.document import Document, Mention, Sentence
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """`sentence` and `span` are the new version's, or the old one's for what was removed."""
+    """One difference between two versions. `sentence` and `span` are the old one's only for a removal."""
 
     document: str
     kind: str

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from asrcoref.errors import StrPath
-from asrcoref.formats.corefud_index import Slice, index_corefud
-from asrcoref.formats.corefud_reader import survey
+from asrcoref.corpus.files import as_file
+from asrcoref.formats.corpora import CORPUS_FORMATS, Corpus
+from asrcoref.formats.corpora.corefud.index import Slice, index_corefud
+from asrcoref.formats.corpora.corefud.reader import survey
 from asrcoref.release.changes import Change, compare_documents
 from asrcoref.release.reading import open_release
 from asrcoref.release.record import HUMAN_SUFFIX, RECORD, read_record
@@ -19,8 +21,8 @@ class _Version(NamedTuple):
     """With its split."""
 
 
-def diff_releases(old: StrPath, new: StrPath) -> Iterator[Change]:
-    """Settings first, with no document, and then each document in the new version's order."""
+def diff_releases(old: Corpus, new: Corpus) -> Iterator[Change]:
+    """Yield what changed between two releases, or two corpora: the settings first, and then each document."""
     with ExitStack() as stack:
         before, after = _open(old, stack), _open(new, stack)
         for key in {**before.settings, **after.settings} if before.settings and after.settings else ():
@@ -40,11 +42,11 @@ def diff_releases(old: StrPath, new: StrPath) -> Iterator[Change]:
                 yield Change(name, "document-removed", old=split)
 
 
-def _open(path: StrPath, stack: ExitStack) -> _Version:
-    if Path(path).suffix.lower() == ".conllu":
-        settings, files = {}, {"": Path(path)}
+def _open(given: Corpus, stack: ExitStack) -> _Version:
+    if not isinstance(given, str | PathLike) or CORPUS_FORMATS.of(Path(given)):
+        settings, files = {}, {"": stack.enter_context(as_file(given))}
     else:
-        folder = stack.enter_context(open_release(path))
+        folder = stack.enter_context(open_release(given))
         record = read_record(folder / RECORD)
         about = record.about.model_dump(exclude={"version"})
         settings = dict(_flattened({**about, "language": record.language, **record.provenance}))

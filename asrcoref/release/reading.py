@@ -12,10 +12,10 @@ from pathlib import Path
 from asrcoref.corpus.statistics import statistics
 from asrcoref.corpus.status import is_gold
 from asrcoref.errors import InputError, Problem, StrPath, first_line
-from asrcoref.formats.corefud_reader import read_corefud
-from asrcoref.formats.files import file_digest, read_lines
+from asrcoref.formats.corpora.corefud.reader import read_corefud
+from asrcoref.formats.files import as_path, file_digest, read_lines
 from asrcoref.release.record import CARD, CHECKSUMS, RECORD, ReleaseRecord, read_record
-from asrcoref.validation.validator import validate
+from asrcoref.validation.validator import validate_files
 
 MAX_UNPACKED_BYTES = 20 * 10**9
 
@@ -23,7 +23,7 @@ MAX_UNPACKED_BYTES = 20 * 10**9
 @contextmanager
 def open_release(path: StrPath) -> Iterator[Path]:
     """The folder that holds the splits."""
-    if not Path(path).is_file():
+    if not as_path(path).is_file():
         yield _dataset(Path(path), path)
         return
     with tempfile.TemporaryDirectory() as scratch:
@@ -56,7 +56,7 @@ def _dataset(folder: Path, name: StrPath) -> Path:
 
 
 def verify_release(path: StrPath) -> list[Problem]:
-    """Every fault: in the checksums, in the data, and between the data and what the release says of it."""
+    """Every fault of a release: in its checksums, in its data, and in what it says of itself."""
     with open_release(path) as folder:
         problems = list(_check(folder))
         inside = Path(path, folder.name) if Path(path).is_file() else folder
@@ -64,6 +64,37 @@ def verify_release(path: StrPath) -> list[Problem]:
 
 
 def _check(folder: Path) -> Iterator[Problem]:
+    damaged = list(check_files(folder))
+    yield from damaged
+    if not (folder / RECORD).exists():
+        return
+    try:
+        record = read_record(folder / RECORD)
+    except InputError as error:
+        if not any(problem.file == RECORD for problem in damaged):
+            raise
+        yield Problem(error.line or 1, "unreadable-file", error.message, file=RECORD)
+        return
+    files = {split: folder / record.file_name(split) for split in record.splits()}
+    reported = {problem.file for problem in damaged}
+    for file in (file for file in files.values() if not file.exists() and file.name not in reported):
+        yield Problem(1, "missing-file", f"{RECORD} names it, and it is not here", file=file.name)
+    files = {split: file for split, file in files.items() if file.is_file()}
+    errors = [
+        p
+        for p in validate_files({f: str(f) for f in files.values()}, record.language)
+        if p.severity == "error"
+    ]
+    yield from errors
+    if not errors:
+        for split, file in files.items():
+            yield from _check_documents(file, split, record)
+    for recording, splits in record.shared_recordings().items():
+        yield Problem(1, "shared-recording", f"{recording} is in {' and '.join(splits)}", "warning", RECORD)
+
+
+def check_files(folder: Path) -> Iterator[Problem]:
+    """Against their checksums."""
     listed: dict[str, str] = {}
     for line, text in read_lines(folder / CHECKSUMS) if (folder / CHECKSUMS).is_file() else ():
         if match := re.fullmatch(r"([0-9a-f]{64}) [ *]([^/\\]+)", text):
@@ -74,31 +105,6 @@ def _check(folder: Path) -> Iterator[Problem]:
             )
     # File managers leave hidden files behind.
     present = {file.name for file in folder.iterdir() if not file.name.startswith(".")}
-    damaged = list(_check_files(folder, listed, present))
-    yield from damaged
-    if RECORD not in present:
-        return
-    try:
-        record = read_record(folder / RECORD)
-    except InputError as error:
-        if not any(problem.file == RECORD for problem in damaged):
-            raise
-        yield Problem(error.line or 1, "unreadable-file", error.message, file=RECORD)
-        return
-    files = {split: folder / record.file_name(split) for split in record.splits()}
-    for file in (file for file in files.values() if file.name not in present | set(listed)):
-        yield Problem(1, "missing-file", f"{RECORD} names it, and it is not here", file=file.name)
-    files = {split: file for split, file in files.items() if file.is_file()}
-    errors = [p for p in validate(files.values(), language=record.language) if p.severity == "error"]
-    yield from errors
-    if not errors:
-        for split, file in files.items():
-            yield from _check_documents(file, split, record)
-    for recording, splits in record.shared_recordings().items():
-        yield Problem(1, "shared-recording", f"{recording} is in {' and '.join(splits)}", "warning", RECORD)
-
-
-def _check_files(folder: Path, listed: dict[str, str], present: set[str]) -> Iterator[Problem]:
     for name in sorted({*listed, *present, RECORD, CARD, CHECKSUMS}):
         if name not in present:
             yield Problem(1, "missing-file", "it belongs to the release, and is not here", file=name)

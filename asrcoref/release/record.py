@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from asrcoref.corpus.splits import USUAL_SPLITS
-from asrcoref.corpus.statistics import Statistics
+from asrcoref.corpus.statistics import Statistics, statistics
+from asrcoref.corpus.status import is_gold
+from asrcoref.document import Document
 from asrcoref.errors import AsrcorefError
 from asrcoref.formats.records import read_versioned
 from asrcoref.formats.settings import Section
@@ -80,6 +83,15 @@ def describe_release(language: str, **options: str) -> About:
 
 def archive_of(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.zip")
+
+
+def describe_document(document: Document) -> dict[str, Any]:
+    """The fields of a `DocumentRecord` that the text itself gives."""
+    return {
+        "recording": document.sentences[0].get("recording"),
+        "gold": is_gold(document),
+        "statistics": asdict(statistics(document)),
+    }
 
 
 class DocumentRecord(BaseModel):

@@ -8,8 +8,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from asrcoref.corpus.status import WORD_ERRORS_KEY
+from asrcoref.errors import InputError
 from asrcoref.formats.files import concatenate, file_digest, write_whole
 from asrcoref.release.card import data_card
+from asrcoref.release.reading import check_files, open_release
 from asrcoref.release.record import (
     CARD,
     CHECKSUMS,
@@ -19,6 +22,7 @@ from asrcoref.release.record import (
     ReleaseError,
     ReleaseRecord,
     archive_of,
+    read_record,
 )
 
 log = logging.getLogger(__name__)
@@ -32,7 +36,7 @@ def write_release(
     *,
     may_exist: bool = False,
 ) -> Path:
-    """`texts` has the valid parts of each split. With `may_exist`, an identical version is no error."""
+    """`texts` has the valid parts of each split. With `may_exist`, a version of the same corpus is done."""
     if not record.documents:
         raise ReleaseError("there is no document to release.")
     if twice := record.documents_in_two_splits():
@@ -48,13 +52,11 @@ def write_release(
         try:
             dataset = draft / target.name / record.about.dataset(record.language)
             _fill(dataset, record, texts, ledgers)
-            if target.exists() and _digests(target / dataset.name) != _digests(dataset):
-                raise _taken(target)
+            for earlier in (path for path in (target, archive) if path.exists()):
+                _take_over(earlier, dataset, record)
             if not archive.exists():
                 _pack(dataset, draft / archive.name)
                 (draft / archive.name).rename(archive)
-            elif _packed_checksums(archive, dataset.name) != (dataset / CHECKSUMS).read_bytes():
-                raise _taken(archive)
             if not target.exists():
                 dataset.parent.rename(target)
         finally:
@@ -68,6 +70,30 @@ def write_release(
     return target
 
 
+def _take_over(earlier: Path, dataset: Path, record: ReleaseRecord) -> None:
+    """An existing folder or archive must hold the same corpus, on the same terms.
+
+    Its card and its record stand, whichever asrcoref wrote them, so they replace those of the draft.
+    """
+    try:
+        with open_release(earlier) as found:
+            if any(check_files(found)) or read_record(found / RECORD).about != record.about:
+                raise _taken(earlier)
+            if _corpus_files(found) != _corpus_files(dataset):
+                raise _taken(earlier)
+            for file in dataset.iterdir():
+                file.unlink()
+            shutil.copytree(found, dataset, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
+    except InputError:
+        raise _taken(earlier) from None
+
+
+def _corpus_files(dataset: Path) -> dict[str, str]:
+    return {
+        name: own for name, own in _digests(dataset).items() if name == LEDGER or name.endswith(".conllu")
+    }
+
+
 def _taken(path: Path) -> ReleaseError:
     return ReleaseError(f"{path} exists, and a version is never overwritten. Choose a new version.")
 
@@ -77,7 +103,7 @@ def _fill(
 ) -> None:
     dataset.mkdir(parents=True)
     for split, parts in texts.items():
-        concatenate(parts, dataset / record.file_name(split))
+        _join_texts(parts, dataset / record.file_name(split))
     if ledgers:
         concatenate(ledgers, dataset / LEDGER, has_header=True)
     _write(dataset / RECORD, record.model_dump_json(indent=1))
@@ -85,6 +111,15 @@ def _fill(
     if record.about.licence:
         _write(dataset / LICENCE, record.about.licence)
     _write(dataset / CHECKSUMS, "\n".join(f"{digest}  {name}" for name, digest in _digests(dataset).items()))
+
+
+def _join_texts(parts: Sequence[Path], path: Path) -> None:
+    """The record has every document's word errors, so the note that some of them carry is left behind."""
+    note = f"# {WORD_ERRORS_KEY} = ".encode()
+    with write_whole(path) as file:
+        for part in parts:
+            with part.open("rb") as source:
+                file.buffer.writelines(line for line in source if not line.startswith(note))
 
 
 def _write(path: Path, text: str) -> None:
@@ -105,11 +140,3 @@ def _pack(dataset: Path, path: Path) -> None:
             member.external_attr, member.file_size = 0o100644 << 16, file.stat().st_size
             with file.open("rb") as source, archive.open(member, "w") as packed:
                 shutil.copyfileobj(source, packed)
-
-
-def _packed_checksums(archive: Path, dataset: str) -> bytes | None:
-    try:
-        with zipfile.ZipFile(archive) as opened:
-            return opened.read(f"{dataset}/{CHECKSUMS}")
-    except (zipfile.BadZipFile, KeyError):
-        return None

@@ -15,7 +15,7 @@ from asrcoref.resolvers.encoder import Encoder
 from asrcoref.resolvers.folder import ENCODER, RECORD, WEIGHTS, ModelRecord
 from asrcoref.resolvers.gtm.settings import ARCHITECTURE
 from asrcoref.resolvers.network import Network
-from asrcoref.resolvers.settings import Settings
+from asrcoref.resolvers.settings import TrainingSettings
 from asrcoref.resolvers.wordlevel import WordLevel
 
 Module = TypeVar("Module", bound=nn.Module)
@@ -23,7 +23,7 @@ Module = TypeVar("Module", bound=nn.Module)
 NETWORKS: dict[str, type[Network]] = {"corpipe": CorPipe, "wl-coref": WordLevel}
 
 
-def build_network(record: ModelRecord, encoder: Encoder, settings: Settings) -> Network:
+def build_network(record: ModelRecord, encoder: Encoder, settings: TrainingSettings) -> Network:
     return NETWORKS[record.architecture](encoder, settings, **record.vocabulary)
 
 
@@ -34,7 +34,9 @@ def load_network(record: ModelRecord, folder: Path) -> Network:
         raise InputError(
             folder / RECORD, f"'{record.architecture}' is not a resolver of ours. Upgrade asrcoref."
         )
-    return load_weights(folder, lambda encoder: build_network(record, encoder, Settings(**record.settings)))
+    return load_weights(
+        folder, lambda encoder: build_network(record, encoder, TrainingSettings(**record.settings))
+    )
 
 
 def load_weights(folder: Path, build: Callable[[Encoder], Module]) -> Module:

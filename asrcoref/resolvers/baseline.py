@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from asrcoref.document import Document, Word
-from asrcoref.resolvers.examples import Span, with_spans
+from asrcoref.resolvers.examples import WordSpan, with_spans
 
 _INSIDE = frozenset(("det", "amod", "nummod", "nmod", "flat", "fixed", "compound"))
 
@@ -17,7 +17,7 @@ def link_same_lemmas(document: Document) -> Document:
             if word.upos in ("NOUN", "PROPN") and _relation(word) not in ("flat", "fixed", "compound"):
                 phrase = list(_phrase(words, head))
                 entity = entities.setdefault(word.lemma.lower(), len(entities))
-                spans.append(Span(offset + min(phrase), offset + max(phrase), offset + head, entity))
+                spans.append(WordSpan(offset + min(phrase), offset + max(phrase), offset + head, entity))
         offset += len(words)
     return with_spans(document, spans)
 

@@ -13,9 +13,9 @@ from torch.nn import functional
 
 from asrcoref.resolvers import tags as tagging
 from asrcoref.resolvers.encoder import Encoder
-from asrcoref.resolvers.examples import Example, Span
+from asrcoref.resolvers.examples import Example, WordSpan
 from asrcoref.resolvers.network import NEVER, Network, Prior, View, distance_buckets, feed_forward
-from asrcoref.resolvers.settings import Settings
+from asrcoref.resolvers.settings import TrainingSettings
 
 SMOOTHING = 0.2
 
@@ -31,7 +31,9 @@ def vocabulary(examples: Iterable[Example]) -> dict[str, Any]:
 
 
 class CorPipe(Network):
-    def __init__(self, encoder: Encoder, settings: Settings, tags: Sequence[str], max_depth: int) -> None:
+    def __init__(
+        self, encoder: Encoder, settings: TrainingSettings, tags: Sequence[str], max_depth: int
+    ) -> None:
         super().__init__(encoder, settings)
         width = encoder.width
         self._classes = {tag: index for index, tag in enumerate(tags)}
@@ -45,7 +47,7 @@ class CorPipe(Network):
     def word_vectors(self, subwords: Tensor, places: Sequence[range]) -> Tensor:
         return subwords[[place.start for place in places]]
 
-    def _links(self, view: View, spans: Sequence[Span], own: int) -> Tensor:
+    def _links(self, view: View, spans: Sequence[WordSpan], own: int) -> Tensor:
         """For each of the last `own` mentions, the score of every one up to itself."""
         vectors = torch.cat([view.rows([s.first for s in spans]), view.rows([s.last for s in spans])], dim=1)
         order = view.tensor(range(len(spans)))
@@ -76,8 +78,8 @@ class CorPipe(Network):
         links = functional.cross_entropy(self._links(view, spans, own), smoothed, reduction="sum")
         return loss + links / len(view.own)
 
-    def decode(self, views: Iterator[View]) -> list[Span]:
-        spans: list[Span] = []
+    def decode(self, views: Iterator[View]) -> list[WordSpan]:
+        spans: list[WordSpan] = []
         oldest = 0
         for view in views:
             scores = self.tagger(view.rows(view.own)).float().log_softmax(1).cpu().numpy()
@@ -90,7 +92,8 @@ class CorPipe(Network):
             while oldest < len(spans) and spans[oldest].first < view.words.start:
                 oldest += 1
             new = [
-                Span(*bounds, head, 0) for bounds, head in zip(found, self.heads(view, found), strict=True)
+                WordSpan(*bounds, head, 0)
+                for bounds, head in zip(found, self.heads(view, found), strict=True)
             ]
             links = self._links(view, spans[oldest:] + new, len(new)).softmax(1).cpu().numpy()
             for span, row in zip(new, links, strict=True):

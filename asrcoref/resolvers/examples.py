@@ -12,7 +12,7 @@ from asrcoref.syntax.heads import with_tree_heads
 from asrcoref.syntax.trees import is_parsed
 
 
-class Span(NamedTuple):
+class WordSpan(NamedTuple):
     """`last` is inclusive. `entity` is any number that the spans of one entity share."""
 
     first: int
@@ -23,7 +23,7 @@ class Span(NamedTuple):
     """The word that stands for it in WL-Coref, unless a shorter mention has taken that word."""
 
 
-def span_order(span: Span) -> tuple[int, int]:
+def span_order(span: WordSpan) -> tuple[int, int]:
     return span.first, -span.last
 
 
@@ -31,14 +31,14 @@ def span_order(span: Span) -> tuple[int, int]:
 class Example:
     forms: list[str]
     sentences: list[range]
-    spans: list[Span]
+    spans: list[WordSpan]
 
 
 def to_example(document: Document, language: Language, left_out: Counter[str]) -> Example:
     """`left_out` counts the mentions that a span cannot be, by cause."""
     example = without_mentions(document)
     entities: dict[str, int] = {}
-    spans: dict[tuple[int, int], Span] = {}
+    spans: dict[tuple[int, int], WordSpan] = {}
     for sentence, words in zip(document.sentences, example.sentences, strict=True):
         overt = {position: index for index, position in zip(words, _overt(sentence), strict=True)}
         if any(mention.head is None for mention in sentence.mentions) and is_parsed(sentence):
@@ -55,7 +55,7 @@ def to_example(document: Document, language: Language, left_out: Counter[str]) -
             else:
                 head = mention.head if mention.head in overt else next(p for p in mention.words if p in overt)
                 anchor = _anchor(sentence, mention, head, head in taken, language)
-                spans[own[0], own[-1]] = Span(
+                spans[own[0], own[-1]] = WordSpan(
                     own[0],
                     own[-1],
                     overt[head],
@@ -83,12 +83,12 @@ def _anchor(sentence: Sentence, mention: Mention, head: int, is_taken: bool, lan
     return next(by_tree, next(by_form, head))
 
 
-def with_spans(document: Document, spans: Iterable[Span]) -> Document:
+def with_spans(document: Document, spans: Iterable[WordSpan]) -> Document:
     """The document with these mentions in place of its own. Where there are trees, they give the heads."""
     places = [(number, p) for number, sentence in enumerate(document.sentences) for p in _overt(sentence)]
     mentions: list[list[Mention]] = [[] for _ in document.sentences]
     names: dict[object, str] = {}
-    reaching: list[tuple[Span, str]] = []
+    reaching: list[tuple[WordSpan, str]] = []
     for span in sorted(spans, key=span_order):
         reaching = [(other, name) for other, name in reaching if other.last >= span.first]
         if any(other[:2] == span[:2] for other, _ in reaching):

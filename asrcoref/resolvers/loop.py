@@ -27,7 +27,7 @@ Batch = TypeVar("Batch")
 Progress = Callable[[float], None]
 
 
-class Lesson(Protocol[Batch]):
+class Objective(Protocol[Batch]):
     """What is particular to a task. `network.encoder` learns at its own rate."""
 
     network: Any
@@ -54,7 +54,7 @@ def mixed_precision(device: str) -> AbstractContextManager[Any]:
 
 
 def fit(
-    lesson: Lesson[Any],
+    objective: Objective[Any],
     schedule: Schedule,
     record: ModelRecord,
     folder: Path,
@@ -62,7 +62,7 @@ def fit(
     progress: Progress,
 ) -> None:
     """Keep the best epoch's weights in the folder, and the scores of all in the record."""
-    network = lesson.network.to(device)
+    network = objective.network.to(device)
     learning = {name: parameter for name, parameter in network.named_parameters() if parameter.requires_grad}
     groups = [
         {
@@ -81,7 +81,7 @@ def fit(
         # Seeded anew, so that an epoch is the same whether or not the run was stopped before it.
         rng = random.Random(f"{schedule.seed} {epoch}")
         torch.manual_seed(rng.getrandbits(63))
-        batches, total = lesson.batches(record.epochs, rng), 0.0
+        batches, total = objective.batches(record.epochs, rng), 0.0
         network.train()
         for step, batch in enumerate(batches):
             share = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
@@ -89,7 +89,7 @@ def fit(
                 group["lr"] = group["peak"] * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
             with _out_of_memory_explained():
                 with mixed_precision(device):
-                    loss = lesson.loss(batch)
+                    loss = objective.loss(batch)
                 scaler.scale(loss).backward()
             if not loss.isfinite():
                 raise AsrcorefError(f"training diverged in epoch {epoch + 1}. Lower the learning rates.")
@@ -102,8 +102,8 @@ def fit(
             progress(share)
         network.eval()
         with torch.no_grad(), mixed_precision(device):
-            dev = round(lesson.dev_score(), 2)
-        record.epochs.append(Epoch(loss=round(total / len(batches), 4), dev=dev, tasks=lesson.tasks()))
+            dev = round(objective.dev_score(), 2)
+        record.epochs.append(Epoch(loss=round(total / len(batches), 4), dev=dev, tasks=objective.tasks()))
         if is_best := record.best_epoch == epoch + 1:
             with _replacing(folder / WEIGHTS) as draft:
                 save_model(network, draft)

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from asrcoref.resolvers.encoder import Encoder
-from asrcoref.resolvers.examples import Example, Span
-from asrcoref.resolvers.settings import Settings
-from asrcoref.resolvers.windows import Text, Window
+from asrcoref.resolvers.examples import Example, WordSpan
+from asrcoref.resolvers.settings import TrainingSettings
+from asrcoref.resolvers.windows import SubwordText, Window
 
 DISTANCES = 14
 NEVER = -1e9
@@ -24,7 +24,7 @@ NEVER = -1e9
 class View:
     """The vectors of `words`: a window's `own`, after those that are remembered."""
 
-    text: Text
+    text: SubwordText
     words: range
     own: range
     vectors: Tensor
@@ -36,11 +36,11 @@ class View:
         return torch.tensor(list(numbers), dtype=torch.long, device=self.vectors.device)
 
 
-Memories = dict[Text, View]
+Memories = dict[SubwordText, View]
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: Encoder, settings: Settings) -> None:
+    def __init__(self, encoder: Encoder, settings: TrainingSettings) -> None:
         super().__init__()
         self.encoder, self.settings = encoder, settings
         # For text with no trees, where `move-heads` cannot help.
@@ -57,12 +57,12 @@ class Network(nn.Module):
     def view_loss(self, view: View) -> Tensor:
         raise NotImplementedError
 
-    def decode(self, views: Iterator[View]) -> list[Span]:
+    def decode(self, views: Iterator[View]) -> list[WordSpan]:
         raise NotImplementedError
 
-    def text(self, example: Example) -> Text:
+    def text(self, example: Example) -> SubwordText:
         subwords = self.encoder.subwords([example.forms[s.start : s.stop] for s in example.sentences])
-        return Text(example, subwords, self.encoder.separator, self.encoder.room(self.settings.window))
+        return SubwordText(example, subwords, self.encoder.separator, self.encoder.room(self.settings.window))
 
     def loss(self, windows: Sequence[Window], memories: Memories) -> Tensor:
         """Each document's windows must come in their order, over the calls that share `memories`."""
@@ -71,7 +71,7 @@ class Network(nn.Module):
         )
         return sum(losses) / sum(len(window.own) for window in windows)
 
-    def resolve(self, example: Example) -> list[Span]:
+    def resolve(self, example: Example) -> list[WordSpan]:
         memories: Memories = {}
         windows = self.text(example).windows(with_context=True)
         return self.decode(view for window in windows for view in self._views([window], memories))

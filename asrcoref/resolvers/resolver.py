@@ -1,10 +1,13 @@
 """A trained model, ready to resolve documents."""
 
+from os import PathLike
 from pathlib import Path
 
 from asrcoref.corpus.status import with_status
 from asrcoref.document import Document
 from asrcoref.errors import StrPath, require_extra
+from asrcoref.formats.corpora import CORPUS_FORMATS, Corpus, as_document
+from asrcoref.formats.transcripts import read_transcript
 from asrcoref.projection.plain import plain_document
 from asrcoref.resolvers.examples import with_spans, without_mentions
 from asrcoref.resolvers.folder import read_model_record
@@ -13,7 +16,7 @@ from asrcoref.transcript import Transcript
 
 
 class Resolver:
-    """`model` is a folder that `train` wrote. It needs no network."""
+    """A trained resolver, from a folder that `train` wrote. It needs the `train` extra, and no network."""
 
     def __init__(self, model: StrPath, *, device: str = "auto", threads: int | None = None) -> None:
         require_extra("train", "Prediction")
@@ -24,13 +27,18 @@ class Resolver:
         self.language = record.language
         self._network = load_network(record, Path(model)).to(self._device)
 
-    def resolve(self, text: Document | Transcript) -> Document:
-        """The text with the model's mentions in place of any that it had. Entity ids start from `e1`."""
+    def resolve(self, text: Corpus | Transcript) -> Document:
+        """One document or transcript, with the model's mentions in place of any that it had.
+
+        Entity ids start from `e1`.
+        """
         import torch
 
         from asrcoref.resolvers.loop import mixed_precision
 
-        document = plain_document(text, self.language) if isinstance(text, Transcript) else text
+        if isinstance(text, str | PathLike) and not CORPUS_FORMATS.of(Path(text)):
+            text = read_transcript(text)
+        document = plain_document(text, self.language) if isinstance(text, Transcript) else as_document(text)
         with torch.inference_mode(), mixed_precision(self._device):
             spans = self._network.resolve(without_mentions(document))
         return with_status(with_spans(document, spans), False)

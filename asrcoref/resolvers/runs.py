@@ -24,7 +24,7 @@ from asrcoref.runtime import start_torch
 
 if TYPE_CHECKING:
     from asrcoref.resolvers.encoder import Encoder
-    from asrcoref.resolvers.loop import Lesson
+    from asrcoref.resolvers.loop import Objective
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def train_into(
     folder: Path,
     record: ModelRecord,
     settings: EncoderSettings,
-    lesson_on: Callable[["Encoder"], "Lesson[Any]"],
+    objective_on: Callable[["Encoder"], "Objective[Any]"],
     *,
     device: str,
     threads: int | None,
@@ -67,7 +67,7 @@ def train_into(
     encoder = Encoder.pretrained(settings.encoder, settings.layers, settings.attention_dropout)
     if settings.frozen_layers is not None:
         encoder.freeze(settings.frozen_layers)
-    lesson = lesson_on(encoder)
+    objective = objective_on(encoder)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", blocking=False):
@@ -76,7 +76,7 @@ def train_into(
             write_model_record(record, folder)
             shutil.rmtree(folder / ENCODER, ignore_errors=True)
             encoder.save_definition(folder / ENCODER)
-            fit(lesson, settings.schedule, record, folder, device, on_progress or (lambda _: None))
+            fit(objective, settings.schedule, record, folder, device, on_progress or (lambda _: None))
     except Timeout:
         raise InputError(
             folder, "another run is training this model. Wait for it, or give -o another."
@@ -91,7 +91,12 @@ def _earlier_run(folder: Path, record: ModelRecord) -> ModelRecord | None:
         return None
     earlier = read_model_record(folder)
     ours, theirs = (
-        {"architecture": r.architecture, "data": r.data.get("sha256"), **r.settings}
+        {
+            "architecture": r.architecture,
+            "language": language_code(r.language),
+            "data": r.data.get("sha256"),
+            **r.settings,
+        }
         for r in (record, earlier)
     )
     if (changed := [key for key in ours if ours[key] != theirs.get(key)]) and (folder / WEIGHTS).exists():

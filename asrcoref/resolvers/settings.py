@@ -42,7 +42,7 @@ class EncoderSettings(Section):
     def schedule(self) -> Schedule: ...
 
 
-class Settings(EncoderSettings):
+class TrainingSettings(EncoderSettings):
     encoder: ModelName = "almanach/camembertav2-base"
     epochs: int = Field(default=40, ge=1)
     learning_rate: float = Field(default=3e-4, gt=0, le=1)

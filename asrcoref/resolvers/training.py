@@ -3,14 +3,15 @@
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from os import PathLike
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from asrcoref.document import Document
 from asrcoref.errors import AsrcorefError, InputError, StrPath, require_extra
-from asrcoref.formats.corefud_reader import read_corefud
+from asrcoref.formats.corpora import Corpus, as_documents, corpus_parts
+from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.formats.settings import check_options
 from asrcoref.languages import get_language
 from asrcoref.resolvers.examples import Example, to_example
@@ -19,20 +20,18 @@ from asrcoref.resolvers.folder import (
 )
 from asrcoref.resolvers.restyle import is_unpunctuated, restyle
 from asrcoref.resolvers.runs import new_record, train_into
-from asrcoref.resolvers.settings import ARCHITECTURE_NAMES, Architecture, Settings
+from asrcoref.resolvers.settings import ARCHITECTURE_NAMES, Architecture, TrainingSettings
 
 if TYPE_CHECKING:
     from asrcoref.resolvers.encoder import Encoder
-    from asrcoref.resolvers.lesson import CoreferenceLesson
+    from asrcoref.resolvers.objective import CoreferenceObjective
 
 log = logging.getLogger(__name__)
 
-Data = StrPath | Iterable[StrPath | Document]
-
 
 def train(
-    data: Data,
-    dev: Data,
+    data: Corpus,
+    dev: Corpus,
     output: StrPath,
     *,
     architecture: Architecture = "corpipe",
@@ -43,35 +42,37 @@ def train(
     on_progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> list[float]:
-    """Train on files or documents, and return the dev CoNLL F1 of each epoch. The best one is kept.
+    """Train a resolver into a folder, and return the dev CoNLL F1 of each epoch. The best one is kept.
 
     The same call again resumes a run that was stopped, and does nothing after one that ended.
     """
     require_extra("train", "Training")
     if architecture not in ARCHITECTURE_NAMES:
         raise AsrcorefError(f"'{architecture}' is not an architecture. Choose corpipe or wl-coref.")
-    chosen, folder = check_options(Settings, settings), Path(output)
+    chosen, folder = check_options(TrainingSettings, settings), Path(output)
     held_out = _documents(dev, "dev")
     examples, described = _examples(_documents(data, "training"), held_out, chosen, language)
     record = new_record(architecture, language, chosen, described)
 
-    def lesson_on(encoder: "Encoder") -> "CoreferenceLesson":
+    def objective_on(encoder: "Encoder") -> "CoreferenceObjective":
         from asrcoref.resolvers import architectures, corpipe
-        from asrcoref.resolvers.lesson import CoreferenceLesson
+        from asrcoref.resolvers.objective import CoreferenceObjective
 
         if architecture == "corpipe":
             record.vocabulary = corpipe.vocabulary(example for styles in examples for example in styles)
-        lesson = CoreferenceLesson(architectures.build_network(record, encoder, chosen), examples, held_out)
-        _tell_what_is_left_out(
-            record, [styles[0] for styles in examples], sum(len(t[0].spans) for t in lesson.texts)
+        objective = CoreferenceObjective(
+            architectures.build_network(record, encoder, chosen), examples, held_out
         )
-        return lesson
+        _tell_what_is_left_out(
+            record, [styles[0] for styles in examples], sum(len(t[0].spans) for t in objective.texts)
+        )
+        return objective
 
     trained = train_into(
         folder,
         record,
         chosen,
-        lesson_on,
+        objective_on,
         device=device,
         threads=threads,
         force=force,
@@ -80,10 +81,10 @@ def train(
     return [epoch.dev for epoch in trained.epochs]
 
 
-def _documents(data: Data, role: str) -> list[Document]:
+def _documents(data: Corpus, role: str) -> list[Document]:
     documents: list[Document] = []
-    for item in [data] if isinstance(data, str | PathLike) else data:
-        own = [item] if isinstance(item, Document) else list(read_corefud(item, nfc=True))
+    for item in corpus_parts(data):
+        own = list(as_documents(item, partial(read_corefud, nfc=True)))
         if not isinstance(item, Document) and not any(any(document.mentions()) for document in own):
             raise InputError(item, "it has no mentions. Give an annotated CorefUD file.")
         documents += own
@@ -93,7 +94,7 @@ def _documents(data: Data, role: str) -> list[Document]:
 
 
 def _examples(
-    documents: Sequence[Document], dev: Sequence[Document], settings: Settings, language: str
+    documents: Sequence[Document], dev: Sequence[Document], settings: TrainingSettings, language: str
 ) -> tuple[list[list[Example]], dict[str, Any]]:
     """Each document in its styles, and what to record of them all."""
     profile, left_out = get_language(language), Counter[str]()

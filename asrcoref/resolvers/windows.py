@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from asrcoref.resolvers.examples import Example, Span
+from asrcoref.resolvers.examples import Example, WordSpan
 
 _STOPS = frozenset(".?!…,;:")
 
 
-class Text:
+class SubwordText:
     """An example in subwords. A `segment` is a sentence, or a piece of one that is too long for a window."""
 
     def __init__(
@@ -56,7 +56,7 @@ class Text:
     def segments_in(self, words: range) -> list[range]:
         return self.segments[bisect_left(self._starts, words.start) : bisect_left(self._starts, words.stop)]
 
-    def spans_in(self, words: range) -> list[Span]:
+    def spans_in(self, words: range) -> list[WordSpan]:
         return self.spans[bisect_left(self._firsts, words.start) : bisect_left(self._firsts, words.stop)]
 
     def tokens(self, words: range) -> tuple[list[int], list[range]]:
@@ -80,7 +80,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Window:
-    text: Text
+    text: SubwordText
     seen: range
     """The words that are encoded: its own, and some before them."""
     own: range

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from asrcoref.resolvers.encoder import Encoder
-from asrcoref.resolvers.examples import Span
+from asrcoref.resolvers.examples import WordSpan
 from asrcoref.resolvers.network import DISTANCES, NEVER, Network, Prior, View, distance_buckets, feed_forward
-from asrcoref.resolvers.settings import Settings
+from asrcoref.resolvers.settings import TrainingSettings
 
 DROPOUT = 0.3
 MAX_OFFSET = 63
@@ -27,7 +27,7 @@ class Links(NamedTuple):
 
 
 class WordLevel(Network):
-    def __init__(self, encoder: Encoder, settings: Settings) -> None:
+    def __init__(self, encoder: Encoder, settings: TrainingSettings) -> None:
         super().__init__(encoder, settings)
         width, hidden = encoder.width, settings.hidden
         self.dropout = nn.Dropout(DROPOUT)
@@ -93,9 +93,9 @@ class WordLevel(Network):
             loss += functional.cross_entropy(bounds, wanted - firsts[:, None])
         return loss
 
-    def decode(self, views: Iterator[View]) -> list[Span]:
+    def decode(self, views: Iterator[View]) -> list[WordSpan]:
         entities: dict[int, int] = {}
-        spans: list[Span] = []
+        spans: list[WordSpan] = []
         for view in views:
             scores, candidates, _ = self._links(view)
             new = []
@@ -110,7 +110,7 @@ class WordLevel(Network):
                 scores, firsts = self.spans(view, new)
                 bounds = [(first, last) for first, last in (scores.argmax(1) + firsts[:, None]).tolist()]
                 found = zip(new, bounds, self.heads(view, bounds), strict=True)
-                spans += (Span(*own, head, entities[anchor], anchor) for anchor, own, head in found)
+                spans += (WordSpan(*own, head, entities[anchor], anchor) for anchor, own, head in found)
         return spans
 
 

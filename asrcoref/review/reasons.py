@@ -20,6 +20,7 @@ MEANINGS = {
     "unbalanced-brackets": "its brackets did not balance",
     "sentence-dropped": "its sentence was dropped",
     "filtered": "its sentence was invalid",
+    "stage-removed": "a stage that was added to the recipe removed it",
     "no-transcript": "the document has no transcript",
     "document-failed": "its document failed at a later stage",
     "unreadable-transcript": "the transcript could not be read",

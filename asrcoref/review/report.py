@@ -11,18 +11,20 @@ from functools import partial
 from importlib.resources import files
 from typing import Any
 
-from asrcoref.alignment.wer import ErrorRate, error_rates
+from asrcoref.alignment.wer import ErrorRate, ErrorRates
 from asrcoref.corpus.status import is_gold
 from asrcoref.document import Document, Mention
 from asrcoref.errors import StrPath
 from asrcoref.formats.files import write_whole
 from asrcoref.languages import get_language
 from asrcoref.memory import without_garbage_collection
+from asrcoref.projection.afterwards import error_rates_afterwards
 from asrcoref.projection.ledger import Fate, LedgerRow
+from asrcoref.projection.project import WordLinks
 from asrcoref.projection.sentences import UNMATCHED_KEY
-from asrcoref.review.comparison import Comparison, Side
-from asrcoref.review.editor import placed_mentions
-from asrcoref.review.ledger import RELINKED, entries_of
+from asrcoref.review.corrections.editor import placed_mentions
+from asrcoref.review.corrections.ledger import RELINKED, locate_rows
+from asrcoref.review.parallel import ParallelText, TextSide
 from asrcoref.review.reasons import MEANINGS, codes, explain
 
 CONFIDENCE_BINS = 10
@@ -31,21 +33,29 @@ _BLOCK = 1 << 20
 
 @without_garbage_collection()
 def report_section(
-    human: Document, projected: Document | None, ledger: Sequence[LedgerRow], language: str
+    human: Document,
+    projected: Document | None,
+    ledger: Sequence[LedgerRow],
+    language: str,
+    links: WordLinks | None = None,
+    rates: ErrorRates | None = None,
 ) -> dict[str, Any]:
-    """What `write_report` needs of one document, as JSON data. `ledger` holds that document's rows."""
+    """What `write_report` needs of one document, as JSON data. `ledger` holds that document's rows.
+
+    `links` and `rates` are the projection's own. Without them they are worked out from the two texts.
+    """
     profile = get_language(language)
     if projected and projected.sentences:
-        comparison = Comparison(human, projected, profile)
-        rates = error_rates(human, comparison.alignment, profile)
-        sides, cuts = (comparison.human, comparison.asr), comparison.human_cuts(comparison.asr.starts)
+        parallel = ParallelText(human, projected, profile, links)
+        rates = rates or error_rates_afterwards(human, projected, ledger, profile)[0]
+        sides, cuts = (parallel.human, parallel.asr), parallel.human_cuts(parallel.asr.starts)
         rows = [
             [cut, start, sentence.get("speaker") or "", sentence.get(UNMATCHED_KEY) or ""]
-            for cut, start, sentence in zip(cuts, comparison.asr.starts, projected.sentences, strict=True)
+            for cut, start, sentence in zip(cuts, parallel.asr.starts, projected.sentences, strict=True)
         ]
     else:
         projected, rates = Document(human.id, ()), (ErrorRate(), ErrorRate())
-        sides = Side(human, profile), Side(projected, profile)
+        sides = TextSide(human, profile), TextSide(projected, profile)
         turns = zip(sides[0].starts, human.sentences, strict=True)
         rows = [[start, 0, sentence.get("speaker") or "", ""] for start, sentence in turns]
     mentions = _mentions(human, projected, ledger)
@@ -78,7 +88,7 @@ def _mentions(human: Document, projected: Document, ledger: Sequence[LedgerRow])
     """For each side: a mention's parts, its entity's number, and its fate, reason and confidence."""
     sources, targets = ({m.words: m for m in placed_mentions(side.sentences)} for side in (human, projected))
     # Where mentions were merged, the row of the one that stayed comes last, and wins.
-    entries = sorted(entries_of(ledger, human, projected), key=lambda entry: entry.row.fate != Fate.MERGED)
+    entries = sorted(locate_rows(ledger, human, projected), key=lambda entry: entry.row.fate != Fate.MERGED)
     numbers = {entity: number for number, entity in enumerate(human.entities(), 1)}
     # Projection may have renamed the entities, so an entity takes its number from its mentions' sources.
     inherited = {

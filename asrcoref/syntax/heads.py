@@ -9,6 +9,7 @@ from udapi.block.read.conllu import Conllu
 
 from asrcoref.document import Document, Mention, Sentence
 from asrcoref.errors import AsrcorefError
+from asrcoref.formats.corpora import Corpus, as_document
 from asrcoref.syntax.fixed import has_fixed_head
 from asrcoref.syntax.trees import format_deps, is_parsed, parse_deps
 
@@ -21,11 +22,12 @@ class UnparsedError(AsrcorefError):
         self.line = sentence.lines.start
 
 
-def move_heads(document: Document) -> Document:
-    """A head that a reviewer set stays.
+def move_heads(document: Corpus) -> Document:
+    """Put the head of each mention of one document where the tree says. One that a reviewer set stays.
 
     Unparsed text raises `AsrcorefError`; udapi would silently do nothing on it.
     """
+    document = as_document(document)
     if unparsed := next((sentence for sentence in document.sentences if not is_parsed(sentence)), None):
         raise UnparsedError(unparsed)
     fields = document.entity_fields if "head" in document.entity_fields else (*document.entity_fields, "head")

@@ -6,12 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from asrcoref.cores import choose_threads
 from asrcoref.document import Document, Sentence, Word
 from asrcoref.errors import ModelError, StrPath, first_line, require_extra
+from asrcoref.formats.corpora import Corpus, as_document
 from asrcoref.languages import language_code
-from asrcoref.runtime import choose_device, choose_threads, disable_telemetry
+from asrcoref.runtime import choose_device, disable_telemetry
 from asrcoref.syntax.trees import SYNTAX_KEY, format_deps, parse_deps
 
+DEFAULT_MODEL = "default"
 SMALL_MODEL = Path(__file__).parent.parent / "demo" / "stanza-fr-small"
 # The parser's memory grows with the square of a sentence's length, so longer ones go in pieces.
 MAX_WORDS = 150
@@ -20,7 +23,7 @@ _PROCESSORS = ("pos", "lemma", "depparse")
 
 
 class Parser:
-    """A Stanza pipeline, loaded once.
+    """A Stanza pipeline, loaded once. It needs the `syntax` extra.
 
     `model` is a Stanza package, `small` for the French model that ships with asrcoref, a folder
     with `pos.pt`, `lemma.pt` and `depparse.pt`, or a folder that `stanza.download` has filled.
@@ -28,7 +31,7 @@ class Parser:
 
     def __init__(
         self,
-        model: StrPath = "default",
+        model: StrPath = DEFAULT_MODEL,
         *,
         language: str = "fr",
         device: str = "auto",
@@ -50,8 +53,9 @@ class Parser:
                 "The first run needs the network. Or give --model a folder, or `small` (French, rough)."
             ) from error
 
-    def parse(self, document: Document) -> Document:
-        """The document with new syntax. Its words, multiword tokens, MISC and mentions stay as they are."""
+    def parse(self, document: Corpus) -> Document:
+        """One document with new syntax. Its words, multiword tokens, MISC and mentions stay as they are."""
+        document = as_document(document)
         pieces = [_pieces([word.form for word in s.words if not word.is_empty]) for s in document.sentences]
         parsed = self._run([piece for sentence in pieces for piece in sentence])
         sentences = (
@@ -70,7 +74,7 @@ def model_folder(model: str, language: str) -> Path | None:
     if model == "small" and language != "fr":
         raise ModelError(f"the model `small` is French. Leave --model out to parse '{language}'.")
     folder = SMALL_MODEL if model == "small" else Path(model)
-    if not folder.is_dir() or model == "default":
+    if not folder.is_dir() or model == DEFAULT_MODEL:
         if os.sep in model or "/" in model:
             raise ModelError(f"{model}: no such folder. Check the path of the Stanza model.")
         return None

@@ -1,8 +1,8 @@
-"""Level 2 of udtools, the official validator. Its coreference checks are replaced by ours."""
+"""The general rules of CoNLL-U, by udtools, on a whole file or on parts of it that are checked apart."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from udtools.state import State
 from udtools.utils import next_sentence
@@ -10,29 +10,55 @@ from udtools.validator import Validator
 
 from asrcoref.errors import Problem, first_line
 from asrcoref.syntax.trees import placeholder
+from asrcoref.validation.official import official_validator
 
 _NO_TREE = {"invalid-head", "unknown-head", "head-self-loop", "multiple-roots", "non-tree"}
 
 
-def check_conllu(path: Path, language: str) -> Iterator[Problem]:
-    validator, state = _validator(language), State()
+class CheckedPart(NamedTuple):
+    problems: list[Problem]
+    state: State
+    """All that udtools carries from one sentence to the next."""
+
+
+def check_part(path: Path, language: str, part: int = 0, parts: int = 1) -> CheckedPart:
+    """The sentences that start in one of so many equal stretches of the file."""
+    validator, state, problems = official_validator(language), State(), list[Problem]()
     with path.open("rb") as raw:
-        if raw.read(3) == b"\xef\xbb\xbf":
-            yield Problem(1, "byte-order-mark", "CoNLL-U allows no BOM: save the file as UTF-8 without one")
+        if part == 0 and raw.read(3) == b"\xef\xbb\xbf":
+            problems.append(
+                Problem(1, "byte-order-mark", "CoNLL-U allows no BOM: save the file as UTF-8 without one")
+            )
+    size, read = path.stat().st_size + 1, 0
     with path.open(encoding="utf-8-sig") as file:
         for lines in next_sentence(state, file):
-            problems = list(_check_sentence(validator, state, lines))
-            yield from problems
-            if any(problem.code in _NO_TREE for problem in problems):
-                # udtools stops at a broken tree. With a flat one in its place, it checks the rest.
-                yield from _check_sentence(validator, state, list(_with_flat_tree(lines)))
-        validator.check_newlines(state, file)
-    yield from _drain(state)
+            if read * parts // size == part:
+                problems += (found := list(_check_sentence(validator, state, lines)))
+                if any(problem.code in _NO_TREE for problem in found):
+                    # udtools stops at a broken tree. With a flat one in its place, it checks the rest.
+                    problems += _check_sentence(validator, state, list(_with_flat_tree(lines)))
+            read += sum(map(len, lines)) + len(lines) if parts > 1 else 0
+        if part == 0:
+            validator.check_newlines(state, file)
+    problems += _drain(state)
+    state.error_counter = None  # It cannot be sent to another process.
+    return CheckedPart(problems, state)
 
 
-@cache
-def _validator(language: str) -> Validator:
-    return Validator(lang=language, level=2, check_coref=False, output=None)
+def join_parts(parts: Sequence[CheckedPart], path: Path, language: str) -> list[Problem]:
+    """What one pass over the file gives. If a part could have swayed a later one, that pass is made."""
+    states = [part.state for part in parts]
+    problems = [problem for part in parts for problem in part.problems]
+    ids = [state.known_sent_ids for state in states]
+    has_deps = any(state.seen_enhanced_graph for state in states)
+    are_dependent = (
+        len(set().union(*ids)) < sum(map(len, ids))
+        or sum(bool(state.known_parallel_ids) for state in states) > 1
+        or any(state.spaceafterno_in_effect for state in states[:-1])
+        or (has_deps and any(state.seen_tree_without_enhanced_graph for state in states))
+        or any(problem.code == "unknown-udeprel" and "'ref'" in problem.message for problem in problems)
+    )
+    return check_part(path, language).problems if are_dependent and len(parts) > 1 else problems
 
 
 def _check_sentence(validator: Validator, state: State, lines: list[str]) -> Iterator[Problem]:

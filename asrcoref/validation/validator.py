@@ -1,16 +1,22 @@
 """Validate files, each alone and then against one another."""
 
-from collections.abc import Iterable, Iterator
+import multiprocessing
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 
+from asrcoref.cores import choose_threads
 from asrcoref.corpus.status import is_human
-from asrcoref.document import comment_key
-from asrcoref.errors import InputError, Problem, StrPath
-from asrcoref.formats.corefud_reader import MALFORMED, scan
+from asrcoref.document import Document, comment_key
+from asrcoref.errors import AsrcorefError, InputError, Problem, StrPath
+from asrcoref.formats.corpora.corefud.reader import MALFORMED, scan
 from asrcoref.validation.coreference import FileChecker, check_links, check_mentions
-from asrcoref.validation.general import check_conllu
+from asrcoref.validation.general import check_part, join_parts
+
+# Less than this is checked sooner than a worker starts.
+_PART_BYTES = 300_000
 
 
 def find_conllu(paths: Iterable[StrPath]) -> list[Path]:
@@ -26,19 +32,52 @@ def find_conllu(paths: Iterable[StrPath]) -> list[Path]:
     return list(found.values())
 
 
-def validate(paths: StrPath | Iterable[StrPath], *, language: str = "fr") -> list[Problem]:
-    """Every error and warning in the files or folders, in the order of their lines."""
+def validate_files(
+    names: Mapping[Path, str],
+    language: str,
+    jobs: int = 1,
+    on_document: Callable[[Document], None] | None = None,
+) -> list[Problem]:
+    """The problems of each file, under its name, in the order of their lines."""
     documents: dict[tuple[str, bool], str] = {}
     problems: list[Problem] = []
-    for path in find_conllu([paths] if isinstance(paths, str | PathLike) else paths):
-        problems += (
-            replace(problem, file=str(path))
-            for problem in sorted(set(_check_file(path, language, documents)))
-        )
+    with _general_checks(names, language, choose_threads(jobs)) as general:
+        for path, name in names.items():
+            found = set(_check_file(path, name, documents, general, on_document))
+            problems += (replace(problem, file=name) for problem in sorted(found))
     return problems
 
 
-def _check_file(path: Path, language: str, documents: dict[tuple[str, bool], str]) -> Iterator[Problem]:
+@contextmanager
+def _general_checks(
+    paths: Collection[Path], language: str, jobs: int
+) -> Iterator[Callable[[Path], list[Problem]]]:
+    """With several jobs, workers run udtools while this process checks the coreference."""
+    sizes = {path: path.stat().st_size for path in paths} if jobs > 1 else {}
+    if sum(sizes.values()) < 2 * _PART_BYTES:
+        yield lambda path: check_part(path, language).problems
+        return
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
+    try:
+        counts = {path: max(1, min(jobs, size // _PART_BYTES)) for path, size in sizes.items()}
+        started = {
+            path: [pool.submit(check_part, path, language, n, count) for n in range(count)]
+            for path, count in counts.items()
+        }
+        yield lambda path: join_parts([part.result() for part in started.pop(path)], path, language)
+    except BrokenExecutor:
+        raise AsrcorefError("a worker died while it checked a file. Run again with --jobs 1.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _check_file(
+    path: Path,
+    name: str,
+    documents: dict[tuple[str, bool], str],
+    check_generally: Callable[[Path], list[Problem]],
+    on_document: Callable[[Document], None] | None,
+) -> Iterator[Problem]:
     checker, malformed, is_empty = FileChecker(), [], True
     try:
         for document, faults in scan(path):
@@ -46,10 +85,12 @@ def _check_file(path: Path, language: str, documents: dict[tuple[str, bool], str
             malformed += [fault for fault in faults if fault.code == MALFORMED]
             yield from (*check_mentions(document), *check_links(document), *checker.check(document))
             is_empty = False
+            if on_document:
+                on_document(document)
             if document.id and document.sentences:
                 first = document.sentences[0]
                 line = first.lines.start + list(map(comment_key, first.comments)).index("newdoc id")
-                place = f"{path}:{line}"
+                place = f"{name}:{line}"
                 if (earlier := documents.setdefault((document.id, is_human(document)), place)) != place:
                     yield Problem(
                         line, "duplicate-document", f"the document {document.id} is also at {earlier}"
@@ -61,7 +102,7 @@ def _check_file(path: Path, language: str, documents: dict[tuple[str, bool], str
         return
     if is_empty:
         yield Problem(1, "empty-file", "the file holds no sentence")
-    general = list(check_conllu(path, language))
+    general = check_generally(path)
     yield from general
     # udtools has its own words for a broken line.
     if not any(problem.severity == "error" for problem in general):

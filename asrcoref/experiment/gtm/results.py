@@ -6,17 +6,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from asrcoref.evaluation.significance import Comparison
-from asrcoref.experiment.results import result_texts, slug, titled
-from asrcoref.formats.files import concatenate
-from asrcoref.formats.layout import Section, Style, Table
-from asrcoref.pipeline.outputs import Output
-from asrcoref.pipeline.store import Entry
-from asrcoref.resolvers.gtm.curves import CURVES
-from asrcoref.resolvers.gtm.examples import Choice, GtmExample, nearest_candidate
-from asrcoref.resolvers.gtm.files import write_submission
-from asrcoref.resolvers.gtm.scores import MEASURE_NAMES, GtmScores, compare_gtm, mean_of, score_gtm
-from asrcoref.resolvers.gtm.tables import (
+from asrcoref.display.gtm import (
     BASELINE,
     ERROR_HEADER,
     SCORE_HEADER,
@@ -25,6 +15,15 @@ from asrcoref.resolvers.gtm.tables import (
     interval_cells,
     score_cells,
 )
+from asrcoref.engine.outputs import Output, joined
+from asrcoref.engine.store import Entry
+from asrcoref.evaluation.significance import Comparison
+from asrcoref.experiment.results import file_names, result_texts, slug, titled
+from asrcoref.formats.markup import RowGroup, Style, Table
+from asrcoref.resolvers.gtm.curves import CURVES
+from asrcoref.resolvers.gtm.examples import Choice, GtmExample, nearest_candidate
+from asrcoref.resolvers.gtm.files import write_submission
+from asrcoref.resolvers.gtm.scores import MEASURE_NAMES, GtmScores, compare_gtm, mean_of, score_gtm
 from asrcoref.version import __version__
 
 Tests = Mapping[str, Mapping[str, Sequence[GtmExample]]]
@@ -54,13 +53,13 @@ class Block(NamedTuple):
 
 
 def gtm_result_files(runs: Sequence[Run], tests: Tests) -> dict[str, Output]:
-    results = Results(runs, tests)
+    results = GtmResults(runs, tests)
     names = {training: list(own) for training, own in tests.items()}
     made_from = [__version__, names, [(*run[:3], run.entry.folder.name) for run in runs]]
     files = result_texts(made_from, results.tables, results.records)
-    for run in runs:
-        name, curves = slug(f"{run.training} {run.variant} seed {run.seed}"), run.entry[CURVES]
-        files[f"curves/{name}.svg"] = Output(curves.digest, partial(concatenate, [curves.path]))
+    own_names = file_names(f"{run.training} {run.variant} seed {run.seed}" for run in runs)
+    for run, name in zip(runs, own_names, strict=True):
+        files[f"curves/{name}.svg"] = joined([run.entry[CURVES]])
         for number, (test, examples) in enumerate(tests[run.training].items()):
             files[f"predictions/{slug(test)}/{name}.tsv"] = Output(
                 [run.entry.folder.name, number], partial(_write_choices, run, number, examples)
@@ -72,7 +71,7 @@ def _write_choices(run: Run, number: int, examples: Sequence[GtmExample], path: 
     write_submission(run.choices(number, examples), path)
 
 
-class Results:
+class GtmResults:
     def __init__(self, runs: Sequence[Run], tests: Tests) -> None:
         self._runs, self._tests = runs, tests
 
@@ -90,12 +89,12 @@ class Results:
         return blocks
 
     def tables(self, style: Style) -> str:
-        scores, intervals, errors = list[Section](), list[Section](), list[Section]()
+        scores, intervals, errors = list[RowGroup](), list[RowGroup](), list[RowGroup]()
         for block in self.blocks:
             title, measure = f"{block.test}, trained on {block.training}", block.comparison.metric
             systems = block.systems.items()
-            scores.append(Section(title, [[name, *score_cells(own)] for name, own in systems]))
-            errors.append(Section(title, [[name, *error_cells(own)] for name, own in systems]))
+            scores.append(RowGroup(title, [[name, *score_cells(own)] for name, own in systems]))
+            errors.append(RowGroup(title, [[name, *error_cells(own)] for name, own in systems]))
             rows = [
                 [
                     name,
@@ -104,7 +103,7 @@ class Results:
                 ]
                 for name in block.systems
             ]
-            intervals.append(Section(f"{title}: {MEASURE_NAMES[measure]}", rows))
+            intervals.append(RowGroup(f"{title}: {MEASURE_NAMES[measure]}", rows))
         tables = {
             "Scores in percent, over all seeds": Table(["Model", *SCORE_HEADER], scores),
             "Intervals by bootstrap over groups of examples, and paired tests, each on its own": Table(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from asrcoref.errors import InputError
 from asrcoref.formats.files import read_lines
+from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
 from asrcoref.transcript import Segment, TimedWord, Transcript
 
@@ -49,3 +50,6 @@ def read_ctm(path: Path) -> Transcript:
         for channel, said in stretches
     )
     return Transcript(tuple(sorted(segments, key=lambda segment: segment.start or 0)))
+
+
+FORMAT = TranscriptFormat("ctm", [".ctm"], read_ctm)

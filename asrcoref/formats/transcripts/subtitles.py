@@ -7,6 +7,7 @@ from pathlib import Path
 
 from asrcoref.errors import InputError
 from asrcoref.formats.files import read_lines
+from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
 from asrcoref.transcript import Segment, Transcript
 
@@ -52,3 +53,6 @@ def _segments(start: float, end: float, lines: list[str]) -> list[Segment]:
     voices = [(None, first), *((rest[i] or rest[i + 1], rest[i + 2]) for i in range(0, len(rest), 3))]
     texts = ((speaker, html.unescape(_MARKUP.sub("", text)).strip()) for speaker, text in voices)
     return [Segment(text, start, end, speaker=speaker) for speaker, text in texts if text]
+
+
+FORMAT = TranscriptFormat("subtitles", [".vtt", ".srt"], read_subtitles)

@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from asrcoref.errors import InputError
+from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
 from asrcoref.transcript import Segment, Transcript
 
@@ -41,3 +42,6 @@ def _segments(turn: ElementTree.Element) -> Iterator[Segment]:
             speaker = speakers.get(mark.get("nb", ""))
             said.append((speaker, ""))
         said[-1] = (speaker, f"{said[-1][1]} {mark.tail or ''}")
+
+
+FORMAT = TranscriptFormat("transcriber", [".trs"], read_trs)

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, AliasChoices, AliasPath, BaseModel, ConfigD
 
 from asrcoref.errors import InputError, StrPath
 from asrcoref.formats.files import read_lines, write_whole
+from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.transcript import Segment, TimedWord, Transcript
 
 FORMAT_VERSION = 1
@@ -80,8 +81,7 @@ def _segment(segment: _Segment) -> Segment:
     return Segment(segment.text.strip(), *segment.times, tuple(words), segment.speaker)
 
 
-def write_transcript(transcript: Transcript, path: StrPath) -> None:
-    """Write WhisperX's JSON, with the provenance under the key `asrcoref`."""
+def write_json_transcript(transcript: Transcript, path: StrPath) -> None:
     segments = [
         _known(text=s.text, start=s.start, end=s.end, speaker=s.speaker)
         | {
@@ -105,3 +105,6 @@ def _known(**values: str | float | None) -> dict[str, str | float]:
         for key, value in values.items()
         if isinstance(value, str) or (value is not None and math.isfinite(value))
     }
+
+
+FORMAT = TranscriptFormat("whisper", [".json"], read_json)

@@ -15,7 +15,7 @@ from asrcoref.languages.profile import UNSPACED
 # In `regex`, an accent that is a character of its own is part of its word.
 _LETTER = rf"[\w--{UNSPACED}]"
 
-Span = tuple[int, int]
+CharacterSpan = tuple[int, int]
 """In characters, as in a slice."""
 
 
@@ -25,9 +25,9 @@ class GtmExample:
 
     id: str
     text: str
-    pronoun: Span
-    a: Span
-    b: Span
+    pronoun: CharacterSpan
+    a: CharacterSpan
+    b: CharacterSpan
     answers: tuple[bool, bool] | None = None
     group: str = ""
     """Examples of one group, such as twin sentences, are held out and resampled together."""
@@ -46,7 +46,7 @@ class GtmExample:
             raise AsrcorefError("two of the pronoun, A and B are the same words. Give each its own place.")
 
     @property
-    def spans(self) -> tuple[Span, Span, Span]:
+    def spans(self) -> tuple[CharacterSpan, CharacterSpan, CharacterSpan]:
         return self.pronoun, self.a, self.b
 
     @property
@@ -61,7 +61,9 @@ class GtmExample:
         return tuple(self.text[start:stop] for start, stop in self.spans)
 
     @classmethod
-    def from_words(cls, text: str, pronoun: str | Span, a: str | Span, b: str | Span) -> Self:
+    def from_words(
+        cls, text: str, pronoun: str | CharacterSpan, a: str | CharacterSpan, b: str | CharacterSpan
+    ) -> Self:
         """Each is given as whole words, or by its place.
 
         Of several places, a candidate takes the first that is clear of the other one, and the pronoun
@@ -120,16 +122,16 @@ def plain_spaces(text: str) -> str:
     return re.sub(r"\s", " ", text)
 
 
-def _length(span: Span) -> int:
+def _length(span: CharacterSpan) -> int:
     return span[1] - span[0]
 
 
-def _clear_of(places: list[Span], other: Span) -> list[Span]:
+def _clear_of(places: list[CharacterSpan], other: CharacterSpan) -> list[CharacterSpan]:
     clear = [place for place in places if place[1] <= other[0] or other[1] <= place[0]]
     return clear or places
 
 
-def _places(text: str, words: str | Span) -> list[Span]:
+def _places(text: str, words: str | CharacterSpan) -> list[CharacterSpan]:
     """Case counts only where the text has the words as they are given."""
     if not isinstance(words, str):
         return [words]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from asrcoref.alignment.aligner import MIN_MATCH
 from asrcoref.document import Document, Word
 from asrcoref.errors import AsrcorefError
 from asrcoref.evaluation.aligned import carry
@@ -16,21 +17,22 @@ from asrcoref.resolvers.gtm.examples import GtmExample
 from asrcoref.resolvers.gtm.passages import Passages
 from asrcoref.resolvers.gtm.scores import bare
 
-REACH, POOL = 50, 4
-_MIN_MATCH = 0.3
 # The share of their words that two mentions have in common, if one is the other with moved edges.
 _MIN_OVERLAP = 0.5
 
 
-@dataclass
+@dataclass(repr=False)
 class Extraction:
-    """They add across documents."""
+    """The examples that `extract_gtm` made. They add across documents."""
 
     examples: list[GtmExample] = field(default_factory=list)
     projected: list[GtmExample] = field(default_factory=list)
     """The same ones in the same order, on the projection's text, if there is one."""
     left_out: Counter[str] = field(default_factory=Counter)
     """The pronouns that gave no example, by reason."""
+
+    def __repr__(self) -> str:
+        return f"<Extraction of {len(self.examples):,} examples: {self.left_out.total():,} left out>"
 
     def __add__(self, other: "Extraction") -> "Extraction":
         return Extraction(*(value + vars(other)[name] for name, value in vars(self).items()))
@@ -42,13 +44,8 @@ class _Question(NamedTuple):
     answers: tuple[bool, bool]
 
 
-def extract_gtm(
-    document: Document,
-    projection: Document | None = None,
-    *,
-    language: str = "fr",
-    reach: int = REACH,
-    pool: int = POOL,
+def extract_examples(
+    document: Document, projection: Document | None, language: str, reach: int, pool: int
 ) -> Extraction:
     """An example for each third-person pronoun that is one of the last `pool` entities named before it.
 
@@ -156,7 +153,7 @@ def _counterparts(
         for node in span.nodes:
             at.setdefault(node, []).append(span.nodes)
     found: dict[Span, tuple[int, ...]] = {}
-    for span, (place, _) in zip(spans, carry(document, projection, language, _MIN_MATCH), strict=True):
+    for span, (place, _) in zip(spans, carry(document, projection, language, MIN_MATCH), strict=True):
         if place and (overlaps := {nodes: _overlap(nodes, place.nodes) for nodes in at.get(place.head, ())}):
             best = max(overlaps, key=overlaps.__getitem__)
             found |= {span: best} if overlaps[best] >= _MIN_OVERLAP else {}

@@ -13,7 +13,7 @@ from unicodedata import is_normalized, normalize
 from asrcoref.errors import AsrcorefError, InputError, StrPath
 from asrcoref.formats.files import read_lines, write_whole
 from asrcoref.formats.tables import read_table, table_writer
-from asrcoref.resolvers.gtm.examples import Choice, GtmExample, Span, plain_spaces
+from asrcoref.resolvers.gtm.examples import CharacterSpan, Choice, GtmExample, plain_spaces
 
 log = logging.getLogger(__name__)
 
@@ -128,7 +128,7 @@ def _gap_rows(path: StrPath, is_quoted: bool) -> Numbered:
         yield line, example
 
 
-def _gap_span(row: Mapping[str, str], column: str) -> Span:
+def _gap_span(row: Mapping[str, str], column: str) -> CharacterSpan:
     text, words = plain_spaces(row["text"]), plain_spaces(row[column.lower()])
     offset = row[f"{column.lower()}-offset"]
     if not (number := re.fullmatch(r"([0-9]{1,9})(\.0+)?", offset)):
@@ -207,7 +207,7 @@ def _winogender(path: StrPath) -> Numbered:
         yield line, replace(example, id=row["sentid"], a=a, b=b, answers=answers, group=name[1])
 
 
-def _with_article(text: str, span: Span) -> Span:
+def _with_article(text: str, span: CharacterSpan) -> CharacterSpan:
     """As DPR's candidates have."""
     article = re.search(r"(?i)\b(?:the|an?)\s$", text[: span[0]])
     return article.start() if article else span[0], span[1]

@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 from asrcoref.resolvers.encoder import Encoder
 from asrcoref.resolvers.gtm.examples import GtmExample, plain_spaces
 from asrcoref.resolvers.gtm.settings import GtmSettings
-from asrcoref.resolvers.gtm.windows import Window, window
+from asrcoref.resolvers.gtm.windows import GtmWindow, window
 
 IDENTIFICATION, LINKING = "identification", "linking"
 _HEADS = 16
@@ -66,14 +66,14 @@ class CorefMtl(nn.Module):
     def tasks(self) -> tuple[str, ...]:
         return (IDENTIFICATION, LINKING) if self.settings.multi_task else (LINKING,)
 
-    def windows(self, examples: Sequence[GtmExample]) -> list[Window]:
+    def windows(self, examples: Sequence[GtmExample]) -> list[GtmWindow]:
         room = self.encoder.room(self.settings.window)
         return [
             window(example, self.encoder.placed_subwords(plain_spaces(example.text)), room)
             for example in examples
         ]
 
-    def losses(self, windows: Sequence[Window], answers: Sequence[Sequence[bool]]) -> dict[str, Tensor]:
+    def losses(self, windows: Sequence[GtmWindow], answers: Sequence[Sequence[bool]]) -> dict[str, Tensor]:
         """The masks are the mention tower's target, and never its input."""
         vectors, is_padding, masks = self._encode(windows)
         scores = self._link(vectors, is_padding, masks)
@@ -85,7 +85,7 @@ class CorefMtl(nn.Module):
         return losses
 
     def probabilities(
-        self, windows: Sequence[Window], on_progress: Callable[[float], None] | None = None
+        self, windows: Sequence[GtmWindow], on_progress: Callable[[float], None] | None = None
     ) -> list[tuple[float, float]]:
         """Of A and of B, each on its own, so both may be low."""
         order = sorted(range(len(windows)), key=lambda index: len(windows[index].subwords))
@@ -98,7 +98,7 @@ class CorefMtl(nn.Module):
                 on_progress(len(found) / len(windows))
         return [(found[index][0], found[index][1]) for index in range(len(windows))]
 
-    def _encode(self, windows: Sequence[Window]) -> tuple[Tensor, Tensor, Tensor]:
+    def _encode(self, windows: Sequence[GtmWindow]) -> tuple[Tensor, Tensor, Tensor]:
         vectors = nn.utils.rnn.pad_sequence(self.encoder([own.subwords for own in windows]), True)
         lengths = torch.tensor([len(own.subwords) for own in windows])
         masks = torch.zeros(len(windows), 3, vectors.shape[1])

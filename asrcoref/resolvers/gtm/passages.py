@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from asrcoref.document import Document
 from asrcoref.evaluation.spans import node_number, roots
 from asrcoref.formats.tables import FORMULA
-from asrcoref.resolvers.gtm.examples import GtmExample, Span
-from asrcoref.review.sentences import spaced_tokens
+from asrcoref.resolvers.gtm.examples import CharacterSpan, GtmExample
 
 # Words of text before an example's first mention, and after its last.
 BEFORE, AFTER = 15, 15
@@ -21,10 +20,10 @@ class Passages:
 
     def __init__(self, document: Document) -> None:
         self._nodes: list[int] = []
-        self._places: list[Span] = []
+        self._places: list[CharacterSpan] = []
         pieces, length = [], 0
         for root, sentence in roots(document):
-            tokens = list(spaced_tokens(sentence))
+            tokens = list(sentence.spaced_tokens())
             for number, (form, words, is_spaced) in enumerate(tokens, 1):
                 forms = [sentence.words[position].form for position in words]
                 self._nodes += (node_number(root, sentence.words[position].id) for position in words)
@@ -54,13 +53,13 @@ class Passages:
         pronoun, a, b = ((first - start, last - start) for first, last in places)
         return GtmExample(name, self._text[start:stop], pronoun, a, b, answers, group)
 
-    def _slice(self, first: int, last: int) -> Span:
+    def _slice(self, first: int, last: int) -> CharacterSpan:
         start, stop = self._places[first][0], self._places[last][1]
         signs = _SIGNS.match(self._text, start, stop)
         return signs.end() if signs else start, stop
 
 
-def _within(token: str, words: Sequence[str]) -> Iterator[Span]:
+def _within(token: str, words: Sequence[str]) -> Iterator[CharacterSpan]:
     """`it` has its own part of `it's`, but `le` has the whole of `du`."""
     start, is_split = 0, "".join(words) == token
     for word in words:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from asrcoref.errors import InputError, StrPath, require_extra
 from asrcoref.resolvers.folder import read_model_record
-from asrcoref.resolvers.gtm.examples import Choice, GtmExample, Span
+from asrcoref.resolvers.gtm.examples import CharacterSpan, Choice, GtmExample
 from asrcoref.resolvers.gtm.settings import ARCHITECTURE, GtmSettings
 from asrcoref.runtime import start_torch
 
@@ -30,7 +30,9 @@ class GtmResolver:
         )
         self._network.to(self._device)
 
-    def resolve(self, text: str, pronoun: str | Span, a: str | Span, b: str | Span) -> Choice:
+    def resolve(
+        self, text: str, pronoun: str | CharacterSpan, a: str | CharacterSpan, b: str | CharacterSpan
+    ) -> Choice:
         """The pronoun and the candidates are words of the text, or slices of it such as `(4, 7)`."""
         return self.predict([GtmExample.from_words(text, pronoun, a, b)])[0]
 

@@ -17,7 +17,7 @@ from asrcoref.resolvers.runs import new_record, train_into
 
 if TYPE_CHECKING:
     from asrcoref.resolvers.encoder import Encoder
-    from asrcoref.resolvers.gtm.lesson import GtmLesson
+    from asrcoref.resolvers.gtm.objective import GtmObjective
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +50,9 @@ def train_gtm(
         "sha256": digest(examples, held_out),
     }
 
-    def lesson_on(encoder: "Encoder") -> "GtmLesson":
-        from asrcoref.resolvers.gtm.lesson import GtmLesson
+    def objective_on(encoder: "Encoder") -> "GtmObjective":
         from asrcoref.resolvers.gtm.network import CorefMtl
+        from asrcoref.resolvers.gtm.objective import GtmObjective
 
         log.info(
             "Training on %s examples, at the rates %.2g (encoder) and %.2g. %s %s pick the epoch.",
@@ -62,7 +62,7 @@ def train_gtm(
             f"{len(held_out):,}",
             "held-out ones" if dev is None else "dev examples",
         )
-        return GtmLesson(CorefMtl(encoder, chosen), examples, held_out)
+        return GtmObjective(CorefMtl(encoder, chosen), examples, held_out)
 
     # `und` is the code for no language in particular: the model reads characters, and needs no profile.
     record = new_record(ARCHITECTURE, "und", chosen, described)
@@ -70,7 +70,7 @@ def train_gtm(
         Path(output),
         record,
         chosen,
-        lesson_on,
+        objective_on,
         device=device,
         threads=threads,
         force=force,

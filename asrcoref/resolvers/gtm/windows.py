@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from asrcoref.errors import AsrcorefError
-from asrcoref.resolvers.gtm.examples import GtmExample, Span
+from asrcoref.resolvers.gtm.examples import CharacterSpan, GtmExample
 
 
-class Window(NamedTuple):
+class GtmWindow(NamedTuple):
     subwords: list[int]
     mentions: list[list[int]]
     """The positions in `subwords` of the pronoun, of A and of B."""
 
 
-def window(example: GtmExample, subwords: Sequence[tuple[int, Span]], room: int) -> Window:
+def window(example: GtmExample, subwords: Sequence[tuple[int, CharacterSpan]], room: int) -> GtmWindow:
     """`subwords` are the whole text's, with their places: cutting it at a mention would give that away."""
     mentions = [
         [index for index, (_, (first, last)) in enumerate(subwords) if first < stop and start < last]
@@ -26,7 +26,7 @@ def window(example: GtmExample, subwords: Sequence[tuple[int, Span]], room: int)
             )
     kept = _nearest(mentions, len(subwords), room) if len(subwords) > room else range(len(subwords))
     moved = {old: new for new, old in enumerate(kept)}
-    return Window(
+    return GtmWindow(
         [subwords[index][0] for index in kept],
         [[moved[index] for index in positions if index in moved] for positions in mentions],
     )

@@ -1,0 +1,1 @@
+"""Tables, progress and plots, for the terminal and the notebook."""

@@ -1,0 +1,32 @@
+"""The progress of a transcription, file by file."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from asrcoref.asr.backends import Progress
+from asrcoref.display.progress import progress_bar
+from asrcoref.display.terminal import printable, say
+from asrcoref.stages.transcribe import Transcribed
+
+
+def follow_transcription(files: Sequence[Path], start: Callable[[Progress], Iterable[Transcribed]]) -> int:
+    """It returns how many files failed."""
+    done: Counter[str] = Counter()
+    with progress_bar() as bar:
+        task = bar.add_task("Transcribing", total=len(files))
+
+        def advance(share: float) -> None:
+            name = printable(files[min(done.total(), len(files) - 1)].name)
+            bar.update(task, completed=done.total() + share, description=name)
+
+        for result in start(advance):
+            done[result.status] += 1
+            advance(0)
+            say(
+                f"error: {result.message}"
+                if result.message
+                else f"[{done.total()}/{len(files)}] {result.audio}: {result.status}"
+            )
+    say(f"{done['transcribed']} transcribed, {done['skipped']} skipped, {done['failed']} failed.")
+    return done["failed"]

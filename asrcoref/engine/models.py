@@ -1,0 +1,28 @@
+"""The models that a worker keeps loaded from one task to the next."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from asrcoref.runtime import claim_device
+
+log = logging.getLogger(__name__)
+
+M = TypeVar("M")
+
+_loaded: dict[Callable[..., Any], tuple[dict[str, Any], Any]] = {}
+
+
+def load_model(kind: Callable[..., M], **options: Any) -> M:
+    """This process's one model of that kind. It is made anew when the options change."""
+    if _loaded.get(kind, (None,))[0] != options:
+        _loaded.pop(kind, None)
+        device = claim_device(options["device"])
+        log.info("Loading %s on %s, with %d threads.", options["model"], device, options["threads"])
+        _loaded[kind] = options, kind(**options | {"device": device})
+    model: M = _loaded[kind][1]
+    return model
+
+
+def unload_models() -> None:
+    _loaded.clear()

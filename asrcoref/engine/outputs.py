@@ -1,0 +1,79 @@
+"""The files of a work folder that people open."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from asrcoref.engine.store import Store, Stored, key_of
+from asrcoref.formats.files import concatenate, file_digest
+
+log = logging.getLogger(__name__)
+
+
+class Output(NamedTuple):
+    """It is written again when what it is `made_from` changes."""
+
+    made_from: object
+    write: Callable[[Path], object]
+
+
+def joined(parts: Sequence[Stored | None], has_header: bool = False) -> Output:
+    files = list(filter(None, parts))
+    return Output(
+        [f.digest for f in files], partial(concatenate, [f.path for f in files], has_header=has_header)
+    )
+
+
+class OutputFolder:
+    """Writes files into a folder, and never destroys one that it did not write as it stands."""
+
+    def __init__(self, folder: Path, store: Store) -> None:
+        self._folder, self._store = folder, store
+
+    def update(self, outputs: Mapping[str, Output], plan: Callable[[str, str, str], None]) -> None:
+        """Write those that are out of date, and remove those that are no longer wanted."""
+        is_dry = self._store.is_read_only
+        with nullcontext() if is_dry else self._store.lock("outputs"):
+            for name, output in outputs.items():
+                state = signature(self._folder / name)
+                if self._store.recall(["output", name]) != [key_of(output.made_from), state]:
+                    plan("write", name, "out of date" if state else "new")
+                    if not is_dry:
+                        self.put(name, output)
+            if not is_dry:
+                self._keep_only(list(outputs))
+
+    def put(self, name: str, output: Output) -> None:
+        target = self._folder / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        output.write(draft := target.with_name(f".{target.name}.part"))
+        self._store.remember(["written", file_digest(draft)], True)
+        self._set_aside_if_foreign(target)
+        draft.replace(target)
+        self._store.remember(["output", name], [key_of(output.made_from), signature(target)])
+
+    def _keep_only(self, names: Sequence[str]) -> None:
+        """A split that the recipe no longer has would share documents with those that it has."""
+        before = self._store.recall("outputs") or []
+        for name in set(before) - set(names):
+            self._set_aside_if_foreign(self._folder / name)
+            (self._folder / name).unlink(missing_ok=True)
+        if before != list(names):
+            self._store.remember("outputs", list(names))
+
+    def _set_aside_if_foreign(self, path: Path) -> None:
+        if path.exists() and not (path.is_file() and self._store.recall(["written", file_digest(path)])):
+            names = (path.with_name(f"{path.name}.kept-{number}") for number in count(1))
+            kept = path.rename(next(name for name in names if not name.exists()))
+            log.warning("%s is not as asrcoref wrote it, so it is kept as %s.", path, kept.name)
+
+
+def signature(path: Path) -> list[int] | None:
+    if not path.exists():
+        return None
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]

@@ -1,0 +1,149 @@
+"""A work folder during one run: do the tasks that its store lacks, and write its outputs."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from asrcoref.engine.cluster import Dask, Slurm
+from asrcoref.engine.executors import Executor, InProcess, Processes
+from asrcoref.engine.journal import Journal
+from asrcoref.engine.outputs import Output, OutputFolder
+from asrcoref.engine.store import Digests, Entry, Store
+from asrcoref.engine.tasks import Task, Workplace
+from asrcoref.engine.usage import record_usage, running
+from asrcoref.errors import AsrcorefError, InputError, StrPath, require_extra
+
+log = logging.getLogger(__name__)
+
+OnProgress = Callable[[str, int, int], None]
+"""Called with a stage, and how many of its tasks have ended, out of how many."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """One thing that a run did or would do: a stage, the recording or document that it is for, and why."""
+
+    stage: str
+    subject: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How a run is carried out. None of it changes the results."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    threads: int | None = None
+    dry_run: bool = False
+    on_progress: OnProgress | None = None
+
+    def cluster(self, slurm: Slurm | None) -> str | Slurm | None:
+        if self.jobs and self.scheduler:
+            raise AsrcorefError("give --jobs for this machine, or --scheduler for a cluster, but not both.")
+        if where := self.scheduler or (None if self.jobs else slurm):
+            require_extra("cluster", "A cluster")
+        return where
+
+
+def work_folder(recipe: StrPath, chosen: StrPath | None) -> Path:
+    """The one that was chosen, or else `work/NAME` beside the recipe."""
+    return Path(chosen or Path(recipe).parent / "work" / Path(recipe).stem)
+
+
+class Work:
+    """In a dry run, a result that is lacking is stood in for by one that matches nothing."""
+
+    def __init__(
+        self, folder: Path, options: RunOptions, slurm: Slurm | None, set_up: Callable[[], None] | None = None
+    ) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise InputError(folder, "is a file. Name a folder to work in.")
+        self.folder, self._options, self._cluster = folder, options, options.cluster(slurm)
+        self.store = Store(folder.absolute() / "store", is_read_only=options.dry_run)
+        self.store.open()
+        self.digests = Digests(self.store)
+        self.journal = Journal(None) if options.dry_run else Journal.start(folder.absolute() / "logs")
+        self.steps: list[Step] = []
+        self.used: set[Path] = set()
+        """The entries and other folders that this run rests on."""
+        self.lacks_results = False
+        """Whether a dry run has met a task that is not done, so that what follows from it is unknown."""
+        self._place = Workplace(self.store, self.journal, set_up)
+        self._executor: Executor | None = None
+        self._warned: set[str] = set()
+
+    @contextmanager
+    def for_recipe(self, recipe: Path) -> Iterator[None]:
+        """The span of a run. When it ends well, `prune` is told what the recipe uses."""
+        with nullcontext() if self.store.is_read_only else running(self.store):
+            try:
+                yield
+            finally:
+                self._stop_workers()
+                self.digests.save()
+            if not self.store.is_read_only:
+                record_usage(self.store, recipe, self.used)
+
+    def run(self, tasks: Iterable[Task]) -> dict[str, Entry | str]:
+        """For each subject, its result or why it has none. The tasks are of one stage."""
+        results: dict[str, Entry | str] = {}
+        lacking = []
+        for task in tasks:
+            stage, inputs = task.stage.name, task.inputs
+            if entry := self.store.find(stage, inputs):
+                results[task.subject] = entry
+            else:
+                lacking.append(task)
+                self.plan(stage, task.subject, self.store.why_absent(stage, task.subject, inputs))
+        if lacking and not self.store.is_read_only:
+            results |= self._execute(lacking)
+        self.used.update(result.folder for result in results.values() if isinstance(result, Entry))
+        if lacking and self.store.is_read_only:
+            self.lacks_results = True
+            results |= {
+                task.subject: Entry(Path(), defaultdict(lambda: ("unknown", 0)), {}) for task in lacking
+            }
+        return results
+
+    def plan(self, stage: str, subject: str, reason: str) -> None:
+        self.steps.append(Step(stage, subject, reason))
+        self.journal.note(f"to do: {stage} {subject}: {reason}")
+
+    def write(self, outputs: Mapping[str, Output]) -> None:
+        """By path within the folder. It follows the last task, so the workers give up their memory first."""
+        self._stop_workers()
+        OutputFolder(self.folder, self.store).update(outputs, self.plan)
+
+    def _execute(self, tasks: list[Task]) -> Iterator[tuple[str, Entry | str]]:
+        stage, progress = tasks[0].stage.name, self._options.on_progress or (lambda *_: None)
+        log.info("%s: %d to do.", stage, len(tasks))
+        progress(stage, 0, len(tasks))
+        self.digests.save()
+        self._executor = self._executor or self._start_workers()
+        # The longest first, so that no worker is left alone with one at the end.
+        ended = self._executor.run(sorted(tasks, key=lambda task: -task.size), self._place)
+        for done, (task, result) in enumerate(ended, 1):
+            for level, message in result.messages:
+                if level < logging.WARNING:
+                    log.log(level, "%s: %s", task.subject, message)
+                # A warning of the same fault, such as a missing aligner, comes from every worker.
+                elif message not in self._warned:
+                    self._warned.add(message)
+                    log.log(level, "%s", message)
+            progress(stage, done, len(tasks))
+            yield task.subject, result.entry or result.failure
+
+    def _start_workers(self) -> Executor:
+        jobs, threads = self._options.jobs, self._options.threads
+        if self._cluster:
+            return Dask(self._cluster, self.folder.absolute() / "logs")
+        return Processes(jobs, threads) if jobs and jobs > 1 else InProcess(threads)
+
+    def _stop_workers(self) -> None:
+        if self._executor:
+            self._executor.close()
+            self._executor = None

@@ -1,0 +1,1 @@
+"""Read a recipe, plan its stages, and hand them to the engine."""

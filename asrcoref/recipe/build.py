@@ -1,0 +1,267 @@
+"""Take a recipe's documents through the stages, one stage after another."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from asrcoref.corpus.recordings import NoRecordingError
+from asrcoref.engine.store import Entry, Facts, Stored
+from asrcoref.engine.tasks import Task
+from asrcoref.engine.work import Work
+from asrcoref.errors import InputError
+from asrcoref.recipe.plan import Plan
+from asrcoref.recipe.registry import document_stages
+from asrcoref.recipe.schema import Recipe
+from asrcoref.release.record import HUMAN_SUFFIX, PREDICTED
+from asrcoref.review.corrections.apply import SUFFIX, corrections_file
+from asrcoref.stages import adopt, correct, project, report, tokenise, transcribe, validate, withdraw
+from asrcoref.stages.document_stage import DocumentStage, Prepared
+from asrcoref.stages.entries import CHAINS, IDS, LEDGER, LINKS, SECTION, TEXT, TRANSCRIPT
+
+log = logging.getLogger(__name__)
+
+
+class _Recorded(NamedTuple):
+    """A recording's own file, and its transcript. They are one file where transcripts come ready."""
+
+    file: Stored
+    transcript: Stored
+
+
+_Recordings = dict[Path, _Recorded | str]
+"""A string says why a recording has no transcript."""
+
+
+@dataclass
+class Item:
+    """A document on its way. It has a `text` for as long as no stage has failed on it."""
+
+    id: str
+    split: str = ""
+    origin: str = "projected"
+    """Or `predicted`, `ready` or `human`."""
+    text: Stored | None = None
+    ledger: Stored | None = None
+    silver: Stored | None = None
+    silver_ledger: Stored | None = None
+    links: Stored | None = None
+    chains: Stored | None = None
+    ids: Stored | None = None
+    section: Stored | None = None
+    facts: Facts = field(default_factory=dict)
+    provenance: dict[str, Any] = field(default_factory=dict)
+    skipped: str = ""
+    failure: str = ""
+
+    @property
+    def subject(self) -> str:
+        return f"{self.id} (human)" if self.origin == "human" else self.id
+
+    def fail(self, why: str) -> None:
+        self.failure, self.text = self.failure or why, None
+
+
+class Build:
+    def __init__(self, recipe: Recipe, plan: Plan, work: Work) -> None:
+        self._recipe, self._plan, self._work, self._language = recipe, plan, work, recipe.language
+        self.items: list[Item] = []
+        self.transcripts: dict[str, Entry] = {}
+        """Those that were made here, by recording."""
+        self.settings: dict[str, dict[str, Any]] = {}
+        """For each stage, all that decides its results."""
+        self._document_stages: list[tuple[DocumentStage, Prepared]] = []
+        if not plan.recordings:
+            return
+        if not recipe.predict:
+            self.settings["project"] = recipe.project.model_dump()
+        for stage in document_stages():
+            if (settings := getattr(recipe, stage.name)) is not None:
+                prepared = stage.prepare(settings, recipe.language, work)
+                self._document_stages.append((stage, prepared))
+                self.settings[stage.name] = prepared.identity
+        if recipe.source.audio:
+            self.settings["transcribe"] = transcribe.identity(recipe.transcribe, work)
+
+    def run(self) -> None:
+        recordings = self._transcribe()
+        if self._recipe.predict:
+            self._tokenise(recordings)
+        else:
+            self._project(recordings)
+            self._correct()
+        for stage, prepared in self._document_stages:
+            self._apply(stage, prepared)
+        self._adopt()
+        self._validate()
+        self._withdraw()
+        self._report()
+
+    def by_split(self) -> dict[str, list[Item]]:
+        splits: dict[str, list[Item]] = {}
+        for item in self._alive():
+            splits.setdefault(item.split, []).append(item)
+        return splits
+
+    def _transcribe(self) -> _Recordings:
+        results: _Recordings = {}
+        tasks = {}
+        for path, name in self._plan.recordings.items():
+            try:
+                results[path] = _Recorded(file := self._work.digests(path), file)
+            except InputError as error:
+                results[path] = str(error)
+                continue
+            if known := self.settings.get("transcribe"):
+                tasks[path] = transcribe.task(name, file, self._language, self._recipe.transcribe, known)
+        made = self._work.run(tasks.values())
+        for path, task in tasks.items():
+            if isinstance(entry := made[task.subject], Entry):
+                self.transcripts[task.subject] = entry
+                results[path] = _Recorded(task.arguments["audio"], entry[TRANSCRIPT])
+            else:
+                results[path] = entry
+        return results
+
+    def _project(self, recordings: _Recordings) -> None:
+        plan, tasks = self._plan, []
+        for name, source in plan.human.items():
+            item = Item(name, plan.splits.get(name, ""))
+            if name in plan.superseded:
+                item.skipped, item.facts["reason"] = (
+                    f"its split, {item.split}, is a ready one.",
+                    "ready-split",
+                )
+            elif name in plan.unpaired or name in plan.stretches:
+                heard = self._heard(item, recordings)
+                item.provenance["source_sha256"] = source.text.digest
+                tasks.append((item, project.task(source, heard, self._language, self._recipe.project)))
+            else:
+                continue
+            self.items.append(item)
+        for item, entry in self._results(tasks):
+            item.ledger = item.silver_ledger = entry[LEDGER]
+            if "reason" in entry.facts:
+                item.fail(entry.facts["failure"])
+            elif not item.skipped and not item.failure:
+                item.text, item.silver, item.links = entry[TEXT], entry[TEXT], entry[LINKS]
+
+    def _heard(self, item: Item, recordings: _Recordings) -> project.Heard:
+        """A document with no transcript is projected too, for the sake of its ledger."""
+        if isinstance(error := self._plan.unpaired.get(item.id), NoRecordingError):
+            item.skipped = str(error)
+        elif error:
+            item.fail(str(error))
+        else:
+            path, start, end = self._plan.stretches[item.id]
+            if transcript := self._transcript(item, recordings[path]):
+                item.provenance |= {key: at for key, at in (("start", start), ("end", end)) if at is not None}
+                return project.Heard(transcript, self._plan.recordings[path], (start, end))
+        return project.Heard()
+
+    def _transcript(self, item: Item, recorded: _Recorded | str) -> Stored | None:
+        if isinstance(recorded, str):
+            item.fail(recorded)
+            return None
+        item.provenance["audio_sha256" if self._recipe.source.audio else "transcript_sha256"] = (
+            recorded.file.digest
+        )
+        return recorded.transcript
+
+    def _tokenise(self, recordings: _Recordings) -> None:
+        tasks = []
+        for path, name in self._plan.recordings.items():
+            self.items.append(item := Item(name, PREDICTED, PREDICTED))
+            if transcript := self._transcript(item, recordings[path]):
+                tasks.append((item, tokenise.task(name, transcript, self._language)))
+        for item, entry in self._results(tasks):
+            if "reason" in entry.facts:
+                item.skipped = "no speech was heard."
+            else:
+                item.text = entry[TEXT]
+
+    def _correct(self) -> None:
+        if not self._recipe.corrections or not self._recipe.corrections.folder.exists():
+            return
+        folder, tasks = self._recipe.corrections.folder, []
+        unused = set(folder.glob(f"*{SUFFIX}"))
+        for item in self._alive():
+            if (path := corrections_file(folder, item.id)).exists():
+                unused.discard(path)
+                item.provenance["corrections_sha256"] = (file := self._work.digests(path)).digest
+                tasks.append((item, correct.task(item.id, item.text, item.ledger, file, self._language)))
+        for path in sorted(unused):
+            log.warning("%s: its document was not built, so none of it applies.", path)
+        for item, entry in self._results(tasks):
+            item.text, item.ledger = entry[TEXT], entry[LEDGER]
+            for message in entry.facts.get("stale", ()):
+                log.warning("%s", message)
+
+    def _apply(self, stage: DocumentStage, prepared: Prepared) -> None:
+        tasks = ((item, stage.task(item.id, item.text, item.ledger, prepared)) for item in self._alive())
+        for item, entry in self._results(tasks):
+            item.text = entry[TEXT]
+            if stage.changes_mentions and item.ledger:
+                item.ledger = entry[LEDGER]
+            if CHAINS in entry.files:
+                item.chains = entry[CHAINS]
+
+    def _adopt(self) -> None:
+        plan, rule = self._plan, self._recipe.split
+        new = [
+            (Item(name, split, "ready"), source, rule.ready[split].gold)
+            for split, documents in plan.ready.items()
+            for name, source in documents.items()
+        ]
+        for item in [*self._alive(), *(item for item, _, _ in new)]:
+            if item.split in rule.human and item.id in plan.human:
+                new.append((Item(item.id, item.split + HUMAN_SUFFIX, "human"), plan.human[item.id], False))
+            elif item.split in rule.human:
+                item.fail("split.human wants its human transcript, which source.human lacks. Add that file.")
+        tasks = []
+        for item, source, gold in new:
+            self.items.append(item)
+            if not item.failure:
+                item.provenance["source_sha256"] = source.text.digest
+                tasks.append(
+                    (item, adopt.task(item.subject, source, gold=gold, human=item.origin == "human"))
+                )
+        for item, entry in self._results(tasks):
+            item.text = entry[TEXT]
+
+    def _validate(self) -> None:
+        tasks = ((item, validate.task(item.subject, item.text, self._language)) for item in self._alive())
+        for item, entry in self._results(tasks):
+            item.ids = entry[IDS]
+            if item.text and (errors := entry.facts.get("errors")):
+                line, fault = errors[0]
+                remedy = "Run `asrcoref validate` on the file that it comes from"
+                item.fail(f"it is not valid CorefUD: {item.text.path}:{line}: {fault}. {remedy}.")
+
+    def _withdraw(self) -> None:
+        failed = [item for item in self.items if item.silver and item.failure]
+        for item, entry in self._results((item, withdraw.task(item.id, item.ledger)) for item in failed):
+            item.ledger = entry[LEDGER]
+
+    def _report(self) -> None:
+        tasks = (
+            (i, report.task(self._plan.human[i.id], i.text, i.ledger, i.links, i.facts, self._language))
+            for i in self.items
+            if i.ledger and not i.skipped
+        )
+        for item, entry in self._results(tasks):
+            item.section = entry[SECTION]
+
+    def _alive(self) -> list[Item]:
+        return [item for item in self.items if item.text]
+
+    def _results(self, tasks: Iterable[tuple[Item, Task]]) -> Iterator[tuple[Item, Entry]]:
+        items = {task.subject: (item, task) for item, task in tasks}
+        for subject, result in self._work.run(task for _, task in items.values()).items():
+            item, _ = items[subject]
+            if isinstance(result, Entry):
+                item.facts |= result.facts
+                yield item, result
+            else:
+                item.fail(result)

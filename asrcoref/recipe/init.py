@@ -1,0 +1,92 @@
+"""Write a first recipe and manifest from the files that a user has."""
+
+import json
+import os
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import Environment
+
+from asrcoref.corpus.recordings import Catalogue, has_audio, recording_suffixes
+from asrcoref.corpus.splits import split_in_name
+from asrcoref.engine.store import Store, Stored
+from asrcoref.errors import InputError, has_extra
+from asrcoref.formats.files import write_whole
+from asrcoref.formats.tables import table_writer
+from asrcoref.languages import language_code
+from asrcoref.release.record import describe_release
+from asrcoref.stages.reparse import ReparseSettings
+from asrcoref.stages.sources import source_documents
+from asrcoref.stages.transcribe import TranscribeSettings
+
+_WHISPER = TranscribeSettings()
+_DEFAULTS = {
+    "whisper": _WHISPER.model,
+    "backend": _WHISPER.backend,
+    "version": "0.1",
+    "manifest": "manifest.csv",
+}
+
+
+class NewRecipe(NamedTuple):
+    recipe: Path
+    manifest: Path
+    documents: int
+    unpaired: list[str]
+
+
+def recipe_text(**values: Any) -> str:
+    environment = Environment(trim_blocks=True, keep_trailing_newline=True)
+    # JSON's strings and lists are TOML's too, but for one character.
+    environment.filters["toml"] = lambda value: json.dumps(value, ensure_ascii=False).replace(
+        "\x7f", r"\u007f"
+    )
+    template = files(__package__).joinpath("recipe.toml.jinja").read_text(encoding="utf-8")
+    return environment.from_string(template).render(_DEFAULTS | values)
+
+
+def init_recipe(
+    recordings: Path, human: Sequence[Path], output: Path, patterns: Path | None, name: str, language: str
+) -> NewRecipe:
+    recipe = output if output.suffix == ".toml" else output / "recipe.toml"
+    manifest = recipe.with_name("manifest.csv" if recipe.stem == "recipe" else f"{recipe.stem}.csv")
+    for path in (path for path in (recipe, manifest) if path.exists()):
+        raise InputError(path, "it exists, and would be overwritten. Give -o another name.")
+    if len(human) == 1 and human[0].is_dir():
+        recordings, human = human[0], [recordings]
+    if not recordings.exists():
+        raise InputError(recordings, "no such folder. Check the path.")
+    describe_release(language_code(language), name=name, version=_DEFAULTS["version"])
+    documents = source_documents(
+        [Stored(file, "") for file in human], Store(Path(os.devnull), is_read_only=True)
+    )
+    is_audio = has_audio(recordings)
+    catalogue = Catalogue(recordings, recording_suffixes(is_audio), patterns=patterns, ignored=human)
+
+    def relative(path: Path) -> str:
+        return Path(os.path.relpath(path.parent.resolve() / path.name, recipe.parent.resolve())).as_posix()
+
+    unpaired = []
+    with write_whole(manifest) as file:
+        write = table_writer(file, ("document", "recording", "start", "end", "split"), ",")
+        for document, source in documents.items():
+            try:
+                found = catalogue.find(document).file
+                recording = found.relative_to(recordings).as_posix() if recordings.is_dir() else found.name
+            except InputError:
+                recording = ""
+                unpaired.append(document)
+            write((document, recording, "", "", split_in_name(source.text.path) or "train"))
+    with write_whole(recipe) as file:
+        text = recipe_text(
+            language=language_code(language),
+            human=list(map(relative, human)),
+            manifest=manifest.name,
+            stanza=has_extra("syntax") and ReparseSettings().model,
+            name=name,
+            **{"audio" if is_audio else "transcripts": relative(recordings)},
+        )
+        file.write(text)
+    return NewRecipe(recipe, manifest, len(documents), unpaired)

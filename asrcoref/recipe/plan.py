@@ -1,0 +1,125 @@
+"""What a recipe asks for, before any work: each document with its recording and its split."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from asrcoref.corpus.recordings import Catalogue, Stretch, nfc, recording_suffixes
+from asrcoref.corpus.splits import split_in_name
+from asrcoref.engine.work import Work
+from asrcoref.errors import AsrcorefError, InputError
+from asrcoref.formats.manifest import read_manifest
+from asrcoref.recipe.schema import Recipe
+from asrcoref.release.record import HUMAN_SUFFIX
+from asrcoref.stages.sources import SourceDocument, source_documents
+from asrcoref.stages.split import RecordingNames, assign
+
+
+@dataclass
+class Plan:
+    human: dict[str, SourceDocument]
+    ready: dict[str, dict[str, SourceDocument]]
+    """By split."""
+    stretches: dict[str, Stretch] = field(default_factory=dict)
+    """The documents to build."""
+    recordings: dict[Path, str] = field(default_factory=dict)
+    """A name for each of their files."""
+    splits: dict[str, str] = field(default_factory=dict)
+    unpaired: dict[str, InputError] = field(default_factory=dict)
+    """Documents that match no recording, or several."""
+    superseded: dict[str, str] = field(default_factory=dict)
+    """Documents that give way to a ready split."""
+
+
+def plan_recipe(recipe: Recipe, work: Work) -> Plan:
+    source, rule, store = recipe.source, recipe.split, work.store
+    plan = Plan(
+        _documents(source.human, work),
+        {name: _documents([ready.file], work) for name, ready in rule.ready.items()},
+    )
+    in_ready = _ready_documents(plan)
+    if folder := source.audio or source.transcripts:
+        others = [
+            *source.human,
+            *rule.like,
+            *(r.file for r in rule.ready.values()),
+            store.root.parent / "transcripts",
+        ]
+        catalogue = Catalogue(
+            folder,
+            recording_suffixes(bool(source.audio)),
+            manifest=source.manifest,
+            patterns=source.patterns,
+            ignored=[*others, store.root, *([recipe.release.folder] if recipe.release else [])],
+        )
+        if recipe.predict:
+            plan.recordings = _names(set(catalogue.files()), folder)
+            return plan
+        for name in (name for name in plan.human if name not in in_ready):
+            try:
+                plan.stretches[name] = catalogue.find(name)
+            except InputError as error:
+                plan.unpaired[name] = error
+        if not plan.stretches and plan.unpaired and not plan.ready:
+            name, fault = next(iter(plan.unpaired.items()))
+            raise AsrcorefError(f"no document matches a file of {folder}. The first is {name}: {fault}")
+        plan.splits = _splits(recipe, plan, folder, work)
+        for name in list(plan.stretches):
+            if (split := plan.splits[name]) in plan.ready:
+                plan.superseded[name] = split
+                del plan.stretches[name]
+        plan.recordings = _names({stretch.file for stretch in plan.stretches.values()}, folder)
+    known = {*plan.ready, *(plan.splits[name] for name in plan.stretches)}
+    if unknown := [name for name in rule.human if name not in known]:
+        raise AsrcorefError(
+            f"split.human: there is no split '{unknown[0]}'. Choose among {', '.join(sorted(known))}."
+        )
+    return plan
+
+
+def _documents(files: Sequence[Path], work: Work) -> dict[str, SourceDocument]:
+    return source_documents(list(map(work.digests, files)), work.store)
+
+
+def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, str]:
+    rule, manifest = recipe.split, recipe.source.manifest
+    if not (
+        rule.ratio or rule.like or (manifest and any(row.split for row in read_manifest(manifest).values()))
+    ):
+        return {name: split_in_name(document.text.path) or "train" for name, document in plan.human.items()}
+    key = "split.ratio" if rule.ratio else "split.like" if rule.like else manifest
+    names = _names({stretch.file for stretch in plan.stretches.values()}, folder)
+    recordings = {
+        name: RecordingNames(names[own.file], own.file.name) for name, own in plan.stretches.items()
+    }
+    try:
+        splits = assign(recordings, rule, manifest, lambda file: _documents([file], work))
+    except ValueError as error:
+        raise AsrcorefError(f"{key}: {error}") from None
+    if lacking := [name for name in plan.stretches if name not in splits]:
+        more = f", like {len(lacking) - 1} more" * (len(lacking) > 1)
+        raise AsrcorefError(f"{key}: the document {lacking[0]} is in no split{more}. Add it to one.")
+    if reserved := [split for split in splits.values() if split.endswith(HUMAN_SUFFIX)]:
+        raise AsrcorefError(f"{key}: '{reserved[0]}' is a name for a human subset. Rename that split.")
+    return splits
+
+
+def _ready_documents(plan: Plan) -> dict[str, str]:
+    splits: dict[str, str] = {}
+    for split, names in plan.ready.items():
+        for name in names:
+            if splits.setdefault(name, split) != split:
+                raise AsrcorefError(
+                    f"split.ready: the document {name} is in {splits[name]} and {split}. Keep it in one."
+                )
+    return splits
+
+
+def _names(files: set[Path], folder: Path) -> dict[Path, str]:
+    """The stem, or where two files share it, the path within the folder."""
+    stems = Counter(nfc(file.stem) for file in files)
+    return {
+        file: nfc(file.stem if stems[nfc(file.stem)] == 1 else file.relative_to(folder).as_posix())
+        for file in sorted(files)
+    }

@@ -1,0 +1,93 @@
+"""The last stage of a recipe: describe what was built, and release it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from asrcoref.engine.outputs import signature
+from asrcoref.engine.store import key_of
+from asrcoref.engine.work import Work
+from asrcoref.recipe.build import Build, Item
+from asrcoref.recipe.schema import Recipe
+from asrcoref.release.record import About, DocumentRecord, ReleaseError, ReleaseRecord, archive_of
+from asrcoref.release.writing import write_release
+from asrcoref.stages.release import ReleaseSettings
+from asrcoref.version import __version__
+
+_FACTS = ("recording", "gold", "statistics", "fates", "word_errors", "normalised_word_errors")
+_MADE_WITH = ("device", "compute_type", "batch_size", "versions")
+
+
+def release_build(build: Build, recipe: Recipe, settings: ReleaseSettings, work: Work) -> Path:
+    about = About(**settings.model_dump(include=set(About.model_fields)))
+    target = settings.folder / about.title(recipe.language)
+    splits = build.by_split()
+    texts = {split: [item.text for item in items if item.text] for split, items in splits.items()}
+    ledgers = [item.ledger for items in splits.values() for item in items if item.ledger]
+    reason = "this version exists, and must come out the same" if target.exists() else "new"
+    if work.lacks_results:
+        work.plan("release", target.name, reason)
+        return target
+    failed = [item.subject for item in build.items if item.failure]
+    if failed and not settings.allow_failures:
+        raise ReleaseError(
+            "a version cannot be changed, so none is made while documents fail. "
+            "Mend them, or set release.allow_failures."
+        )
+    record = _record(build, recipe, about, splits)
+    key = key_of(
+        [record.model_dump(), [file.digest for files in (*texts.values(), ledgers) for file in files]]
+    )
+
+    def state() -> list[Any]:
+        return [key, [signature(path) for path in (archive_of(target), *sorted(target.glob("*/*")))]]
+
+    if work.store.recall(["release", target.name]) != state():
+        work.plan("release", target.name, reason)
+        if not work.store.is_read_only:
+            for items in splits.values():
+                _check_ids(items)
+            files = {split: [text.path for text in own] for split, own in texts.items()}
+            write_release(settings.folder, record, files, [ledger.path for ledger in ledgers], may_exist=True)
+            work.store.remember(["release", target.name], state())
+    return target
+
+
+def _record(
+    build: Build, recipe: Recipe, about: About, splits: Mapping[str, Sequence[Item]]
+) -> ReleaseRecord:
+    documents = [
+        DocumentRecord(
+            id=item.id,
+            split=split,
+            origin=item.origin,
+            corrections=item.facts.get("applied", 0),
+            stale_corrections=len(item.facts.get("stale", ())),
+            inputs=item.provenance,
+            **{name: item.facts[name] for name in _FACTS if name in item.facts},
+        )
+        for split, items in splits.items()
+        for item in items
+    ]
+    made_with = {json.dumps({k: entry.facts[k] for k in _MADE_WITH}) for entry in build.transcripts.values()}
+    provenance: dict[str, Any] = {"asrcoref": __version__, **build.settings}
+    if made_with:
+        provenance["transcribed_with"] = list(map(json.loads, sorted(made_with)))
+    left_out = {item.subject: item.facts.get("reason", "failed") for item in build.items if not item.text}
+    return ReleaseRecord(
+        about=about, language=recipe.language, provenance=provenance, documents=documents, left_out=left_out
+    )
+
+
+def _check_ids(items: Sequence[Item]) -> None:
+    """Each document was validated alone. This is what remains to be checked once they share a file."""
+    owners: dict[tuple[str, str], str] = {}
+    for item in items:
+        assert item.ids
+        for kind, names in json.loads(item.ids.path.read_bytes()).items():
+            for name in names:
+                if (owner := owners.setdefault((kind, name), item.id)) != item.id:
+                    raise ReleaseError(
+                        f"the {kind} id {name} is in both {owner} and {item.id}. Rename one in its source."
+                    )

@@ -1,0 +1,97 @@
+"""Run a recipe."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from asrcoref.engine.work import OnProgress, RunOptions, Step, Work, work_folder
+from asrcoref.errors import StrPath
+from asrcoref.formats.files import as_path, refuse_overwriting
+from asrcoref.formats.registry import added_formats, register_formats
+from asrcoref.recipe import outputs
+from asrcoref.recipe.build import Build
+from asrcoref.recipe.plan import plan_recipe
+from asrcoref.recipe.release import release_build
+from asrcoref.recipe.schema import Recipe, read_recipe
+from asrcoref.release.record import ReleaseError
+
+
+@dataclass(repr=False)
+class RunSummary:
+    """What a run did, what failed, and where its results are."""
+
+    work: Path
+    steps: list[Step] = field(default_factory=list)
+    """What was done and why; in a dry run, what would be."""
+    failures: dict[str, str] = field(default_factory=dict)
+    """By document; under `release`, why there is none."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Documents that match no recording, or whose split is a ready one."""
+    splits: dict[str, list[str]] = field(default_factory=dict)
+    fates: dict[str, int] = field(default_factory=dict)
+    release: Path | None = None
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.steps):,} steps, {len(self.failures):,} failures, {len(self.skipped):,} skipped"
+        return f"<RunSummary of {self.work}: {counts}>"
+
+
+def run_recipe(
+    path: StrPath,
+    *,
+    work: StrPath | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    threads: int | None = None,
+    dry_run: bool = False,
+    on_progress: OnProgress | None = None,
+) -> RunSummary:
+    """Build a corpus, doing only what its work folder lacks. A document that fails does not stop the rest.
+
+    `jobs` runs on this machine, even if the recipe has a Slurm section, and shares out `threads`. Its
+    workers are spawned, so a script must call this under `if __name__ == "__main__":`.
+    """
+    return carry_out_recipe(as_path(path), work, RunOptions(jobs, scheduler, threads, dry_run, on_progress))[
+        0
+    ]
+
+
+def carry_out_recipe(path: Path, folder: StrPath | None, options: RunOptions) -> tuple[RunSummary, Work]:
+    recipe = read_recipe(path)
+    folder = work_folder(path, folder or recipe.work)
+    _protect_inputs(recipe, folder)
+    work = Work(folder, options, recipe.slurm, partial(register_formats, added_formats()))
+    with work.for_recipe(path):
+        build = Build(recipe, plan_recipe(recipe, work), work)
+        build.run()
+        summary = _summary(build, work)
+        work.write(outputs.outputs_of(build, path.stem))
+        if recipe.release:
+            try:
+                summary.release = release_build(build, recipe, recipe.release, work)
+            except ReleaseError as error:
+                summary.failures["release"] = str(error)
+    work.journal.note(f"ended: {len(summary.steps)} steps, {len(summary.failures)} failures")
+    return summary, work
+
+
+def _protect_inputs(recipe: Recipe, work: Path) -> None:
+    names = (outputs.SILVER, outputs.SILVER_LEDGER, outputs.CORPUS, outputs.LEDGER, outputs.PROBLEMS)
+    source, ready = recipe.source, (split.file for split in recipe.split.ready.values())
+    refuse_overwriting(
+        [*(work / name for name in names), *work.glob("splits/*.conllu")],
+        [*source.human, *recipe.split.like, *ready, source.manifest, source.patterns],
+    )
+
+
+def _summary(build: Build, work: Work) -> RunSummary:
+    fates = (Counter[str](item.facts.get("fates", {})) for item in build.items if not item.skipped)
+    return RunSummary(
+        work.folder,
+        work.steps,
+        failures={item.subject: item.failure for item in build.items if item.failure},
+        skipped={item.subject: item.skipped for item in build.items if item.skipped},
+        splits={split: [item.id for item in items] for split, items in build.by_split().items()},
+        fates=dict(sum(fates, Counter[str]())),
+    )

@@ -1,0 +1,66 @@
+"""Gold is silver plus a replayable patch: apply one document's corrections."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from asrcoref.corpus.status import with_status
+from asrcoref.document import Document
+from asrcoref.languages import get_language
+from asrcoref.projection.ledger import LedgerRow
+from asrcoref.review.corrections.editor import digest
+from asrcoref.review.corrections.file import read_corrections
+from asrcoref.review.corrections.ledger import updated
+from asrcoref.review.corrections.patch import Patch, editable
+
+SUFFIX = ".corrections.tsv"
+_MAX_NAME = 120
+# A hidden file, a name that reads as an option, or one that Windows keeps for a device.
+_AWKWARD = re.compile(r"[.\-]|(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Corrected:
+    document: Document
+    ledger: tuple[LedgerRow, ...]
+    applied: int
+    stale: tuple[str, ...]
+    """For each correction that no longer fits, and for a sign-off that no longer holds: where, and why."""
+    removed_links: tuple[str, ...] = ()
+    """Bridge and SplitAnte links that lost an end."""
+
+
+def corrections_file(folder: Path, document_id: str) -> Path:
+    """Where a document's corrections are, if it has any. The name is safe on any file system."""
+    document_id = unicodedata.normalize("NFC", document_id)
+    name = quote(document_id, safe="") or "%"
+    if _AWKWARD.match(name):
+        name = f"%{ord(name[0]):02X}{name[1:]}"
+    if len(name) > _MAX_NAME:
+        name = f"{name[:_MAX_NAME]}+{digest(document_id)}"
+    return folder / (name + SUFFIX)
+
+
+def correct(document: Document, file: Path, language: str, ledger: Sequence[LedgerRow] = ()) -> Corrected:
+    """Replay the file's corrections. The result is gold only if it is the very text that was signed off."""
+    if not (corrections := read_corrections(file)):
+        return Corrected(editable(document), tuple(ledger), 0, ())
+    patch = Patch(document, get_language(language), corrections)
+    corrected, lost_links = patch.editor.result()
+    stale = [
+        f"{file.name}:{corrections[index].line}: {corrections[index].action}: {why}."
+        for index, why in patch.stale.items()
+    ]
+    if signature := patch.lapsed_sign_off:
+        why = "some corrections no longer fit" if stale else "the document has changed since"
+        stale.append(f"{file.name}:{signature.line}: sign-off: {why}, so it is silver. Review it again.")
+    return Corrected(
+        with_status(corrected, patch.is_gold),
+        tuple(updated(ledger, patch, lost_links)),
+        patch.applied,
+        tuple(stale),
+        tuple(sorted(map(str, lost_links))),
+    )

@@ -1,0 +1,249 @@
+"""The edits that a reviewer can make. One that would leave invalid CorefUD is refused and changes nothing."""
+
+import hashlib
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import accumulate, count
+
+from asrcoref.corpus.links import EntityLink, mend_links
+from asrcoref.corpus.strict import map_mentions
+from asrcoref.document import Bridge, Document, Mention, Sentence, reading_order
+from asrcoref.formats.corpora.corefud.brackets import MAX_NESTING, reads_back
+from asrcoref.languages.profile import Language
+from asrcoref.projection.sentences import UNMATCHED_KEY
+from asrcoref.review.corrections import sentences
+from asrcoref.review.corrections.anchors import EditError, Positions
+from asrcoref.syntax.fixed import has_fixed_head, with_fixed_head
+
+# Fields on which all the mentions of an entity must agree.
+_ENTITY_FIELDS = ("etype", "identity")
+
+
+def digest(value: object, length: int = 12) -> str:
+    """Letters only, so that no spreadsheet takes it for a number."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:length].translate(_LETTERS)
+
+
+_LETTERS = str.maketrans("0123456789", "ghkmnpqrst")
+
+
+def placed_mentions(sentences: Iterable[Sentence]) -> Iterator[Mention]:
+    """With positions that count from the first sentence."""
+    start = 0
+    for sentence in sentences:
+        for m in sentence.mentions:
+            words, head = (
+                tuple([start + word for word in m.words]),
+                None if m.head is None else start + m.head,
+            )
+            yield Mention(m.entity, words, head, m.fields, m.bridges, m.split_antecedents, m.line)
+        start += len(sentence.words)
+
+
+class Editor:
+    """Mentions go in and come out with positions that count from the start of the document."""
+
+    def __init__(self, document: Document, language: Language) -> None:
+        self.silver, self.language = document, language
+        self.sentences = list(document.sentences)
+        self.words = [word for sentence in self.sentences for word in sentence.words]
+        self.starts = [0, *accumulate(len(sentence.words) for sentence in self.sentences)][:-1]
+        self.origins: dict[Positions, Positions] = {}
+        """For each mention that is in the silver document too, its words there."""
+        self._entities = set()
+        for mention in self.mentions():
+            self.origins[mention.words] = mention.words
+            self._entities.add(mention.entity)
+        self.suffix = f".{digest(document.id, 10)}"
+        """New entity ids end with it, so that they are unique in any file that the document goes into."""
+        self._successors: dict[str, str] = {}
+
+    def mentions(self) -> Iterator[Mention]:
+        return placed_mentions(self.sentences)
+
+    def sentence_at(self, position: int) -> tuple[int, int, Sentence]:
+        """Its index, its start, and the sentence."""
+        index = bisect_right(self.starts, position) - 1
+        return index, self.starts[index], self.sentences[index]
+
+    def neighbours(self, position: int) -> list[Mention]:
+        """The mentions of the sentence at that position."""
+        _, start, sentence = self.sentence_at(position)
+        return [mention.shifted(start) for mention in sentence.mentions]
+
+    def mentions_within(self, span: range) -> list[Mention]:
+        first, last = (self.sentence_at(position)[0] for position in (span[0], span[-1]))
+        nearby = (m for start in self.starts[first : last + 1] for m in self.neighbours(start))
+        return [mention for mention in nearby if mention.words[0] in span]
+
+    def find(self, span: Positions) -> Mention | None:
+        return next((mention for mention in self.neighbours(span[0]) if mention.words == span), None)
+
+    def mention(self, span: Positions) -> Mention:
+        if mention := self.find(span):
+            return mention
+        raise EditError(f"“{self.text(span)}” is not a mention")
+
+    def text(self, span: Iterable[int]) -> str:
+        return " ".join(self.words[position].form for position in span)
+
+    def add(self, span: Positions, partner: Positions | None = None) -> None:
+        """A mention of the partner's entity, or of a new one."""
+        bare = Mention("", span, self._likely_head(span))
+        self._swap(None, _in_entity(bare, self.mention(partner) if partner else self._stranger(span)))
+
+    def delete(self, span: Positions) -> None:
+        self._swap(self.mention(span), None)
+        self.origins.pop(span, None)
+
+    def move(self, span: Positions, target: Positions) -> None:
+        old = self.mention(span)
+        new = replace(old, words=target, fields=_with_minspan(old, target))
+        if old.head not in target:
+            new = with_fixed_head(replace(new, head=self._likely_head(target)), False)
+        self._swap(old, new)
+        if span in self.origins:
+            self.origins[target] = self.origins.pop(span)
+
+    def set_head(self, span: Positions, head: int) -> None:
+        old = self.mention(span)
+        if head not in span:
+            raise EditError(f"“{self.text([head])}” is not a word of the mention “{self.text(span)}”")
+        self._swap(old, with_fixed_head(replace(old, head=head), True))
+
+    def link(self, span: Positions, partner: Positions | None) -> None:
+        """Give one mention to the partner's entity, or to a new one."""
+        old, model = self.mention(span), self.mention(partner) if partner else self._stranger(span)
+        if old.entity != model.entity:
+            # Bridge and SplitAnte are between entities, and `result` hands them to a mention that stays.
+            self._swap(old, _in_entity(replace(old, bridges=(), split_antecedents=()), model))
+            self._successors[old.entity] = model.entity
+
+    def merge(self, span: Positions, partner: Positions) -> None:
+        """Give every mention of one entity to the partner's."""
+        entity, before = self.mention(span).entity, list(self.sentences)
+        everywhere = zip(self.starts, before, strict=True)
+        spans = [m.shifted(start).words for start, s in everywhere for m in s.mentions if m.entity == entity]
+        try:
+            for own in spans:
+                self.link(own, partner)
+        except EditError:
+            self.sentences = before
+            self._successors.pop(entity, None)
+            raise
+
+    def split(self, position: int) -> None:
+        index, start, sentence = self.sentence_at(position)
+        if position == start:
+            raise EditError(f"a sentence already starts at “{self.text([position])}”")
+        taken = {other.id for other in (*self.silver.sentences, *self.sentences)}
+        names = (f"{sentence.id or self.silver.id}.{number}" for number in count(2))
+        name = next(name for name in names if name not in taken)
+        self.sentences[index : index + 1] = sentences.split(sentence, position - start, name)
+        self.starts.insert(index + 1, position)
+
+    def join(self, position: int) -> None:
+        """Join the sentence at that position to the one before."""
+        index, _, sentence = self.sentence_at(position)
+        if index == 0:
+            raise EditError("no sentence comes before this one")
+        self.sentences[index - 1 : index + 1] = [sentences.join(self.sentences[index - 1], sentence)]
+        del self.starts[index]
+
+    def result(self) -> tuple[Document, set[EntityLink]]:
+        """The document, and the links between entities that it has lost."""
+        document = replace(self.silver, sentences=tuple(self.sentences))
+        if not any(m.bridges or m.split_antecedents for _, m in self.silver.mentions()):
+            return document, set()
+        alive = {mention.entity for _, mention in document.mentions()}
+
+        def heir(entity: str) -> str:
+            """An entity whose mentions all went to another lives on in it."""
+            line = [entity]
+            while line[-1] not in alive and self._successors.get(line[-1], entity) not in line:
+                line.append(self._successors[line[-1]])
+            return line[-1]
+
+        def inherited(mention: Mention) -> Mention:
+            return replace(
+                mention,
+                entity=heir(mention.entity),
+                bridges=tuple(Bridge(heir(b.antecedent), b.relation) for b in mention.bridges),
+                split_antecedents=tuple(map(heir, mention.split_antecedents)),
+            )
+
+        return mend_links(map_mentions(self.silver, inherited), map_mentions(document, inherited))
+
+    def fingerprint(self, indices: Iterable[int]) -> str:
+        """Of what a reviewer sees in these sentences: words, breaks, mentions, chains and fixed heads."""
+        numbers: dict[str, int] = {}
+        return digest(
+            [
+                [
+                    [word.form for word in self.sentences[index].words],
+                    [
+                        [m.words, numbers.setdefault(m.entity, len(numbers)), has_fixed_head(m) and [m.head]]
+                        for m in sorted(self.sentences[index].mentions, key=lambda m: m.words)
+                    ],
+                ]
+                for index in indices
+            ]
+        )
+
+    def _stranger(self, span: Positions) -> Mention:
+        """A mention of an entity that is not in the document yet."""
+        names = (f"n{span[0] + 1}{'x' * extra}{self.suffix}" for extra in count())
+        return Mention(next(name for name in names if name not in self._entities), span)
+
+    def _likely_head(self, span: Positions) -> int:
+        """The first word that says something. `move-heads` will know better."""
+        light = self.language.determiners | self.language.connectives | self.language.fillers
+        said = ((position, self.language.keys(self.words[position].form)) for position in span)
+        return next((position for position, keys in said if keys and keys[-1] not in light), span[0])
+
+    def _swap(self, old: Mention | None, new: Mention | None) -> None:
+        """Take one mention out and put another in."""
+        if new:
+            others = self.neighbours(new.words[0])
+            self._check(new, [other for other in others if other != old])
+        if old:
+            index, start, sentence = self.sentence_at(old.words[0])
+            kept = list(sentence.mentions)
+            kept.remove(old.shifted(-start))
+            self.sentences[index] = replace(sentence, mentions=tuple(kept))
+        if new:
+            index, start, sentence = self.sentence_at(new.words[0])
+            mentions = tuple(sorted((*sentence.mentions, new.shifted(-start)), key=reading_order))
+            self.sentences[index] = replace(sentence, mentions=mentions).with_comment(UNMATCHED_KEY, None)
+            self._entities.add(new.entity)
+
+    def _check(self, new: Mention, others: list[Mention]) -> None:
+        text = f"“{self.text(new.words)}”"
+        if self.sentence_at(new.words[0])[0] != self.sentence_at(new.words[-1])[0]:
+            raise EditError(f"{text} would lie in two sentences. Join them first")
+        if any(other.words == new.words for other in others):
+            raise EditError(f"{text} is already a mention, and two cannot have the same words")
+        siblings = [other for other in others if other.entity == new.entity]
+        if crossed := next((other for other in siblings if other.crosses(new)), None):
+            raise EditError(f"{text} would cross “{self.text(crossed.words)}”, a mention of the same entity")
+        if siblings and not reads_back([*siblings, new]):
+            raise EditError(f"the parts of {text} would mix with those of another mention of the same entity")
+        if sum(not set(other.words).isdisjoint(new.words) for other in others) >= MAX_NESTING:
+            raise EditError(f"{text} would overlap more than {MAX_NESTING} mentions")
+
+
+def _in_entity(mention: Mention, model: Mention) -> Mention:
+    fields = {name: value for name, value in mention.fields.items() if name not in _ENTITY_FIELDS}
+    fields |= {name: value for name, value in model.fields.items() if name in _ENTITY_FIELDS}
+    return replace(mention, entity=model.entity, fields=fields)
+
+
+def _with_minspan(mention: Mention, target: Positions) -> dict[str, str]:
+    """GUM's `minspan` counts the mention's words, so it has to follow them."""
+    fields = dict(mention.fields)
+    numbers = fields.pop("minspan", "").split(",")
+    core = {position for number, position in enumerate(mention.words, 1) if str(number) in numbers}
+    if minspan := ",".join(str(number) for number, position in enumerate(target, 1) if position in core):
+        fields["minspan"] = minspan
+    return fields

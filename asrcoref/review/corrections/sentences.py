@@ -1,0 +1,124 @@
+"""Split and join sentences, keeping their ids, text, times, speakers and empty nodes true."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from asrcoref.document import MultiwordToken, Sentence, Word, comment_key
+from asrcoref.projection.sentences import UNMATCHED_KEY
+from asrcoref.review.corrections.anchors import EditError
+from asrcoref.syntax.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, parse_deps, placeholder
+
+_SHARED_KEYS = ("speaker", "addressee", "turn_time", UNMATCHED_KEY)
+
+Piece = tuple[Sentence, range]
+
+
+def split(sentence: Sentence, at: int, second_id: str) -> tuple[Sentence, Sentence]:
+    """The second sentence starts with the word at that position."""
+    if mention := next((m for m in sentence.mentions if m.words[0] < at <= m.words[-1]), None):
+        raise EditError(f"the mention “{sentence.text_of(mention)}” would lie in two sentences")
+    if form := next((form for form, words in sentence.tokens() if words[0] < at <= words[-1]), None):
+        raise EditError(f"the break would cut the contraction “{form}”")
+    halves = range(at), range(at, len(sentence.words))
+    if any(all(sentence.words[position].is_empty for position in half) for half in halves):
+        raise EditError("a sentence needs more than empty nodes")
+    is_first = {word.id: position < at for position, word in enumerate(sentence.words)}
+    for word in sentence.words:
+        if any(is_first.get(head, is_first[word.id]) != is_first[word.id] for head, _ in _zero_edges(word)):
+            raise EditError("the break would part an empty node from its governor")
+    shared = (comment for comment in sentence.comments if comment_key(comment) in _SHARED_KEYS)
+    return (
+        _assemble([(sentence, halves[0])], sentence.comments),
+        _assemble([(sentence, halves[1])], (f"# sent_id = {second_id}", "# text =", *shared)),
+    )
+
+
+def join(first: Sentence, second: Sentence) -> Sentence:
+    """The first one's id and speaker stay. Words of another speaker are marked, as projection marks them."""
+    if (speaker := second.get("speaker")) and speaker != first.get("speaker"):
+        second = _said_by(second, speaker)
+    known = {comment_key(comment) for comment in first.comments} | {"speaker", "newpar", "newpar id"}
+    comments = (*first.comments, *(c for c in second.comments if comment_key(c) not in known))
+    whole = replace(first, comments=comments)
+    whole = whole.with_comment(UNMATCHED_KEY, second.get(UNMATCHED_KEY) and first.get(UNMATCHED_KEY))
+    if times := [time for sentence in (first, second) if (time := times_of(sentence))]:
+        whole = _with_times(whole, times)
+    return _assemble([(s, range(len(s.words))) for s in (first, second)], whole.comments)
+
+
+def times_of(sentence: Sentence) -> tuple[float, float] | None:
+    """When it starts and ends, in seconds."""
+    try:
+        start, end = map(float, (sentence.get("turn_time") or "").split())
+    except ValueError:
+        times = list(_word_times(sentence))
+        return (min(times)[0], max(end for _, end in times)) if times else None
+    return (start, end) if 0 <= start <= end < float("inf") else None
+
+
+def _word_times(sentence: Sentence) -> Iterator[tuple[float, float]]:
+    for misc in (*(word.misc for word in sentence.words), *(t.misc for t in sentence.multiword_tokens)):
+        values = dict(item.partition("=")[::2] for item in misc)
+        if values.get("AlignBegin", "").isdecimal() and values.get("AlignEnd", "").isdecimal():
+            yield int(values["AlignBegin"]) / 1000, int(values["AlignEnd"]) / 1000
+
+
+def _with_times(sentence: Sentence, times: Sequence[tuple[float, float]]) -> Sentence:
+    return sentence.with_comment("turn_time", f"{min(times)[0]:.3f} {max(end for _, end in times):.3f}")
+
+
+def _said_by(sentence: Sentence, speaker: str) -> Sentence:
+    def marked(misc: tuple[str, ...]) -> tuple[str, ...]:
+        is_marked = any(item.startswith("Speaker=") for item in misc)
+        return misc if is_marked else (*misc, f"Speaker={speaker.replace('|', '/')}")
+
+    tokens = {words[0] for _, words in sentence.tokens() if len(words) == 1}
+    return replace(
+        sentence,
+        words=tuple(
+            replace(w, misc=marked(w.misc)) if at in tokens else w for at, w in enumerate(sentence.words)
+        ),
+        multiword_tokens=tuple(replace(t, misc=marked(t.misc)) for t in sentence.multiword_tokens),
+    )
+
+
+def _zero_edges(word: Word) -> list[tuple[str, str]]:
+    """The enhanced edges that a parser could not make again: those to or from an empty node."""
+    return [edge for edge in parse_deps(word.deps) if word.is_empty or "." in edge[0]]
+
+
+def _assemble(pieces: Sequence[Piece], comments: tuple[str, ...]) -> Sentence:
+    """One sentence of these stretches of others. Their trees no longer hold, so it gets the placeholder."""
+    words: list[Word] = []
+    tokens: list[MultiwordToken] = []
+    mentions = []
+    overt = empty = 0
+    for sentence, positions in pieces:
+        ids = {"0": "0"}
+        for word in sentence.words[positions.start : positions.stop]:
+            overt, empty = (overt, empty + 1) if word.is_empty else (overt + 1, 0)
+            ids[word.id] = f"{overt}.{empty}" if empty else str(overt)
+        shift = len(words) - positions.start
+        mentions += [mention.shifted(shift) for mention in sentence.mentions if mention.words[0] in positions]
+        words += (_renumbered(sentence.words[position], ids) for position in positions)
+        tokens += (
+            replace(token, first=int(ids[str(token.first)]), last=int(ids[str(token.last)]))
+            for token in sentence.multiword_tokens
+            if str(token.first) in ids
+        )
+    whole = Sentence(tuple(words), tuple(mentions), tuple(tokens), comments)
+    if whole.get("turn_time") and (times := list(_word_times(whole))):
+        whole = _with_times(whole, times)
+    text = "".join(form + " " * is_spaced for form, _, is_spaced in whole.spaced_tokens()).rstrip()
+    return whole.with_comment("text", text).with_comment(SYNTAX_KEY, PLACEHOLDER)
+
+
+def _renumbered(word: Word, ids: dict[str, str]) -> Word:
+    edges = [(ids[head], relation) for head, relation in _zero_edges(word) if head in ids]
+    # These two name word ids of the old sentence.
+    misc = tuple(item for item in word.misc if not item.startswith(("Functor=", "CopyOf=")))
+    if word.is_empty:
+        return replace(word, id=ids[word.id], deps=format_deps(edges) or "_", misc=misc)
+    head, relation = placeholder(int(ids[word.id]))
+    deps = "_" if word.deps == "_" else format_deps([(head, relation), *edges])
+    return replace(word, id=ids[word.id], head=head, deprel=relation, deps=deps)

@@ -1,0 +1,1 @@
+"""The review queue as a table for a spreadsheet, and its way back into corrections."""

@@ -1,0 +1,28 @@
+"""Bring in a document that needs no projection: one of a ready split, or of a human subset."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from asrcoref.corpus.status import HUMAN, TRANSCRIPT_KEY, is_gold, with_status
+from asrcoref.corpus.strict import standardise
+from asrcoref.engine.store import Facts
+from asrcoref.engine.tasks import Stage, Task
+from asrcoref.formats.corpora import write_corefud
+from asrcoref.stages.entries import TEXT
+from asrcoref.stages.sources import SourceDocument
+
+
+def _run(folder: Path, document: SourceDocument, gold: bool, human: bool) -> Facts:
+    adopted = document.conformed(standardise(document.read()))
+    if human:
+        first, *rest = adopted.sentences
+        adopted = replace(adopted, sentences=(first.with_comment(TRANSCRIPT_KEY, HUMAN), *rest))
+    write_corefud(with_status(adopted, gold or is_gold(adopted)), folder / TEXT)
+    return {}
+
+
+STAGE = Stage("adopt", "1", _run)
+
+
+def task(subject: str, document: SourceDocument, *, gold: bool, human: bool) -> Task:
+    return Task(STAGE, subject, {"document": document, "gold": gold, "human": human})

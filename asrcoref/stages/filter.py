@@ -1,0 +1,73 @@
+"""Drop the sentences whose annotation is invalid, and keep the ledger true."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from asrcoref.corpus.files import as_file
+from asrcoref.corpus.strict import UniqueIds
+from asrcoref.document import Document, Sentence
+from asrcoref.errors import InputError, Problem, StrPath
+from asrcoref.formats.corpora import Corpus, write_corefud
+from asrcoref.formats.corpora.corefud.reader import scan
+from asrcoref.formats.files import refuse_overwriting
+from asrcoref.projection.ledger import dropped, read_ledger, write_ledger
+from asrcoref.validation.filtering import HEADER_FAULTS, filter_document
+
+
+@dataclass(frozen=True)
+class DroppedSentence:
+    document: str | None
+    sentence: Sentence
+    problems: tuple[Problem, ...]
+
+
+@dataclass(repr=False)
+class FilterSummary:
+    """What `filter_corpus` kept and dropped."""
+
+    sentences: int = 0
+    """Those that were kept."""
+    dropped: list[DroppedSentence] = field(default_factory=list)
+    removed_links: list[str] = field(default_factory=list)
+    renamed_documents: list[str] = field(default_factory=list)
+    """Documents whose entity ids got a prefix, for an earlier document had used them."""
+
+    def __repr__(self) -> str:
+        return f"<FilterSummary: {self.sentences:,} sentences kept, {len(self.dropped):,} dropped>"
+
+
+def filter_corpus(source: Corpus, output: StrPath, *, ledger: StrPath | None = None) -> FilterSummary:
+    """Write the sentences whose annotation is valid. In a `ledger`, the others' mentions become `dropped`."""
+    refuse_overwriting([output], [ledger])
+    rows = list(read_ledger(ledger)) if ledger else []
+    summary = FilterSummary()
+    with as_file(source, output) as file:
+        write_corefud(_filtered(file, summary), output)
+    if ledger:
+        gone = {(dropped.document, dropped.sentence.id) for dropped in summary.dropped}
+        write_ledger(
+            (dropped(r, "filtered") if (r.document, r.target_sentence) in gone else r for r in rows), ledger
+        )
+    return summary
+
+
+def _filtered(source: StrPath, summary: FilterSummary) -> Iterator[Document]:
+    unique = UniqueIds()
+    for document, faults in scan(source):
+        if fault := next((fault for fault in faults if fault.code in HEADER_FAULTS), None):
+            raise InputError(
+                source,
+                f"{fault.code}: {fault.message}. No sentence is at fault: mend the header.",
+                fault.line,
+            )
+        result = filter_document(document, faults)
+        for sentence, problems in result.dropped:
+            summary.dropped.append(
+                DroppedSentence(document.id, sentence, tuple(replace(p, file=str(source)) for p in problems))
+            )
+        summary.sentences += len(result.document.sentences)
+        summary.removed_links += sorted(map(str, result.removed_links))
+        kept = result.document if "GRP" in document.entity_fields else unique(result.document)
+        if kept is not result.document:
+            summary.renamed_documents.append(document.id or "")
+        yield kept

@@ -1,0 +1,218 @@
+"""Move the annotation of human transcripts onto ASR transcripts."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from asrcoref.alignment.aligner import MIN_MATCH, Alignment, checked_alignment, error_rates_of
+from asrcoref.alignment.recording import Recording
+from asrcoref.corpus.files import as_file
+from asrcoref.corpus.recordings import NoRecordingError
+from asrcoref.corpus.strict import Conventions
+from asrcoref.document import Document
+from asrcoref.engine.store import Facts, Stored
+from asrcoref.engine.tasks import Stage, Task
+from asrcoref.errors import AsrcorefError, InputError, MismatchError, StrPath
+from asrcoref.formats.corpora import Corpus, as_document, write_corefud
+from asrcoref.formats.corpora.corefud.writer import CorefudWriter
+from asrcoref.formats.files import write_json, write_whole
+from asrcoref.formats.settings import Section
+from asrcoref.formats.tables import table_writer
+from asrcoref.formats.transcripts import as_transcript, read_transcript
+from asrcoref.languages import get_language
+from asrcoref.memory import without_garbage_collection
+from asrcoref.projection.ledger import Fate, ledger_writer, read_ledger, write_ledger
+from asrcoref.projection.project import Policy, Projection, project_aligned, refused
+from asrcoref.projection.sentences import UNMATCHED_KEY
+from asrcoref.stages.align import Transcripts, aligned_documents
+from asrcoref.stages.entries import LEDGER, LINKS, TEXT
+from asrcoref.stages.filter import filter_corpus
+from asrcoref.stages.sources import SourceDocument
+from asrcoref.transcript import Transcript
+from asrcoref.validation.coreference import check_links, check_mentions
+
+
+class ProjectSettings(Section):
+    policy: Literal["repair", "published"] = "repair"
+    min_match: float = Field(default=MIN_MATCH, ge=0, le=1)
+    drop_unmatched: bool = False
+
+
+_DEFAULT = ProjectSettings()
+
+
+def project(
+    document: Corpus,
+    transcript: Transcript | StrPath,
+    *,
+    policy: Policy | str = _DEFAULT.policy,
+    language: str = "fr",
+    start: float | None = None,
+    end: float | None = None,
+    min_match: float = _DEFAULT.min_match,
+    drop_unmatched: bool = _DEFAULT.drop_unmatched,
+) -> Projection:
+    """Move one document's annotation onto the transcript.
+
+    Raises `MismatchError` if a smaller share of its words than `min_match` is found there.
+    """
+    source, recording = as_document(document), Recording(as_transcript(transcript), language)
+    alignment = checked_alignment(source, recording, start, end, min_match)
+    return _project(alignment, recording.name, policy, drop_unmatched)
+
+
+def _project(alignment: Alignment, recording: str, policy: Policy | str, drop_unmatched: bool) -> Projection:
+    language = get_language(alignment.language)
+    return project_aligned(alignment.document, alignment, language, recording, Policy(policy), drop_unmatched)
+
+
+def _reason(error: AsrcorefError) -> str:
+    """The ledger's reason for the mentions of a document that was not projected."""
+    reasons: dict[type, str] = {MismatchError: "document-not-found", NoRecordingError: "no-transcript"}
+    return reasons.get(type(error), "unreadable-transcript")
+
+
+_ALL_DROPPED = "every one of its sentences was dropped. The ledger says why."
+
+
+@dataclass
+class ProjectionSummary:
+    """What `project_annotations` wrote: how many documents and sentences, and the mentions by their fate."""
+
+    documents: int = 0
+    sentences: int = 0
+    dropped_sentences: int = 0
+    fates: Counter[Fate] = field(default_factory=Counter)
+    unmatched: Counter[str] = field(default_factory=Counter)
+    """Sentences with no human counterpart, by kind."""
+    failures: dict[str, str] = field(default_factory=dict)
+    """Why each document that is not in the output was left out."""
+
+    def _add(self, name: str, projection: Projection) -> None:
+        self.sentences += len(projection.document.sentences)
+        self.dropped_sentences += projection.dropped_sentences
+        self.unmatched.update(sentence.get(UNMATCHED_KEY) or "" for sentence in projection.unmatched)
+        if projection.document.sentences:
+            self.documents += 1
+        else:
+            self.failures[name] = _ALL_DROPPED
+
+
+def project_annotations(
+    human: Corpus,
+    transcripts: Transcript | StrPath,
+    output: StrPath,
+    *,
+    ledger: StrPath | None = None,
+    manifest: StrPath | None = None,
+    unmatched: StrPath | None = None,
+    policy: Policy | str = _DEFAULT.policy,
+    language: str = "fr",
+    min_match: float = _DEFAULT.min_match,
+    drop_unmatched: bool = _DEFAULT.drop_unmatched,
+    on_document: Callable[[str], None] | None = None,
+) -> ProjectionSummary:
+    """Project a corpus into a file, a document at a time. One that fails is reported, and the rest go on.
+
+    `unmatched` names a TSV file in which to list the sentences that have no human counterpart.
+    """
+    policy, outputs, summary = Policy(policy), (output, ledger, unmatched), ProjectionSummary()
+    with (
+        as_file(human, *outputs) as source,
+        write_whole(output) as corpus_file,
+        write_whole(ledger or os.devnull) as ledger_file,
+        write_whole(unmatched or os.devnull) as unmatched_file,
+    ):
+        conventions, finder = (
+            Conventions.of([source]),
+            Transcripts(transcripts, manifest, language, [source], outputs),
+        )
+        writer, record = CorefudWriter(corpus_file), ledger_writer(ledger_file)
+        list_unmatched = table_writer(unmatched_file, ("document", "sentence", "kind", "text"))
+        for document, result in aligned_documents(source, finder, min_match):
+            name = document.id or ""
+            if isinstance(result, AsrcorefError):
+                summary.failures[name] = str(result)
+                rows = tuple(refused(document, _reason(result)))
+            else:
+                recording, alignment = result
+                projection = _project(alignment, recording, policy, drop_unmatched)
+                writer.write(conventions.apply(projection.document))
+                summary._add(name, projection)
+                rows = projection.ledger
+                for sentence in projection.unmatched:
+                    list_unmatched((name, sentence.id, sentence.get(UNMATCHED_KEY), sentence.text))
+            for row in rows:
+                summary.fates[row.fate] += 1
+                record(row)
+            if on_document:
+                on_document(name)
+    return summary
+
+
+class Heard(NamedTuple):
+    """A recording's transcript in a recipe, and the times that hold a document."""
+
+    transcript: Stored | None = None
+    recording: str = ""
+    times: tuple[float | None, float | None] = (None, None)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        # The suffix decides how the same bytes are read.
+        return self._asdict() | {"suffix": self.transcript and self.transcript.path.suffix}
+
+
+@without_garbage_collection()
+def _run(
+    folder: Path,
+    document: SourceDocument,
+    transcript: Stored | None,
+    recording: str,
+    times: tuple[float | None, float | None],
+    suffix: str | None,
+    language: str,
+    policy: str,
+    min_match: float,
+    drop_unmatched: bool,
+) -> Facts:
+    """Project and filter. A document that is refused still gets its ledger, and a `reason`."""
+    source = document.read()
+    if transcript is None:
+        return _refuse(folder, source, "no-transcript", "")
+    try:
+        heard = Recording(replace(read_transcript(transcript.path), name=recording), language)
+        alignment = checked_alignment(source, heard, *times, min_match)
+    except (InputError, MismatchError) as error:
+        return _refuse(folder, source, _reason(error), str(error))
+    projection = _project(alignment, recording, policy, drop_unmatched)
+    fates, kept = write_ledger(projection.ledger, folder / LEDGER), len(projection.document.sentences)
+    write_corefud(projected := document.conformed(projection.document), folder / TEXT)
+    words = sum(len(sentence.words) for sentence in projected.sentences)
+    write_json({"words": words, "links": projection.word_links}, folder / LINKS)
+    if any(problem.severity == "error" for problem in (*check_mentions(projected), *check_links(projected))):
+        unfiltered = (folder / TEXT).rename(folder / "unfiltered")
+        kept = filter_corpus(unfiltered, folder / TEXT, ledger=folder / LEDGER).sentences
+        fates = Counter(row.fate for row in read_ledger(folder / LEDGER))
+    if not kept:
+        return {"fates": fates, "reason": "no-sentence-left", "failure": _ALL_DROPPED}
+    raw, normalised = map(astuple, error_rates_of(alignment))
+    return {"fates": fates, "word_errors": raw, "normalised_word_errors": normalised}
+
+
+def _refuse(folder: Path, source: Document, reason: str, failure: str) -> Facts:
+    fates = write_ledger(refused(source, reason), folder / LEDGER)
+    return {"fates": fates, "reason": reason, "failure": failure}
+
+
+STAGE = Stage("project", "2", _run)
+
+
+def task(document: SourceDocument, heard: Heard, language: str, settings: ProjectSettings) -> Task:
+    arguments = {"document": document, **heard.arguments, "language": language, **settings.model_dump()}
+    return Task(STAGE, document.text.id, arguments)

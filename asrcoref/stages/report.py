@@ -1,0 +1,108 @@
+"""Write one HTML page with a run's totals, and each document beside its human transcript."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from asrcoref.alignment.wer import ErrorRate
+from asrcoref.corpus.files import as_file
+from asrcoref.document import Document
+from asrcoref.engine.store import Facts, Stored
+from asrcoref.engine.tasks import Stage, Task
+from asrcoref.errors import InputError, StrPath
+from asrcoref.formats.corpora import Corpus
+from asrcoref.formats.corpora.corefud.reader import named_documents
+from asrcoref.formats.files import refuse_overwriting, write_json
+from asrcoref.memory import without_garbage_collection
+from asrcoref.projection.ledger import Ledger, LedgerRow, ledger_by_document, read_ledger
+from asrcoref.review.corrections.ledger import checked_rows
+from asrcoref.review.report import report_section, write_report
+from asrcoref.stages.entries import SECTION, read_text
+from asrcoref.stages.sources import SourceDocument
+
+
+def report(
+    corpus: Corpus,
+    human: Corpus,
+    ledger: Ledger,
+    output: StrPath,
+    *,
+    title: str | None = None,
+    language: str = "fr",
+) -> None:
+    """Write the HTML report of a projected corpus, from its human source and its ledger."""
+    ledger_file = ledger if isinstance(ledger, str | PathLike) else None
+    refuse_overwriting([output], [ledger_file])
+    with as_file(corpus, output) as projected, as_file(human, output) as source:
+        sections = _sections(
+            projected, source, ledger_by_document(ledger), ledger_file or "the ledger", language
+        )
+        write_report(
+            sections, output, title or (Path(corpus).stem if isinstance(corpus, str | PathLike) else "Report")
+        )
+
+
+def _sections(
+    corpus: Path, human: Path, rows: Mapping[str, Sequence[LedgerRow]], ledger: StrPath, language: str
+) -> Iterator[dict[str, Any]]:
+    # The two files are usually in one order, and then only one document waits here.
+    projected, waiting = named_documents(corpus), dict[str, Document]()
+    for name, source in named_documents(human, nfc=True):
+        own = rows.get(name, [])
+        while name not in waiting and (pair := next(projected, None)):
+            waiting[pair[0]] = pair[1]
+            if own and not any(row.target_sentence for row in own):
+                break
+        document = waiting.pop(name, None)
+        if document or own:
+            checked_rows(ledger, own, source, document)
+            yield report_section(source, document, own, language)
+    if stray := next(chain(waiting, (name for name, _ in projected)), None):
+        raise InputError(corpus, f"its document {stray} has no human source. Check --human.")
+
+
+@without_garbage_collection()
+def _run(
+    folder: Path,
+    human: SourceDocument,
+    document: Stored | None,
+    ledger: Stored,
+    links: Stored | None,
+    word_errors: list[list[int]] | None,
+    language: str,
+) -> Facts:
+    """One document's section. Projection has left the links between its words, and their error rates."""
+    projected, known = read_text(document) if document else None, None
+    if projected and links:
+        stored = json.loads(links.path.read_bytes())
+        # Links are positions, which hold as long as no stage has added or removed a word.
+        if stored["words"] == sum(len(sentence.words) for sentence in projected.sentences):
+            known = stored["links"]
+    rates = (ErrorRate(*word_errors[0]), ErrorRate(*word_errors[1])) if word_errors else None
+    section = report_section(human.read(), projected, list(read_ledger(ledger.path)), language, known, rates)
+    write_json(section, folder / SECTION)
+    return {}
+
+
+STAGE = Stage("report", "2", _run)
+
+
+def task(
+    human: SourceDocument,
+    document: Stored | None,
+    ledger: Stored | None,
+    links: Stored | None,
+    facts: Facts,
+    language: str,
+) -> Task:
+    """`facts` are those of the document's earlier stages."""
+    rates = [facts["word_errors"], facts["normalised_word_errors"]] if "word_errors" in facts else None
+    files = {"human": human, "document": document, "ledger": ledger, "links": links}
+    return Task(STAGE, human.text.id, files | {"word_errors": rates, "language": language})
+
+
+def write_sections(sections: Sequence[Stored], title: str, path: Path) -> None:
+    write_report((json.loads(section.path.read_bytes()) for section in sections), path, title)
