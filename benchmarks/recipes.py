@@ -96,9 +96,8 @@ def compare_recipes(checkouts: dict[str, Path], folder: Path, words: int, rounds
         [file.read_bytes() for file in sorted(release.rglob("*")) if file.suffix in (".conllu", ".tsv")]
         for release in folder.glob("releases-*")
     ]
-    print(
-        f"\nThe releases' corpus files are {'the same' if all(own == releases[0] for own in releases) else 'DIFFERENT'}.\n"
-    )
+    verdict = "the same" if all(own == releases[0] for own in releases) else "DIFFERENT"
+    print(f"\nThe releases' corpus files are {verdict}.")
 
 
 def compare_command(
@@ -113,10 +112,8 @@ def compare_command(
     print(f"| `{arguments[0]}` | Time | Speed-up | Its output |\n|---|--:|--:|---|")
     peer = next(iter(runs))
     for name, taken in seconds.items():
-        is_same = runs[name][0].printed == runs[peer][0].printed
-        print(
-            f"| {name} | {taken:.3f} s | {seconds[peer] / taken:.2f} | {'the same' if is_same else 'another'} |"
-        )
+        output = "the same" if runs[name][0].printed == runs[peer][0].printed else "another"
+        print(f"| {name} | {taken:.3f} s | {seconds[peer] / taken:.2f} | {output} |")
     print(flush=True)
 
 

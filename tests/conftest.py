@@ -1,5 +1,7 @@
 import logging
 import os
+import shutil
+import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -104,3 +106,11 @@ def encoder(tmp_path_factory):
     config = BertConfig(len(pieces), 64, 2, 2, 128, hidden_dropout_prob=0.0)
     BertModel(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture
+def first_release(cli):
+    """Its work folders, less the logs. `shipped` has a recipe for each policy; `heard` ran the models."""
+    with zipfile.ZipFile(Path(__file__).parent / "data" / "work-folders-v1.zip") as archive:
+        archive.extractall()
+    shutil.copy(SAMPLE / "interview.ogg", "heard")

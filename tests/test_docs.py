@@ -1,6 +1,11 @@
 import doctest
+import json
 import re
+import shlex
+import subprocess
+import sys
 from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
@@ -14,6 +19,44 @@ def test_the_examples_run(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     failed, attempted = doctest.testfile(str(ROOT / "docs" / page), module_relative=False, encoding="utf-8")
     assert (failed, attempted > 0) == (0, True)
+
+
+def review_in_the_page(arguments):
+    """Start the real server, and delete a mention as the page's key `d` does."""
+    command = [sys.executable, "-m", "asrcoref", *arguments, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address, direct = server.stdout.readline().strip() + "documents/0", build_opener(ProxyHandler({}))
+            state = json.load(direct.open(address))["state"]
+            start, sentence = next(
+                (int(at), own) for at, own in state["sentences"].items() if own["mentions"]
+            )
+            words = [start + word for word in sentence["mentions"][0][0]]
+            order = json.dumps({"action": "delete", "words": words, "revision": state["revision"]}).encode()
+            direct.open(Request(address, order, {"Content-Type": "application/json"})).close()
+        finally:
+            server.terminate()
+
+
+@pytest.mark.models
+def test_the_tutorial_leads_to_a_gold_release_and_a_score(cli):
+    page, printed = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8"), []
+    for kind, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
+        if kind == "toml":
+            with Path("recipe.toml").open("a", encoding="utf-8") as recipe:
+                recipe.write(block)
+            continue
+        for _, *arguments in map(shlex.split, block.replace("\\\n", "").splitlines()):
+            if arguments[0] == "review":
+                review_in_the_page(arguments)
+            else:
+                printed.append(run := cli(*arguments))
+                assert run.status == 0, run.err
+    assert ["transcribe" in run.err for run in printed if "Ran:" in run.err] == [True, True, False]
+    (dataset,) = Path("releases").glob("*/*")
+    assert (dataset / "README.md").read_text(encoding="utf-8").count(".conllu | gold |") == 2
+    assert "reviewer-deleted" in (dataset / "ledger.tsv").read_text(encoding="utf-8")
+    assert re.fullmatch(r"CoNLL +\d+\.\d\d", printed[-1].out.splitlines()[-1])
 
 
 def test_every_public_name_is_on_the_api_page():

@@ -1,12 +1,7 @@
-"""What the first release wrote from the demo, and its work folders in today's asrcoref.
-
-`work-folders-v1.zip` holds them, less the audio and the logs. `shipped` starts from the shipped
-transcript, with a recipe for each policy. `heard` was transcribed and parsed.
-"""
+"""What the first release wrote from the demo, and its work folders in today's asrcoref."""
 
 import re
 import shutil
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -15,14 +10,9 @@ from asrcoref import run_recipe, verify_release
 from asrcoref.demo.run import SAMPLE
 from corpora import contents
 
+pytestmark = pytest.mark.usefixtures("first_release")
+
 RECIPES = [("recipe.toml", "."), ("published.toml", "published")]
-
-
-@pytest.fixture(autouse=True)
-def folders(cli):
-    with zipfile.ZipFile(Path(__file__).parent / "data" / "work-folders-v1.zip") as archive:
-        archive.extractall()
-    shutil.copy(SAMPLE / "interview.ogg", "heard")
 
 
 def without_versions(files):
@@ -71,3 +61,22 @@ def test_a_work_folder_reruns_with_no_model_and_keeps_its_release(recipe):
     assert [p for p in verify_release(summary.release) if p.severity == "error"] == []
     assert not list(Path().rglob("*.kept-*"))
     assert run_recipe(recipe).steps == []
+
+
+@pytest.mark.parametrize("lost", ["", ".zip"])
+def test_a_release_s_lost_half_is_made_from_the_other(lost):
+    before = contents("shipped/releases")
+    path = Path(f"shipped/releases/CorefUD_French-Demo-1-shipped-unparsed{lost}")
+    path.unlink() if lost else shutil.rmtree(path)
+    assert run_recipe("shipped/recipe.toml").failures == {}
+    assert contents("shipped/releases") == before | {".lock": b""}
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [("recipe.toml", "GPL-3.0-or-later", "CC0"), ("releases/*unparsed/*/README.md", "11.2%", "1.2%")],
+)
+def test_a_release_with_another_licence_or_an_edited_card_is_not_done(file, old, new):
+    path = next(Path("shipped").glob(file))
+    path.write_text(path.read_text().replace(old, new))
+    assert "never overwritten" in run_recipe("shipped/recipe.toml").failures["release"]

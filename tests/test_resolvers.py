@@ -18,6 +18,8 @@ from asrcoref import (
     Resolver,
     Transcript,
     read_corefud,
+    read_transcript,
+    run_experiment,
     run_recipe,
     score,
     statistics,
@@ -383,6 +385,39 @@ def test_an_experiment_writes_its_tables_and_resumes(cli, encoder):
     Path("x.toml").write_text(Path("x.toml").read_text().replace('ASR = "', '# "'))
     err = cli("experiment", "x.toml", "--threads", 1).err
     assert (err.count("trained already"), "Epoch" in err) == (4, False)
+
+
+@pytest.mark.models
+def test_sets_with_like_names_keep_their_own_predictions_and_prune_spares_models(cli, encoder):
+    make_corpus(documents=4)
+    text = f"""
+        architectures = ["wl-coref"]
+        device = "cpu"
+        dev = "human.conllu"
+        settings = {{ encoder = {json.dumps(str(encoder))}, epochs = 1, hidden = 64 }}
+        train.A.data = {json.dumps(str(HUMAN))}
+        test."Hum." = {{ file = "human.conllu", only = "talk00" }}
+        test.Hum = {{ file = "human.conllu", only = "talk01" }}
+        """
+    for hidden in ("32", "64"):
+        Path("x.toml").write_text(text.replace("hidden = 64", f"hidden = {hidden}"))
+        assert run_experiment("x.toml", threads=1).failures == {}
+    predicted = (read_corefud(f"work/x/predictions/{name}/wl-coref-a.conllu") for name in ("hum", "hum-2"))
+    assert [doc.id for documents in predicted for doc in documents] == ["talk00", "talk01"]
+    for more, left in (((), 2), (("--models", "--dry-run"), 2), (("--models",), 1)):
+        assert (cli("prune", "x.toml", *more).status, len(list(Path("work/x/models").iterdir()))) == (0, left)
+    assert run_experiment("x.toml").steps == []
+
+
+@pytest.mark.models
+def test_a_model_is_not_resumed_in_another_language(cli, encoder):
+    command = "train", HUMAN, "--dev", HUMAN, "-o", "model", *options(encoder, epochs=1)
+    assert cli(*command).status == 0
+    assert "trained already" in cli(*command, "--language", "fra").err
+    status, _, err = cli(*command, "--language", "en")
+    assert (status, "differs in language" in err) == (2, True)
+    resolver, heard = Resolver("model", threads=1), SAMPLE / "interview.json"
+    assert resolver.resolve(heard) == resolver.resolve(read_transcript(heard))
 
 
 @pytest.mark.gpu

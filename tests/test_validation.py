@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -7,6 +10,7 @@ from notation import document, show
 from strategies import documents
 
 from asrcoref import filter_corpus, read_corefud, read_ledger, validate, write_corefud
+from asrcoref.validation.general import check_part, join_parts
 
 VALID = """\
 # newdoc id = one
@@ -222,3 +226,77 @@ def test_damage_that_the_official_validator_finds_we_find_and_filter_removes(
     if filter_corpus(path, out := tmp_path / "out.conllu").sentences:
         assert [problem for problem in validate(out) if problem.severity == "error"] == []
         assert official_errors(out) == []
+
+
+def official_findings(path):
+    """From udtools in a process that asrcoref has not touched."""
+    code = (
+        "import sys, json; from udtools.validator import Validator; "
+        "state = Validator(lang='fr', level=2, output=None).validate_files(sys.argv[1:]); "
+        "print(json.dumps([[i.lineno, i.testid] for i in state.error_tracker]))"
+    )
+    found = subprocess.run([sys.executable, "-c", code, path], capture_output=True, check=True).stdout
+    return set(map(tuple, json.loads(found)))
+
+
+def many_sentences(path, rows, comments=lambda number: f"# sent_id = s{number}\n"):
+    blocks = (f"{comments(n)}# text = oui\n1\toui\t{row}\n\n" for n, row in enumerate(rows))
+    path.write_text("".join(blocks), encoding="utf-8")
+    return path
+
+
+FINE = "_\tX\t_\t_\t0\troot\t_\t_"
+FAULTY = [
+    "_\tX\t_\tB=1|A=1\t0\troot\t_\t_",
+    "_\tX\t_\ta=b\t0\troot\t_\t_",
+    "_\tX\t_\t_\t0\troot\t_\tLang=a|Lang=b",
+    "_\tX\t_\t_\t0\troot\t_\tgloss =a",
+    "a  b\tX\t\t_\t0\troot\t_\t_",
+    "a\u00a0\tX\t_\t_\t0\troot\t_\t_",
+    "\ufffd\tx\t_\t_\t0\tRoot\t_\t_",
+    "_\tX\t_\t_\t0\troot\t1:dep\t_",
+]
+
+
+def test_a_check_that_is_remembered_still_finds_each_repeat_of_a_fault(tmp_path):
+    path = many_sentences(tmp_path / "in.conllu", [FINE, *FAULTY] * 3)
+    assert set(found(path)) == official_findings(path)
+    assert len(found(path)) > 3 * len(FAULTY)
+
+
+@pytest.mark.parametrize(
+    ("rows", "comments", "code"),
+    [
+        ([FINE, *FAULTY[:-1]] * 2, "# sent_id = s{}\n", "repeated-misc"),
+        ([FINE] * 2, "# sent_id = same\n", "non-unique-sent-id"),
+        ([FINE] * 2, "# sent_id = s{}\n# parallel_id = a/b\n", "non-unique-parallel-id"),
+        ([FINE[:-1] + "SpaceAfter=No", FINE], "# newpar\n# sent_id = s{}\n", "spaceafter-newdocpar"),
+        ([FINE.replace("root\t_", "root\t0:root"), FINE], "# sent_id = s{}\n", "edeps-only-sometimes"),
+    ],
+)
+def test_parts_that_are_checked_apart_give_what_one_pass_gives(tmp_path, rows, comments, code):
+    path = many_sentences(tmp_path / "in.conllu", rows, comments.format)
+    whole = check_part(path, "fr").problems
+    assert code in {problem.code for problem in whole}
+    for count in (2, 3, 7):
+        parts = [check_part(path, "fr", number, count) for number in range(count)]
+        assert sorted(join_parts(parts, path, "fr")) == sorted(whole)
+
+
+def test_two_jobs_find_what_one_finds(cli, monkeypatch):
+    monkeypatch.setattr("asrcoref.validation.validator._PART_BYTES", 100)
+    many_sentences(Path("a.conllu"), [FINE, *FAULTY[:-1]] * 5)
+    Path("b.conllu").write_bytes(
+        b"\xef\xbb\xbf" + VALID.replace("Entity=e3)", "_").replace("\n", "\r\n").encode()
+    )
+    Path("c.conllu").write_bytes(VALID.encode() + b"\xe9")
+    alone = cli("validate", ".")
+    assert (cli("validate", ".", "--jobs", 2), alone.status) == (alone, 1)
+    for code in (
+        "repeated-misc",
+        "byte-order-mark",
+        "non-unix-newline",
+        "unclosed-mention",
+        "unreadable-file",
+    ):
+        assert code in alone.out

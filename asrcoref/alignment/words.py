@@ -14,7 +14,7 @@ from asrcoref.transcript import Token
 
 
 class Link(NamedTuple):
-    """Positions in `Alignment.source` and `Alignment.target`, and a confidence above 0 and up to 1."""
+    """Two paired words, by their positions in an `Alignment`, with a confidence above 0 and up to 1."""
 
     source: int
     target: int

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asrcoref.errors import InputError, StrPath
+from asrcoref.formats.files import as_path
 from asrcoref.formats.manifest import ManifestRow, read_manifest
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 from asrcoref.formats.tables import read_table
@@ -35,7 +36,7 @@ class Catalogue:
         patterns: StrPath | None = None,
         ignored: Iterable[StrPath] = (),
     ) -> None:
-        self.path, self._manifest, self._patterns_file = Path(path), manifest, patterns
+        self.path, self._manifest, self._patterns_file = as_path(path), manifest, patterns
         self._rows = read_manifest(manifest) if manifest else {}
         self._patterns = _read_patterns(patterns) if patterns else []
         self._files = (

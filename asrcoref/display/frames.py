@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
+from operator import attrgetter
 
 from pandas import DataFrame
 
@@ -45,7 +45,8 @@ def alignment_frame(alignment: Alignment) -> DataFrame:
 
 
 def ledger_frame(ledger: Iterable[LedgerRow]) -> DataFrame:
-    return _frame(COLUMNS, (astuple(row) for row in ledger)).astype({"fate": str})
+    frame = _frame(COLUMNS, map(attrgetter(*COLUMNS), ledger))
+    return frame.assign(fate=[fate.value for fate in frame["fate"]])
 
 
 def score_frame(scores: Scores) -> DataFrame:

@@ -3,9 +3,11 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from asrcoref.engine.cluster import Dask, Slurm
 from asrcoref.engine.executors import Executor, InProcess, Processes
@@ -75,6 +77,7 @@ class Work:
         self._place = Workplace(self.store, self.journal, set_up)
         self._executor: Executor | None = None
         self._warned: set[str] = set()
+        self._temporary = ExitStack()
 
     @contextmanager
     def for_recipe(self, recipe: Path) -> Iterator[None]:
@@ -85,6 +88,7 @@ class Work:
             finally:
                 self._stop_workers()
                 self.digests.save()
+                self._temporary.close()
             if not self.store.is_read_only:
                 record_usage(self.store, recipe, self.used)
 
@@ -108,6 +112,17 @@ class Work:
                 task.subject: Entry(Path(), defaultdict(lambda: ("unknown", 0)), {}) for task in lacking
             }
         return results
+
+    def run_now(self, task: Task) -> Entry:
+        """For a result without which nothing can be planned. A dry run makes it in a temporary store."""
+        stage, store = task.stage.name, self.store
+        if not (entry := store.find(stage, task.inputs)):
+            self.plan(stage, task.subject, store.why_absent(stage, task.subject, task.inputs))
+            if store.is_read_only:
+                store = Store(Path(self._temporary.enter_context(TemporaryDirectory())))
+            entry = store.make(stage, task.subject, task.inputs, partial(task.stage.run, **task.arguments))
+        self.used.add(entry.folder)
+        return entry
 
     def plan(self, stage: str, subject: str, reason: str) -> None:
         self.steps.append(Step(stage, subject, reason))

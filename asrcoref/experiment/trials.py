@@ -56,7 +56,7 @@ class _Grid:
                 raise InputError(
                     self.path, f"{key}: {part.file} does not exist. Paths start from this file's folder."
                 )
-            documents = source_documents([self.work.digests(part.file)], self.work.store)
+            documents = source_documents([part.file], self.work)
             if not (own := [document.text for name, document in documents.items() if part.holds(name)]):
                 raise InputError(
                     self.path, f"{key}: no document of {part.file} is chosen. Check `only` and `without`."

@@ -13,11 +13,16 @@ from typing import TextIO
 from asrcoref.errors import ArgumentError, InputError, StrPath
 
 MAX_LINE_CHARACTERS = 20_000_000
+_MAX_NAME_CHARACTERS = 255
 
 
 def as_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise ArgumentError.expected("a path", path)
+    if max(map(len, Path(path).parts), default=0) > _MAX_NAME_CHARACTERS:
+        raise ArgumentError(
+            "expected a path, and got a text. `Transcript.from_text` makes a transcript of one."
+        )
     return Path(path)
 
 

@@ -22,6 +22,8 @@ class TranscriptFormat:
     suffixes: Sequence[str]
     read: Callable[[Path], Transcript]
     recognises: Callable[[Path], bool] | None = None
+    version: str = "1"
+    """Raise it when `read` changes, so that a recipe reads the files again."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class CorpusFormat:
     read: Callable[[Path], Iterable[Document]] | None = None
     write: Callable[[Iterable[Document], Path], None] | None = None
     recognises: Callable[[Path], bool] | None = None
+    version: str = "1"
+    """Raise it when `read` changes, so that a recipe reads the files again."""
 
 
 FileFormat = TranscriptFormat | CorpusFormat
@@ -81,6 +85,10 @@ class Registry(Generic[F]):
 
     def named_like(self, path: Path) -> list[F]:
         return [known for known in self.all() if path.suffix.lower() in known.suffixes]
+
+    def identity(self, path: Path) -> list[str]:
+        """All that decides how the same bytes are read under this name."""
+        return [f"{known.name} {known.version}" for known in self.named_like(path)]
 
     def of(self, path: Path) -> F | None:
         """The format that recognises the file, or else the first that takes any file with its suffix."""

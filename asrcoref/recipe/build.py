@@ -18,7 +18,7 @@ from asrcoref.release.record import HUMAN_SUFFIX, PREDICTED
 from asrcoref.review.corrections.apply import SUFFIX, corrections_file
 from asrcoref.stages import adopt, correct, project, report, tokenise, transcribe, validate, withdraw
 from asrcoref.stages.document_stage import DocumentStage, Prepared
-from asrcoref.stages.entries import CHAINS, IDS, LEDGER, LINKS, SECTION, TEXT, TRANSCRIPT
+from asrcoref.stages.entries import CHAINS, IDS, LEDGER, SECTION, TEXT, TRANSCRIPT
 
 log = logging.getLogger(__name__)
 
@@ -46,10 +46,10 @@ class Item:
     ledger: Stored | None = None
     silver: Stored | None = None
     silver_ledger: Stored | None = None
-    links: Stored | None = None
     chains: Stored | None = None
     ids: Stored | None = None
     section: Stored | None = None
+    """Its part of the report. A stage that changes its mentions clears it."""
     facts: Facts = field(default_factory=dict)
     provenance: dict[str, Any] = field(default_factory=dict)
     skipped: str = ""
@@ -60,7 +60,7 @@ class Item:
         return f"{self.id} (human)" if self.origin == "human" else self.id
 
     def fail(self, why: str) -> None:
-        self.failure, self.text = self.failure or why, None
+        self.failure, self.text, self.section = self.failure or why, None, None
 
 
 class Build:
@@ -145,7 +145,8 @@ class Build:
             if "reason" in entry.facts:
                 item.fail(entry.facts["failure"])
             elif not item.skipped and not item.failure:
-                item.text, item.silver, item.links = entry[TEXT], entry[TEXT], entry[LINKS]
+                item.text = item.silver = entry[TEXT]
+                item.section = entry[SECTION] if SECTION in entry.files else None
 
     def _heard(self, item: Item, recordings: _Recordings) -> project.Heard:
         """A document with no transcript is projected too, for the sake of its ledger."""
@@ -194,7 +195,7 @@ class Build:
         for path in sorted(unused):
             log.warning("%s: its document was not built, so none of it applies.", path)
         for item, entry in self._results(tasks):
-            item.text, item.ledger = entry[TEXT], entry[LEDGER]
+            item.text, item.ledger, item.section = entry[TEXT], entry[LEDGER], None
             for message in entry.facts.get("stale", ()):
                 log.warning("%s", message)
 
@@ -203,7 +204,7 @@ class Build:
         for item, entry in self._results(tasks):
             item.text = entry[TEXT]
             if stage.changes_mentions and item.ledger:
-                item.ledger = entry[LEDGER]
+                item.ledger, item.section = entry[LEDGER], None
             if CHAINS in entry.files:
                 item.chains = entry[CHAINS]
 
@@ -246,7 +247,7 @@ class Build:
 
     def _report(self) -> None:
         tasks = (
-            (i, report.task(self._plan.human[i.id], i.text, i.ledger, i.links, i.facts, self._language))
+            (i, report.task(self._plan.human[i.id], i.text, i.ledger, i.section, self._language))
             for i in self.items
             if i.ledger and not i.skipped
         )

@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment
 
+from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import Catalogue, has_audio, recording_suffixes
 from asrcoref.corpus.splits import split_in_name
-from asrcoref.engine.store import Store, Stored
 from asrcoref.errors import InputError, has_extra
+from asrcoref.formats.corpora.corefud.index import index_corefud
+from asrcoref.formats.corpora.corefud.reader import survey
 from asrcoref.formats.files import write_whole
 from asrcoref.formats.tables import table_writer
 from asrcoref.languages import language_code
 from asrcoref.release.record import describe_release
 from asrcoref.stages.reparse import ReparseSettings
-from asrcoref.stages.sources import source_documents
 from asrcoref.stages.transcribe import TranscribeSettings
 
 _WHISPER = TranscribeSettings()
@@ -59,9 +60,7 @@ def init_recipe(
     if not recordings.exists():
         raise InputError(recordings, "no such folder. Check the path.")
     describe_release(language_code(language), name=name, version=_DEFAULTS["version"])
-    documents = source_documents(
-        [Stored(file, "") for file in human], Store(Path(os.devnull), is_read_only=True)
-    )
+    documents = _documents(human)
     is_audio = has_audio(recordings)
     catalogue = Catalogue(recordings, recording_suffixes(is_audio), patterns=patterns, ignored=human)
 
@@ -78,7 +77,7 @@ def init_recipe(
             except InputError:
                 recording = ""
                 unpaired.append(document)
-            write((document, recording, "", "", split_in_name(source.text.path) or "train"))
+            write((document, recording, "", "", split_in_name(source) or "train"))
     with write_whole(recipe) as file:
         text = recipe_text(
             language=language_code(language),
@@ -90,3 +89,18 @@ def init_recipe(
         )
         file.write(text)
     return NewRecipe(recipe, manifest, len(documents), unpaired)
+
+
+def _documents(human: Sequence[Path]) -> dict[str, Path]:
+    """The file of each."""
+    documents: dict[str, Path] = {}
+    for path in human:
+        with as_file(path) as file:
+            survey(file)
+            if not (names := [text.id for text, _ in index_corefud(file)]):
+                raise InputError(path, "it holds no sentence. Give a CorefUD file.")
+        for name in names:
+            if name in documents:
+                raise InputError(path, f"the document {name} is already in {documents[name]}. Rename one.")
+            documents[name] = path
+    return documents

@@ -1,7 +1,6 @@
 """What a recipe asks for, before any work: each document with its recording and its split."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -35,8 +34,8 @@ class Plan:
 def plan_recipe(recipe: Recipe, work: Work) -> Plan:
     source, rule, store = recipe.source, recipe.split, work.store
     plan = Plan(
-        _documents(source.human, work),
-        {name: _documents([ready.file], work) for name, ready in rule.ready.items()},
+        source_documents(source.human, work),
+        {name: source_documents([ready.file], work) for name, ready in rule.ready.items()},
     )
     in_ready = _ready_documents(plan)
     if folder := source.audio or source.transcripts:
@@ -78,10 +77,6 @@ def plan_recipe(recipe: Recipe, work: Work) -> Plan:
     return plan
 
 
-def _documents(files: Sequence[Path], work: Work) -> dict[str, SourceDocument]:
-    return source_documents(list(map(work.digests, files)), work.store)
-
-
 def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, str]:
     rule, manifest = recipe.split, recipe.source.manifest
     if not (
@@ -94,7 +89,7 @@ def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, s
         name: RecordingNames(names[own.file], own.file.name) for name, own in plan.stretches.items()
     }
     try:
-        splits = assign(recordings, rule, manifest, lambda file: _documents([file], work))
+        splits = assign(recordings, rule, manifest, lambda file: source_documents([file], work))
     except ValueError as error:
         raise AsrcorefError(f"{key}: {error}") from None
     if lacking := [name for name in plan.stretches if name not in splits]:

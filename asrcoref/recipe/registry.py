@@ -16,7 +16,7 @@ _OWN = (reparse.STAGE, predict.STAGE)
 _TAKEN = frozenset(
     "format_version language work source transcribe project corrections split release slurm "
     "task train test tokenise correct adopt validate withdraw report write trial "
-    "gtm_trial baseline notes locks asrcoref".split()
+    "gtm_trial baseline notes locks asrcoref convert".split()
 )
 
 _added: dict[str, DocumentStage] = {}

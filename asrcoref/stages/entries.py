@@ -4,7 +4,7 @@ from asrcoref.document import Document
 from asrcoref.engine.store import Stored
 from asrcoref.formats.corpora.corefud.reader import read_corefud
 
-TRANSCRIPT, TEXT, LEDGER, LINKS = "transcript.json", "text", "ledger", "links"
+TRANSCRIPT, TEXT, LEDGER = "transcript.json", "text", "ledger"
 CHAINS, IDS, SECTION = "chains", "ids", "section"
 
 

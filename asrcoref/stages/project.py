@@ -23,14 +23,15 @@ from asrcoref.formats.corpora.corefud.writer import CorefudWriter
 from asrcoref.formats.files import write_json, write_whole
 from asrcoref.formats.settings import Section
 from asrcoref.formats.tables import table_writer
-from asrcoref.formats.transcripts import as_transcript, read_transcript
+from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, as_transcript, read_transcript
 from asrcoref.languages import get_language
 from asrcoref.memory import without_garbage_collection
 from asrcoref.projection.ledger import Fate, ledger_writer, read_ledger, write_ledger
 from asrcoref.projection.project import Policy, Projection, project_aligned, refused
 from asrcoref.projection.sentences import UNMATCHED_KEY
+from asrcoref.review.report import report_section
 from asrcoref.stages.align import Transcripts, aligned_documents
-from asrcoref.stages.entries import LEDGER, LINKS, TEXT
+from asrcoref.stages.entries import LEDGER, SECTION, TEXT
 from asrcoref.stages.filter import filter_corpus
 from asrcoref.stages.sources import SourceDocument
 from asrcoref.transcript import Transcript
@@ -164,8 +165,9 @@ class Heard(NamedTuple):
 
     @property
     def arguments(self) -> dict[str, Any]:
-        # The suffix decides how the same bytes are read.
-        return self._asdict() | {"suffix": self.transcript and self.transcript.path.suffix}
+        return self._asdict() | {
+            "formats": self.transcript and TRANSCRIPT_FORMATS.identity(self.transcript.path)
+        }
 
 
 @without_garbage_collection()
@@ -175,7 +177,7 @@ def _run(
     transcript: Stored | None,
     recording: str,
     times: tuple[float | None, float | None],
-    suffix: str | None,
+    formats: object,
     language: str,
     policy: str,
     min_match: float,
@@ -193,15 +195,18 @@ def _run(
     projection = _project(alignment, recording, policy, drop_unmatched)
     fates, kept = write_ledger(projection.ledger, folder / LEDGER), len(projection.document.sentences)
     write_corefud(projected := document.conformed(projection.document), folder / TEXT)
-    words = sum(len(sentence.words) for sentence in projected.sentences)
-    write_json({"words": words, "links": projection.word_links}, folder / LINKS)
+    rates = error_rates_of(alignment)
     if any(problem.severity == "error" for problem in (*check_mentions(projected), *check_links(projected))):
         unfiltered = (folder / TEXT).rename(folder / "unfiltered")
         kept = filter_corpus(unfiltered, folder / TEXT, ledger=folder / LEDGER).sentences
         fates = Counter(row.fate for row in read_ledger(folder / LEDGER))
+    elif kept:
+        # The report's view of it, while the two texts and their alignment are at hand.
+        section = report_section(source, projected, projection.ledger, language, projection.word_links, rates)
+        write_json(section, folder / SECTION)
     if not kept:
         return {"fates": fates, "reason": "no-sentence-left", "failure": _ALL_DROPPED}
-    raw, normalised = map(astuple, error_rates_of(alignment))
+    raw, normalised = map(astuple, rates)
     return {"fates": fates, "word_errors": raw, "normalised_word_errors": normalised}
 
 

@@ -1,13 +1,13 @@
 """Write one HTML page with a run's totals, and each document beside its human transcript."""
 
 import json
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from asrcoref.alignment.wer import ErrorRate
 from asrcoref.corpus.files import as_file
 from asrcoref.document import Document
 from asrcoref.engine.store import Facts, Stored
@@ -70,20 +70,14 @@ def _run(
     human: SourceDocument,
     document: Stored | None,
     ledger: Stored,
-    links: Stored | None,
-    word_errors: list[list[int]] | None,
+    ready: Stored | None,
     language: str,
 ) -> Facts:
-    """One document's section. Projection has left the links between its words, and their error rates."""
-    projected, known = read_text(document) if document else None, None
-    if projected and links:
-        stored = json.loads(links.path.read_bytes())
-        # Links are positions, which hold as long as no stage has added or removed a word.
-        if stored["words"] == sum(len(sentence.words) for sentence in projected.sentences):
-            known = stored["links"]
-    rates = (ErrorRate(*word_errors[0]), ErrorRate(*word_errors[1])) if word_errors else None
-    section = report_section(human.read(), projected, list(read_ledger(ledger.path)), language, known, rates)
-    write_json(section, folder / SECTION)
+    if ready:
+        shutil.copyfile(ready.path, folder / SECTION)
+    else:
+        projected, rows = read_text(document) if document else None, list(read_ledger(ledger.path))
+        write_json(report_section(human.read(), projected, rows, language), folder / SECTION)
     return {}
 
 
@@ -91,17 +85,11 @@ STAGE = Stage("report", "2", _run)
 
 
 def task(
-    human: SourceDocument,
-    document: Stored | None,
-    ledger: Stored | None,
-    links: Stored | None,
-    facts: Facts,
-    language: str,
+    human: SourceDocument, document: Stored | None, ledger: Stored | None, ready: Stored | None, language: str
 ) -> Task:
-    """`facts` are those of the document's earlier stages."""
-    rates = [facts["word_errors"], facts["normalised_word_errors"]] if "word_errors" in facts else None
-    files = {"human": human, "document": document, "ledger": ledger, "links": links}
-    return Task(STAGE, human.text.id, files | {"word_errors": rates, "language": language})
+    """For one document's section. `ready` is projection's, if no mention has changed since."""
+    files = {"human": human, "document": document, "ledger": ledger, "ready": ready}
+    return Task(STAGE, human.text.id, files | {"language": language})
 
 
 def write_sections(sections: Sequence[Stored], title: str, path: Path) -> None:

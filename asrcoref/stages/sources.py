@@ -1,14 +1,17 @@
-"""The documents of a recipe's CorefUD files. The files are scanned once, and then known by their digests."""
+"""The documents of a recipe's corpus files. The files are scanned once, and then known by their digests."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from asrcoref.corpus.strict import Conventions, UniqueIds, with_prefix
 from asrcoref.document import Document
-from asrcoref.engine.store import Store, Stored, key_of
+from asrcoref.engine.store import Stored, key_of
+from asrcoref.engine.work import Work
 from asrcoref.errors import InputError
 from asrcoref.formats.corpora.corefud.index import Slice, index_corefud
+from asrcoref.stages.convert import in_corefud
 from asrcoref.version import __version__
 
 
@@ -35,7 +38,8 @@ class SourceDocument:
         return Conventions(self.conventions["fields"], self.conventions["fill_deps"]).apply(document)
 
 
-def source_documents(files: Sequence[Stored], store: Store) -> dict[str, SourceDocument]:
+def source_documents(paths: Sequence[Path], work: Work) -> dict[str, SourceDocument]:
+    files, store = [in_corefud(path, work) for path in paths], work.store
     name = ["index", __version__, [(file.path.stem, file.digest) for file in files]]
     if (index := store.recall(name)) is None:
         store.remember(name, index := _index(files))

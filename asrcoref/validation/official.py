@@ -47,6 +47,10 @@ class _Validator(Validator):
         if " ".join(cols).split() != cols:  # A column is empty, or holds white space.
             super().check_whitespace(state, cols, lineno)
 
+    def check_egraph_connected(self, state: State, nodes: list[Any]) -> None:
+        if any(cols[utils.DEPS] != "_" or "." in cols[utils.ID] for cols in state.current_token_node_table):
+            super().check_egraph_connected(state, nodes)
+
     def check_feats_format(self, state: State, cols: list[str], line: int) -> Any:
         return (_FEATS, cols[_FEATS]) in self._passed or self._check(
             super().check_feats_format, _FEATS, state, cols, line

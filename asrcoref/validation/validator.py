@@ -12,6 +12,7 @@ from asrcoref.corpus.status import is_human
 from asrcoref.document import Document, comment_key
 from asrcoref.errors import AsrcorefError, InputError, Problem, StrPath
 from asrcoref.formats.corpora.corefud.reader import MALFORMED, scan
+from asrcoref.formats.files import as_path
 from asrcoref.validation.coreference import FileChecker, check_links, check_mentions
 from asrcoref.validation.general import check_part, join_parts
 
@@ -22,7 +23,7 @@ _PART_BYTES = 300_000
 def find_conllu(paths: Iterable[StrPath]) -> list[Path]:
     """Files as they are named, and the `.conllu` files anywhere under folders; each once."""
     found: dict[Path, Path] = {}
-    for path in map(Path, paths):
+    for path in map(as_path, paths):
         if not path.exists():
             raise InputError(path, "no such file. Check the path.")
         if not (files := sorted(filter(Path.is_file, path.rglob("*.conllu"))) if path.is_dir() else [path]):

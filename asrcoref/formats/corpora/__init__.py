@@ -10,6 +10,7 @@ from asrcoref.errors import ArgumentError, StrPath
 from asrcoref.formats.corpora import chains, corefud
 from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.formats.corpora.corefud.writer import write_documents
+from asrcoref.formats.files import as_path
 from asrcoref.formats.registry import CorpusFormat, Registry
 
 CORPUS_FORMATS = Registry(corefud.FORMAT, chains.FORMAT)
@@ -20,7 +21,7 @@ _EXPECTED = "a corpus: a path, a Document, or several of them"
 
 def corpus_format(path: StrPath) -> CorpusFormat:
     """A file that no other format claims is read as CorefUD, whatever its name."""
-    return (CORPUS_FORMATS.of(Path(path)) if Path(path).exists() else None) or corefud.FORMAT
+    return (CORPUS_FORMATS.of(Path(path)) if as_path(path).exists() else None) or corefud.FORMAT
 
 
 def corpus_parts(corpus: Corpus) -> Iterator[StrPath | Document]:

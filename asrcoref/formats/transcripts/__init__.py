@@ -19,7 +19,7 @@ TRANSCRIPT_FORMATS = Registry(
 
 def read_transcript(path: StrPath) -> Transcript:
     """Read the transcript of one recording, which is named after the file."""
-    if not os.path.isfile(file := as_path(path)):  # noqa: PTH113 (pathlib raises on a name that is too long)
+    if not (file := as_path(path)).is_file():
         raise InputError(path, "no such file. Check the path.")
     if file.stat().st_size > MAX_TRANSCRIPT_BYTES:
         raise InputError(path, f"over {MAX_TRANSCRIPT_BYTES // 10**6} MB. Give each recording its own file.")

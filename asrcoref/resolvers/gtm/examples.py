@@ -21,7 +21,10 @@ CharacterSpan = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class GtmExample:
-    """`pronoun`, `a` and `b` are slices of `text`. `answers` says whether the pronoun is A, and whether B."""
+    """A pronoun and two candidates for its antecedent.
+
+    `pronoun`, `a` and `b` are slices of `text`. `answers` says whether the pronoun is A, and whether B.
+    """
 
     id: str
     text: str

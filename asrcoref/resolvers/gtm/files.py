@@ -74,7 +74,7 @@ def answered(data: Examples) -> list[GtmExample]:
 
 
 def write_gtm(examples: Iterable[GtmExample], path: StrPath) -> None:
-    """In GAP's format. The URL column holds the group."""
+    """Write examples in GAP's format. The URL column holds the group."""
     with write_whole(path) as file:
         write = table_writer(file, GAP_COLUMNS)
         for example in examples:

@@ -11,7 +11,7 @@ from asrcoref.runtime import start_torch
 
 
 class GtmResolver:
-    """`model` is a folder that `gtm train` wrote. It needs no network."""
+    """Picks a pronoun's antecedent, with a model that `gtm train` wrote. It needs no network."""
 
     def __init__(self, model: StrPath, *, device: str = "auto", threads: int | None = None) -> None:
         require_extra("train", "Prediction")

@@ -59,6 +59,7 @@ def main_measure(examples: Iterable[GtmExample]) -> Measure:
 
 
 def score_gtm(choices: Iterable[Choice]) -> GtmScores:
+    """Score the choices of a system against the answers of their examples."""
     made = list(choices)
     examples = [choice.example for choice in made]
     units = groups(examples)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import Catalogue
 from asrcoref.errors import InputError
 from asrcoref.formats.corpora.corefud.reader import named_documents
@@ -64,7 +65,8 @@ def open_reviews(files: RunFiles, patterns: Sequence[str] = ()) -> list[Document
         raise InputError(files.corpus, f"it has no document '{unknown}'. Check the id.")
     if not silver:
         raise InputError(files.corpus, "it holds no sentence. Give a CorefUD file.")
-    human = {n: d for path in files.human for n, d in named_documents(path, nfc=True) if n in silver}
+    with as_file(files.human) as sources:
+        human = {name: document for name, document in named_documents(sources, nfc=True) if name in silver}
     rows = ledger_by_document(files.ledger, silver.__contains__)
     reviews, frequencies = [], MentionFrequencies(human.values())
     for name, document in silver.items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TextIO
 
 from asrcoref.document import Document, Sentence, comment_key
@@ -56,7 +57,8 @@ class CorefudWriter:
 
 def format_sentence(sentence: Sentence, fields: Sequence[str]) -> Iterator[str]:
     mentions = sentence.mentions
-    if len({mention.entity for mention in mentions}) < len(mentions) and not reads_back(mentions):
+    reaches = sorted((mention.entity, mention.words[0], mention.words[-1]) for mention in mentions)
+    if any(a[0] == b[0] and b[1] <= a[2] for a, b in pairwise(reaches)) and not reads_back(mentions):
         raise AsrcorefError(
             f"sentence {sentence.id}: two mentions of one entity cross, which CorefUD cannot write. "
             "Shorten or remove one of them."
