@@ -63,6 +63,7 @@ _EXTRAS = {
     "asr": ("whisperx", "faster_whisper", "transformers"),
     "syntax": ("stanza",),
     "train": ("torch", "transformers", "safetensors"),
+    "plot": ("matplotlib",),
     "cluster": ("distributed", "dask_jobqueue"),
 }
 

@@ -8,7 +8,7 @@ import re
 
 from asrcoref import Document, Mention, MultiwordToken, Sentence, Word
 from asrcoref.document import reading_order
-from asrcoref.syntax.trees import placeholder
+from asrcoref.trees import placeholder
 
 CONTRACTIONS = {"de le": "du", "de les": "des", "à le": "au", "à les": "aux"}
 

@@ -8,7 +8,7 @@ from notation import sentence as plain_sentence
 from asrcoref import Bridge, Document, Mention, Segment, Transcript, Word
 from asrcoref.document import reading_order
 from asrcoref.formats.corpora.corefud.brackets import reads_back
-from asrcoref.syntax.trees import with_deps
+from asrcoref.trees import with_deps
 
 VOCABULARY = (
     "le,la,une,les,de+ le,de+ les,à+ le,l',qu',il,elle,ça,euh,ne,pas,est,-ce,maison,voisin,jardin,boulanger,"

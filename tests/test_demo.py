@@ -5,7 +5,7 @@ import pytest
 
 from asrcoref import read_corefud, read_ledger
 from asrcoref.demo.run import SAMPLE
-from asrcoref.syntax.trees import is_parsed
+from asrcoref.trees import is_parsed
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from notation import document
 from asrcoref import Document, Parser, Word, move_heads, read_corefud, validate, write_corefud
 from asrcoref.corpus.strict import map_mentions
 from asrcoref.syntax.parser import MAX_WORDS, SMALL_MODEL
-from asrcoref.syntax.trees import is_parsed, with_deps
+from asrcoref.trees import is_parsed, with_deps
 
 TEXT = "[e1 *Le patron de+ [e2 *le café]] a [e3 *deux chats] ."
 

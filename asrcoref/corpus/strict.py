@@ -8,7 +8,7 @@ from typing import Self
 from asrcoref.document import STANDARD_FIELDS, Bridge, Document, Mention
 from asrcoref.errors import StrPath
 from asrcoref.formats.corpora.corefud.reader import survey
-from asrcoref.syntax.trees import is_parsed, with_deps
+from asrcoref.trees import is_parsed, with_deps
 
 ENTITY_TYPES = frozenset(
     "person place organization animal plant object substance time number abstract event other".split()

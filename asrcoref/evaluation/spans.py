@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from asrcoref.document import Document, Mention, Sentence
-from asrcoref.syntax.trees import parse_deps
+from asrcoref.trees import parse_deps
 
 # Words are this far apart, so that they keep their numbers whichever empty nodes a file puts between them.
 STEP = 1 << 32

@@ -9,7 +9,7 @@ from asrcoref.alignment.aligner import Alignment
 from asrcoref.document import Document, Mention
 from asrcoref.languages.profile import Language
 from asrcoref.projection.ledger import Fate
-from asrcoref.syntax.trees import parse_deps
+from asrcoref.trees import parse_deps
 
 # So many unlinked words in a row (a loop, speech that nobody annotated) make a sentence of their own.
 UNMATCHED_RUN = 12

@@ -25,7 +25,7 @@ from asrcoref.projection.sentences import (
     sentence_spans,
     why_unmatched,
 )
-from asrcoref.syntax.trees import with_deps
+from asrcoref.trees import with_deps
 
 if TYPE_CHECKING:
     from pandas import DataFrame

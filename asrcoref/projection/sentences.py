@@ -10,8 +10,8 @@ from itertools import groupby
 from asrcoref.alignment.credits import is_credits
 from asrcoref.document import MultiwordToken, Sentence, Word
 from asrcoref.projection.draft import Draft, Node
-from asrcoref.syntax.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, placeholder
 from asrcoref.transcript import Token
+from asrcoref.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, placeholder
 
 UNMATCHED_KEY = "unmatched"
 # A sentence with no mention, and a smaller share of its words linked, has no human counterpart.

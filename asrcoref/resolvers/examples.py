@@ -9,7 +9,7 @@ from typing import NamedTuple
 from asrcoref.document import STANDARD_FIELDS, Document, Mention, Sentence, reading_order
 from asrcoref.languages.profile import Language, fold
 from asrcoref.syntax.heads import with_tree_heads
-from asrcoref.syntax.trees import is_parsed
+from asrcoref.trees import is_parsed
 
 
 class WordSpan(NamedTuple):

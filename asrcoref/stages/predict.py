@@ -27,8 +27,8 @@ from asrcoref.stages.document_stage import ONE_THREAD, DocumentStage, Prepared
 from asrcoref.stages.entries import CHAINS, TEXT, read_text
 from asrcoref.stages.transcribe import TranscribeSettings
 from asrcoref.syntax.parser import Parser
-from asrcoref.syntax.trees import PLACEHOLDER, SYNTAX_KEY, placeholder, with_deps
 from asrcoref.transcript import Transcript
+from asrcoref.trees import PLACEHOLDER, SYNTAX_KEY, placeholder, with_deps
 
 
 class PredictSettings(Section):

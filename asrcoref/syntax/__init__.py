@@ -1,1 +1,1 @@
-"""Trees: placeholders, parsing with Stanza, and mention heads through udapi."""
+"""Parsing with Stanza, and mention heads through udapi."""

@@ -11,7 +11,7 @@ from asrcoref.document import Document, Mention, Sentence
 from asrcoref.errors import AsrcorefError
 from asrcoref.formats.corpora import Corpus, as_document
 from asrcoref.syntax.fixed import has_fixed_head
-from asrcoref.syntax.trees import format_deps, is_parsed, parse_deps
+from asrcoref.trees import format_deps, is_parsed, parse_deps
 
 
 class UnparsedError(AsrcorefError):

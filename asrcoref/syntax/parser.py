@@ -12,7 +12,7 @@ from asrcoref.errors import ModelError, StrPath, first_line, require_extra
 from asrcoref.formats.corpora import Corpus, as_document
 from asrcoref.languages import language_code
 from asrcoref.runtime import choose_device, disable_telemetry
-from asrcoref.syntax.trees import SYNTAX_KEY, format_deps, parse_deps
+from asrcoref.trees import SYNTAX_KEY, format_deps, parse_deps
 
 DEFAULT_MODEL = "default"
 SMALL_MODEL = Path(__file__).parent.parent / "demo" / "stanza-fr-small"

@@ -9,7 +9,7 @@ from udtools.utils import next_sentence
 from udtools.validator import Validator
 
 from asrcoref.errors import Problem, first_line
-from asrcoref.syntax.trees import placeholder
+from asrcoref.trees import placeholder
 from asrcoref.validation.official import official_validator
 
 _NO_TREE = {"invalid-head", "unknown-head", "head-self-loop", "multiple-roots", "non-tree"}

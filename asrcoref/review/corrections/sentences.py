@@ -6,7 +6,7 @@ from dataclasses import replace
 from asrcoref.document import MultiwordToken, Sentence, Word, comment_key
 from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.corrections.anchors import EditError
-from asrcoref.syntax.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, parse_deps, placeholder
+from asrcoref.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, parse_deps, placeholder
 
 _SHARED_KEYS = ("speaker", "addressee", "turn_time", UNMATCHED_KEY)
 
