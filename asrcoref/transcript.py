@@ -40,6 +40,8 @@ class Segment:
     words: tuple[TimedWord, ...] = ()
     speaker: str | None = None
     tokens: tuple[Token, ...] = ()
+    opens_turn: bool = field(default=False, compare=False)
+    """The file marks a change of speaker here, without saying to whom."""
 
     def __repr__(self) -> str:
         times = "" if self.start is None else f" from {self.start:g} s"

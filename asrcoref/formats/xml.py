@@ -15,7 +15,7 @@ def read_xml(path: StrPath) -> Element:
     expat = parser.parser
     try:
         with as_path(path).open("rb") as file:
-            root: Element = parse(file, parser).getroot()
+            root = parse(file, parser).getroot()
     except DefusedXmlException:
         message = "it declares an XML entity, which could expand without limit. Write its text out in full."
         raise InputError(path, message, expat.CurrentLineNumber) from None
@@ -25,4 +25,5 @@ def read_xml(path: StrPath) -> Element:
         raise InputError(path, message, line) from None
     except OSError as error:
         raise InputError(path, f"cannot be read ({error.strerror}). Check the path.") from None
+    assert root is not None
     return root

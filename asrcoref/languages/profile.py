@@ -15,14 +15,21 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _PIECE = regex.compile(rf"{UNSPACED}|[\w--{UNSPACED}--_]+'?|[%€$£&+=°]", regex.V1)
 _MARKS = re.compile("[\u0300-\u036f]")
 _APOSTROPHES = re.compile("[’ʼ‘`´]")
+_TYPESET = str.maketrans({"‐": "-", "‑": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _CACHE_SIZE = 1 << 16
 # Anything longer is a decoding loop, on which the patterns would take quadratic time.
 MAX_WORD_CHARACTERS = 100
 
 
 def fold(text: str) -> str:
-    """The text without the differences of case, Unicode form and apostrophe."""
-    return _APOSTROPHES.sub("'", unicodedata.normalize("NFC", text).lower())
+    """The text without the differences of case, Unicode form, ligature, hyphen and apostrophe."""
+    return _plain(text).lower()
+
+
+def _plain(text: str) -> str:
+    if text.isascii():
+        return text.replace("`", "'")
+    return _APOSTROPHES.sub("'", unicodedata.normalize("NFC", text)).translate(_TYPESET)
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -113,7 +120,7 @@ def _words(language: Language, token: str) -> tuple[str, ...]:
 @lru_cache(_CACHE_SIZE)
 def _keys(language: Language, token: str) -> tuple[str, ...]:
     # ANCOR writes the unspoken end of a word in brackets: `e(lle)`.
-    token = _APOSTROPHES.sub("'", unicodedata.normalize("NFC", token)).replace("(", "").replace(")", "")
+    token = _plain(token).replace("(", "").replace(")", "")
     keys: list[str] = []
     for piece in language.cut(token):
         for word in language.words(piece) or (piece,):

@@ -1,5 +1,6 @@
 """From a transcript's segments to tokens and sentences."""
 
+import logging
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,14 +10,22 @@ from itertools import pairwise
 import regex
 from rapidfuzz.distance import Indel
 
+from asrcoref.languages import language_code
 from asrcoref.languages.profile import UNSPACED, Language
 from asrcoref.transcript import Segment, TimedWord, Token, Transcript
+
+log = logging.getLogger(__name__)
 
 Times = tuple[float | None, float | None]
 
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Cs}\u200b\ufeff]")
 _CURLY = regex.compile(r"(?<=\w)[’ʼ]")
 _SENTENCE_END = regex.compile(r"[.?!…。？！]+")
+_ELISION_APART = regex.compile(
+    r"\b((?<!')[cçdjlmnst]|\p{L}{0,5}qu|aujourd) ['’] ?(?=[aeiouyhàâäéèêëîïôöùûœæ])", regex.IGNORECASE
+)
+_HYPHEN_APART = regex.compile(r"(?<=\p{L}) -(?=\p{Ll})|(?<=\b\p{Lu}\p{Ll}+) -(?=\p{Lu})")
+_NO_LANGUAGE = frozenset(("", "auto", "mul", "multi", "und", "unknown", "zxx"))
 _CLOSERS = frozenset("»”)]\"'")
 
 
@@ -34,6 +43,13 @@ class Text:
 
 
 def tokenise(transcript: Transcript, language: Language) -> Text:
+    if (stated := language_code(transcript.language or "")) not in _NO_LANGUAGE and stated != language.code:
+        log.warning(
+            "%s states the language '%s', and is read as '%s'. Check --language, or the recipe's language.",
+            f"The transcript '{transcript.name}'" if transcript.name else "The transcript",
+            stated,
+            language.code,
+        )
     text = Text([], [], [])
     segments = [(s, tokens) for s in transcript.segments if (tokens := _tokens(s, language))]
     # In punctuated text a segment is a subtitle or a wrapped line, and a sentence may run on past it.
@@ -46,7 +62,7 @@ def tokenise(transcript: Transcript, language: Language) -> Text:
             text.opens_sentence.extend(index == 0 for index in range(len(tokens)))
             continue
         text.opens_sentence.extend(_opens_sentence(text.tokens, i) for i in range(first, len(text.tokens)))
-        if not (is_punctuated and _runs_on(text.tokens, first)):
+        if segment.opens_turn or not (is_punctuated and _runs_on(text.tokens, first)):
             text.opens_sentence[first] = True
     return text
 
@@ -101,8 +117,22 @@ def _tokens(segment: Segment, language: Language) -> list[Token]:
     if segment.tokens:
         return [replace(t, form=_nfc(t.form), words=tuple(map(_nfc, t.words))) for t in segment.tokens]
     text = _CURLY.sub("'", _nfc(_INVISIBLE.sub(" ", segment.text).replace("\xad", "")))
-    tokens = [token for chunk in text.split() for token in _chunk_tokens(chunk, language, segment.speaker)]
+    chunks = _rejoined(" ".join(text.split()), language).split()
+    tokens = [token for chunk in chunks for token in _chunk_tokens(chunk, language, segment.speaker)]
     return list(_timed(tokens, segment.words)) if segment.words else tokens
+
+
+def _rejoined(text: str, language: Language) -> str:
+    """Text that was built from a recogniser's words has spaces where it cut them: `l 'eau`, `peut -être`."""
+    if " -" in text:
+        text = _HYPHEN_APART.sub("-", text)
+    if " '" not in text and " ’" not in text:
+        return text
+    text = _ELISION_APART.sub(r"\1'", text)
+    for match in reversed(list(regex.finditer(r"(\p{L}+) ['’](\p{L}{1,2})(?![\w'’])", text))):
+        if language.words(joined := f"{match[1]}'{match[2]}"):
+            text = text[: match.start()] + joined + text[match.end() :]
+    return text
 
 
 @lru_cache(1 << 16)
@@ -128,7 +158,9 @@ def _timed(tokens: list[Token], words: Sequence[TimedWord]) -> Iterator[Token]:
     for index, token in enumerate(tokens):
         first, last = (heard[index][0], heard[index][-1]) if index in heard else (TimedWord(""),) * 2
         speaker = first.speaker or speaker
-        start, end = (None, None) if first.start is None or last.end is None else (first.start, last.end)
+        start, end = first.start, last.end
+        if start is None or end is None or start > end:
+            start = end = None
         yield Token(token.form, token.words, token.space_after, start, end, speaker or token.speaker)
 
 

@@ -103,7 +103,9 @@ def build_sentence(draft: Draft, span: range, document_id: str, number: int) -> 
         "sent_id": f"{re.sub(r'[ /]', '_', ' '.join(document_id.split()))}-s{number}",
         "text": "".join(token.form + " " * token.space_after for token in tokens.values()).rstrip(),
         "speaker": speaker,
-        "turn_time": f"{min(starts):.3f} {max(ends):.3f}" if starts and ends else None,
+        "turn_time": f"{min(starts):.3f} {max(ends):.3f}"
+        if starts and ends and min(starts) <= max(ends)
+        else None,
         SYNTAX_KEY: PLACEHOLDER,
     }
     return Sentence(

@@ -2,31 +2,114 @@
 
 import os
 from dataclasses import replace
+from pathlib import Path
 
 from asrcoref.errors import ArgumentError, InputError, StrPath
 from asrcoref.formats.files import as_path
-from asrcoref.formats.registry import Registry
-from asrcoref.formats.transcripts import conllu, ctm, subtitles, text, transcriber, whisper_json
+from asrcoref.formats.registry import Registry, TranscriptFormat
+from asrcoref.formats.transcripts import (
+    amazon,
+    conllu,
+    ctm,
+    elan,
+    google,
+    json_shapes,
+    nemo,
+    openai_api,
+    rev,
+    speechmatics,
+    subtitles,
+    text,
+    textgrid,
+    transcriber,
+    transformers_chunks,
+    vosk,
+    whisper_json,
+)
+from asrcoref.formats.transcripts.bundle import Bundle, some_names
+from asrcoref.formats.transcripts.cleaning import cleaned
+from asrcoref.formats.transcripts.detection import format_in, head_of
 from asrcoref.transcript import Transcript
 
 MAX_TRANSCRIPT_BYTES = 200_000_000
 
+# The first that fits is used. Other programs have `segments` too, so Whisper's shape comes after theirs.
+_SHAPES = [
+    module.SHAPE
+    for module in (
+        nemo,
+        vosk,
+        openai_api,
+        whisper_json,
+        transformers_chunks,
+        amazon,
+        speechmatics,
+        google,
+        rev,
+    )
+]
 # Richest first: Whisper writes one recording in several formats, and the first one found is used.
-TRANSCRIPT_FORMATS = Registry(
-    whisper_json.FORMAT, ctm.FORMAT, transcriber.FORMAT, subtitles.FORMAT, text.FORMAT, conllu.FORMAT
-)
+# Tiers come last, since beside a recogniser's file they are likely to be the human transcript.
+_OWN: list[TranscriptFormat] = [
+    *(shape.format for shape in _SHAPES),
+    *(module.FORMAT for module in (ctm, transcriber, subtitles, text, conllu, elan, textgrid)),
+]
+TRANSCRIPT_FORMATS = Registry[TranscriptFormat](*_OWN)
 
 
-def read_transcript(path: StrPath) -> Transcript:
-    """Read the transcript of one recording, which is named after the file."""
+def read_transcript(path: StrPath, *, recording: str | None = None) -> Transcript:
+    """Read the transcript of one recording, which is named after the file.
+
+    Of a file that holds several recordings, as a CTM may, `recording` says which.
+    """
+    return transcript_in(as_path(path), open_transcript(path), recording)
+
+
+def open_transcript(path: StrPath) -> Transcript | Bundle:
+    """What the file holds, by its content, or by its suffix where the content shows nothing."""
     if not (file := as_path(path)).is_file():
         raise InputError(path, "no such file. Check the path.")
     if file.stat().st_size > MAX_TRANSCRIPT_BYTES:
         raise InputError(path, f"over {MAX_TRANSCRIPT_BYTES // 10**6} MB. Give each recording its own file.")
-    if not (found := TRANSCRIPT_FORMATS.of(file)):
+    if added := _added_format(file):
+        return added.read(file)
+    name = format_in(file, head_of(file)) or _format_by_suffix(file)
+    if name == "json":
+        return json_shapes.read_json(file, _SHAPES)
+    if name == ctm.FORMAT.name:
+        return ctm.read_ctm(file)
+    if not (found := next((own for own in _OWN if own.name == name), None)):
         suffixes = ", ".join(TRANSCRIPT_FORMATS.suffixes())
         raise InputError(path, f"not a transcript. Its name must end in {suffixes}.")
-    return replace(found.read(file), name=file.stem)
+    return found.read(file)
+
+
+def transcript_in(file: Path, content: Transcript | Bundle, recording: str | None) -> Transcript:
+    held = content.recordings if isinstance(content, Bundle) else {}
+    if recording is not None and recording in held:
+        return cleaned(replace(held[recording](), name=recording))
+    if recording not in (None, file.stem):
+        raise InputError(file, f"it has no recording '{recording}', only {some_names(held or [file.stem])}.")
+    return cleaned(replace(content.whole(file) if isinstance(content, Bundle) else content, name=file.stem))
+
+
+def bundle_in(file: Path) -> Bundle | None:
+    """Its recordings, if it is of a format that names them. Of any other file, only the start is read."""
+    name = format_in(file, head := head_of(file)) or _format_by_suffix(file)
+    may_name = name == "ctm" or (name == "json" and (b'"audio_filepath"' in head or b'"gs://' in head))
+    return content if may_name and isinstance(content := open_transcript(file), Bundle) else None
+
+
+def _added_format(file: Path) -> TranscriptFormat | None:
+    added = [known for known in TRANSCRIPT_FORMATS.named_like(file) if known not in _OWN]
+    recognised = next((known for known in added if known.recognises and known.recognises(file)), None)
+    return recognised or next((known for known in added if not known.recognises), None)
+
+
+def _format_by_suffix(file: Path) -> str | None:
+    if (suffix := file.suffix.lower()) in json_shapes.SUFFIXES:
+        return "json"
+    return next((own.name for own in _OWN if suffix in own.suffixes), None)
 
 
 def write_transcript(transcript: Transcript | StrPath, path: StrPath) -> None:

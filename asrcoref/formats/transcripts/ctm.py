@@ -1,55 +1,76 @@
-"""NIST's CTM: `recording channel start duration word [confidence]`, a line for each word."""
+"""NIST's CTM: `recording channel start duration word [confidence [type speaker]]`, a line for each word."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from asrcoref.errors import InputError
 from asrcoref.formats.files import read_lines
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
-from asrcoref.transcript import Segment, TimedWord, Transcript
+from asrcoref.formats.transcripts.bundle import Bundle, recording_names
+from asrcoref.formats.transcripts.words import interleaved
+from asrcoref.transcript import TimedWord, Transcript
 
-PAUSE_SECONDS = 0.7
-_NOISE = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|@")
+_NOISE = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\+\+\w+\+\+|@|!SIL|!sil|%(?i:hesitation|bcn?ack)")
+# The number of a pronunciation, the brackets of a word that need not be scored, and the mark of a filler.
+_MARKED = re.compile(r"\(?%?(?P<word>[^\W\d][^()]*)\)?(?:\(\d+\))?")
+_TYPES = frozenset("lex frag fp un-lex for-lex non-lex misc noscore".split())
+_UNKNOWN = frozenset("na <na> null unknown".split())
+_NOT_A_LINE = "a CTM line is `recording channel start duration word`."
 
 
-def read_ctm(path: Path) -> Transcript:
-    """A pause ends a segment. Where there are several channels, each is a speaker."""
-    recording = None
-    words: list[tuple[str, float, float, TimedWord]] = []
+def read_ctm(path: Path) -> Bundle:
+    lines: dict[str, list[tuple[int, str]]] = {}
     for number, line in read_lines(path):
-        cells = line.split()
-        if not cells or cells[0].startswith(";;"):
-            continue
-        start, duration = map(parse_seconds, cells[2:4]) if len(cells) >= 5 else (None, None)
-        if start is None or duration is None:
-            raise InputError(path, "a CTM line is `recording channel start duration word`.", number)
-        if cells[0] != (recording := recording or cells[0]):
-            message = f"it holds both {recording} and {cells[0]}. Give each recording its own file."
-            raise InputError(path, message, number)
-        if not _NOISE.fullmatch(cells[4]):
-            end = round(start + duration, 3)
-            words.append((cells[1], start, end, TimedWord(cells[4], start, end)))
+        if (cells := line.split(maxsplit=4)) and not cells[0].startswith(";;"):
+            # A stray line must not pass for a recording that nobody asks for.
+            if len(cells) < 5 or (cells[0] not in lines and parse_seconds(cells[2]) is None):
+                raise InputError(path, _NOT_A_LINE, number)
+            lines.setdefault(cells[0], []).append((number, line))
+    names, starts = recording_names(lines), [own[0][0] for own in lines.values()]
+    recordings = {names[label]: partial(_transcript, path, own) for label, own in lines.items()}
+    return Bundle(recordings, starts[1] if len(starts) > 1 else None)
 
-    has_speakers = len({channel for channel, *_ in words}) > 1
-    stretches: list[tuple[str, list[TimedWord]]] = []
-    last_channel, last_end = None, 0.0
-    for channel, start, end, word in sorted(words, key=lambda word: word[:2]):
-        if channel != last_channel or start - last_end >= PAUSE_SECONDS:
-            stretches.append((channel, []))
-        stretches[-1][1].append(word)
-        last_channel, last_end = channel, end
-    segments = (
-        Segment(
-            " ".join(w.text for w in said),
-            said[0].start,
-            said[-1].end,
-            tuple(said),
-            channel if has_speakers else None,
-        )
-        for channel, said in stretches
+
+def _transcript(path: Path, lines: list[tuple[int, str]]) -> Transcript:
+    """A pause ends a segment. Where there are several channels, each is a speaker."""
+    streams: dict[tuple[str, str | None], list[TimedWord]] = {}
+    for channel, word in _words(path, lines):
+        streams.setdefault((channel, word.speaker), []).append(word)
+    has_channels = len({channel for channel, _ in streams}) > 1
+    if any(speaker for _, speaker in streams) and not has_channels:
+        streams = {("", None): [word for words in streams.values() for word in words]}
+    channels = (
+        [
+            replace(word, speaker=channel) if has_channels and not word.speaker else word
+            for word in sorted(streams[channel, speaker], key=lambda word: word.start or 0)
+        ]
+        for channel, speaker in sorted(streams, key=lambda key: key[0])
     )
-    return Transcript(tuple(sorted(segments, key=lambda segment: segment.start or 0)))
+    return Transcript(tuple(interleaved(channels)))
 
 
-FORMAT = TranscriptFormat("ctm", [".ctm"], read_ctm)
+def _words(path: Path, lines: list[tuple[int, str]]) -> Iterator[tuple[str, TimedWord]]:
+    is_alternative = False
+    for number, line in lines:
+        _, channel, first, length, text, *rest = line.split()
+        if text.upper() in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
+            is_alternative = text.upper() == "<ALT>"
+            continue
+        start, duration = parse_seconds(first), parse_seconds(length.removeprefix("-"))
+        if start is None or duration is None:
+            raise InputError(path, _NOT_A_LINE, number)
+        kind = rest[1].lower() if len(rest) > 1 else ""
+        marked = _MARKED.fullmatch(text)
+        if is_alternative or kind == "non-lex" or _NOISE.fullmatch(re.sub(r"^\(|\(\d+\)$|\)$", "", text)):
+            continue
+        speaker = rest[2] if kind in _TYPES and len(rest) > 2 and rest[2].lower() not in _UNKNOWN else None
+        end = round(start - duration if length.startswith("-") else start + duration, 3)
+        score = parse_seconds(rest[0]) if rest else None
+        yield channel, TimedWord(marked["word"] if marked else text, start, end, score, speaker)
+
+
+FORMAT = TranscriptFormat("ctm", [".ctm"], lambda path: read_ctm(path).whole(path), version="2")

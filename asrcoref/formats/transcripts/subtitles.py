@@ -1,6 +1,5 @@
 """SRT and WebVTT."""
 
-import html
 import re
 from itertools import groupby
 from pathlib import Path
@@ -9,18 +8,24 @@ from asrcoref.errors import InputError
 from asrcoref.formats.files import read_lines
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
-from asrcoref.transcript import Segment, Transcript
+from asrcoref.formats.transcripts.cues import STAMP, Cue, plain, said_once
+from asrcoref.formats.transcripts.words import shared_out
+from asrcoref.transcript import Segment, TimedWord, Transcript
 
 _TIMING = re.compile(r"\s*([^\s>]+)\s*-->\s*(\S+)")
-_MARKUP = re.compile(r"</?(?:[biucv]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
-# WebVTT's voice tag, or the label that WhisperX puts before each cue.
-_SPEAKER = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]+)>|^\[(SPEAKER_\w+)\]:")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]+)>")
+# Subtitlers open each speaker's line with a dash. `-ce` and `-5` are no such lines.
+_DASH = re.compile(r"^\s*((?:<[^<>]*>)*)[-–—](?:\s+|(?=[A-ZÀ-Ý\[(]))(?=\S)")
+_LANGUAGE = re.compile(r"Language:\s*(\S+)")
 
 
 def read_subtitles(path: Path) -> Transcript:
-    cues: list[tuple[float, float, list[str]]] = []
+    cues: list[Cue] = []
+    language = None
     for is_filled, group in groupby(read_lines(path), lambda line: bool(line[1].strip())):
         block = list(group)
+        if not cues and block[0][1].lstrip().startswith("WEBVTT"):
+            language = next((match[1] for _, line in block if (match := _LANGUAGE.match(line))), None)
         if not is_filled or _is_not_speech(block):
             continue
         for index, (number, line) in enumerate(block):
@@ -30,29 +35,44 @@ def read_subtitles(path: Path) -> Transcript:
                 start, end = map(parse_seconds, timing.groups()) if timing else (None, None)
                 if start is None or end is None:
                     raise InputError(path, "not a cue's times. Write 00:01:02,500 --> 00:01:04,000.", number)
-                cues.append((start, end, []))
+                cues.append(Cue(start, end, []))
             elif names_next_cue and (index == 0 or line.strip().isdecimal()):
                 continue
             elif cues:
-                cues[-1][2].append(line.strip())
+                cues[-1].lines.extend([line.rstrip()] if plain(line).strip() or _VOICE.search(line) else [])
             elif not line.startswith("WEBVTT"):
                 raise InputError(
                     path, "text before the first cue. If this is plain text, name it .txt.", number
                 )
-    return Transcript(tuple(segment for cue in cues for segment in _segments(*cue)))
+    return Transcript(tuple(s for cue in said_once(cues) for s in _segments(cue)), language=language)
 
 
 def _is_not_speech(block: list[tuple[int, str]]) -> bool:
     has_cue = any("-->" in line for _, line in block)
-    return not has_cue and re.match(r"(WEBVTT|NOTE|STYLE|REGION)\b", block[0][1]) is not None
+    return not has_cue and re.match(r"\s*WEBVTT\b|(NOTE|STYLE|REGION)\b", block[0][1]) is not None
 
 
-def _segments(start: float, end: float, lines: list[str]) -> list[Segment]:
+def _segments(cue: Cue) -> list[Segment]:
     """One segment for each voice in a cue."""
-    first, *rest = _SPEAKER.split(" ".join(lines))
-    voices = [(None, first), *((rest[i] or rest[i + 1], rest[i + 2]) for i in range(0, len(rest), 3))]
-    texts = ((speaker, html.unescape(_MARKUP.sub("", text)).strip()) for speaker, text in voices)
-    return [Segment(text, start, end, speaker=speaker) for speaker, text in texts if text]
+    first_line, *others = (_DASH.sub(r">> \1", line) for line in cue.lines)
+    text = " ".join([first_line, *map(str.strip, others)])
+    first, *rest = _VOICE.split(text)
+    voices = [
+        (None, first),
+        *((name.strip(), said.strip()) for name, said in zip(rest[::2], rest[1::2], strict=True)),
+    ]
+    segments = [Segment(plain(said), cue.start, cue.end, speaker=who) for who, said in voices]
+    segments = [segment for segment in segments if segment.text.strip()]
+    words = cue.words or _stamped_words(text, cue)
+    return shared_out(words, segments) if words and segments else segments
 
 
-FORMAT = TranscriptFormat("subtitles", [".vtt", ".srt"], read_subtitles)
+def _stamped_words(text: str, cue: Cue) -> list[TimedWord]:
+    """WebVTT can give the time at which each word starts."""
+    parts = STAMP.split(text)
+    times = [cue.start, *map(parse_seconds, parts[1::2]), cue.end]
+    words = (TimedWord(plain(part).strip(), times[n], times[n + 1]) for n, part in enumerate(parts[::2]))
+    return [word for word in words if word.text] if len(parts) > 1 else []
+
+
+FORMAT = TranscriptFormat("subtitles", [".vtt", ".srt"], read_subtitles, version="2")

@@ -1,29 +1,29 @@
 """Transcriber's XML (`.trs`), in which ESLO is distributed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 from asrcoref.errors import InputError
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
+from asrcoref.formats.transcripts.cleaning.tags import without_conventions
+from asrcoref.formats.xml import read_xml
 from asrcoref.transcript import Segment, Transcript
 
 
 def read_trs(path: Path) -> Transcript:
     """Events and comments are not speech, and are left out. Speakers keep their ids, not their names."""
-    try:
-        root = ElementTree.parse(path).getroot()
-    except (ElementTree.ParseError, LookupError, ValueError, OSError) as error:
-        line = error.position[0] if isinstance(error, ElementTree.ParseError) else None
-        raise InputError(path, f"unreadable XML ({error}). Save it again from Transcriber.", line) from None
+    root = read_xml(path)
     if root.tag != "Trans":
         raise InputError(path, f"not a Transcriber file: its root is <{root.tag}>, not <Trans>.")
-    segments = tuple(segment for turn in root.iter("Turn") for segment in _segments(turn))
+    said = (segment for turn in root.iter("Turn") for segment in _segments(turn))
+    segments = tuple(replace(segment, text=without_conventions(segment.text)) for segment in said)
     # XML that declares Latin-1 accepts any bytes, so only the text can show that an editor changed them.
     if any("Ã©" in segment.text for segment in segments):
         raise InputError(path, 'it declares Latin-1 and is saved as UTF-8. Declare encoding="UTF-8".', 1)
-    return Transcript(segments)
+    return Transcript(segments, language=root.get("{http://www.w3.org/XML/1998/namespace}lang") or None)
 
 
 def _segments(turn: ElementTree.Element) -> Iterator[Segment]:
@@ -44,4 +44,4 @@ def _segments(turn: ElementTree.Element) -> Iterator[Segment]:
         said[-1] = (speaker, f"{said[-1][1]} {mark.tail or ''}")
 
 
-FORMAT = TranscriptFormat("transcriber", [".trs"], read_trs)
+FORMAT = TranscriptFormat("transcriber", [".trs"], read_trs, version="2")

@@ -2,24 +2,21 @@
 
 import json
 import math
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import AfterValidator, AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, Field
 
 from asrcoref.errors import InputError, StrPath
-from asrcoref.formats.files import read_lines, write_whole
-from asrcoref.formats.registry import TranscriptFormat
+from asrcoref.formats.files import write_whole
+from asrcoref.formats.transcripts.json_shapes import JsonObjects, JsonPart, JsonShape, Number
 from asrcoref.transcript import Segment, TimedWord, Transcript
 
 FORMAT_VERSION = 1
+# Whisper hears 30 seconds at a time. A far longer segment is in another program's milliseconds.
+_MAX_SEGMENT_SECONDS = 100
 
-# WhisperX writes NaN for what it could not align.
-Number = Annotated[float | None, AfterValidator(lambda x: x if x is not None and abs(x) < 1e9 else None)]
 
-
-class _Timed(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+class _WhisperTimed(JsonPart):
     start: Number = None
     end: Number = None
     start_ms: Number = Field(None, validation_alias=AliasPath("offsets", "from"))
@@ -32,53 +29,62 @@ class _Timed(BaseModel):
             return self.start_ms / 1000, self.end_ms / 1000
         return self.start, self.end
 
+    @property
+    def known_speaker(self) -> str | None:
+        return None if self.speaker == "?" else self.speaker
 
-class _Word(_Timed):
+
+class WhisperWord(_WhisperTimed):
     text: str = Field(validation_alias=AliasChoices("word", "text"))
     score: Number = Field(None, validation_alias=AliasChoices("score", "probability", "confidence", "p"))
 
+    def timed(self) -> TimedWord:
+        return TimedWord(self.text.strip(), *self.times, self.score, self.known_speaker)
 
-class _Segment(_Timed):
+
+class WhisperSegment(_WhisperTimed):
     text: str
-    words: list[_Word] | None = None
+    words: list[WhisperWord] | None = None
     # whisper.cpp lists timed pieces of words here, and openai-whisper their bare ids.
-    tokens: list[_Word | int] | None = None
+    tokens: list[WhisperWord | int] | None = None
+    speaker_turn_next: bool = False
+
+    def segment(self) -> Segment:
+        """Its text keeps its first space, whose absence shows a word that goes on."""
+        pieces = (t for t in self.tokens or () if isinstance(t, WhisperWord) and not t.text.startswith("[_"))
+        words = tuple(word.timed() for word in self.words or pieces)
+        text = self.text + " [SPEAKER_TURN]" * self.speaker_turn_next
+        return Segment(text, *self.times, words, self.known_speaker)
 
 
-class _File(BaseModel):
-    segments: list[_Segment] = Field(validation_alias=AliasChoices("segments", "transcription"))
+class _WhisperFile(JsonPart):
+    segments: list[WhisperSegment] = Field(validation_alias=AliasChoices("segments", "transcription"))
     language: str | None = Field(
         None, validation_alias=AliasChoices("language", AliasPath("result", "language"))
     )
-    asrcoref: dict[str, Any] = {}
+    asrcoref: dict[str, Any] = Field(default_factory=dict)
 
 
-def read_json(path: Path) -> Transcript:
-    try:
-        content = _File.model_validate(json.loads("\n".join(line for _, line in read_lines(path))))
-    except json.JSONDecodeError as error:
-        raise InputError(
-            path, f"not JSON ({error.msg}). Export or transcribe it again.", error.lineno
-        ) from None
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"])) or "top level"
-        remedy = "It must be an object whose `segments` each have a `text`"
-        raise InputError(path, f"not a Whisper transcript ({place}: {fault['msg']}). {remedy}.") from None
-    except (RecursionError, ValueError):
-        raise InputError(
-            path, "not a Whisper transcript: it is nested too deep, or a number is too long."
-        ) from None
+def _is_file(value: dict[str, Any]) -> bool:
+    return "segments" in value or isinstance(value.get("transcription"), list)
+
+
+def _is_segment(value: dict[str, Any]) -> bool:
+    """faster-whisper has no writer, so its users save the bare segments."""
+    start, end = value.get("start"), value.get("end")
+    are_times = isinstance(start, int | float) and isinstance(end, int | float)
+    return "text" in value and are_times and value["end"] <= value["start"] + _MAX_SEGMENT_SECONDS
+
+
+def _read(objects: JsonObjects) -> Transcript:
+    if not any(map(_is_file, objects.values)):
+        return Transcript(tuple(part.segment() for part in objects.each(WhisperSegment)))
+    content = objects.only(_WhisperFile)
     provenance = dict(content.asrcoref)
     if (version := str(provenance.pop("format_version", FORMAT_VERSION))) != str(FORMAT_VERSION):
-        raise InputError(path, f"its format is version {version}, from a later asrcoref. Upgrade asrcoref.")
-    return Transcript(tuple(map(_segment, content.segments)), "", content.language, provenance)
-
-
-def _segment(segment: _Segment) -> Segment:
-    pieces = (t for t in segment.tokens or () if isinstance(t, _Word) and not t.text.startswith("[_"))
-    words = (TimedWord(w.text.strip(), *w.times, w.score, w.speaker) for w in segment.words or pieces)
-    return Segment(segment.text.strip(), *segment.times, tuple(words), segment.speaker)
+        message = f"its format is version {version}, from a later asrcoref. Upgrade asrcoref."
+        raise InputError(objects.path, message)
+    return Transcript(tuple(part.segment() for part in content.segments), "", content.language, provenance)
 
 
 def write_json_transcript(transcript: Transcript, path: StrPath) -> None:
@@ -107,4 +113,11 @@ def _known(**values: str | float | None) -> dict[str, str | float]:
     }
 
 
-FORMAT = TranscriptFormat("whisper", [".json"], read_json)
+SHAPE = JsonShape(
+    "whisper",
+    "Whisper",
+    "`segments` or `transcription`",
+    lambda value: _is_file(value) or _is_segment(value),
+    _read,
+    version="2",
+)

@@ -1,0 +1,61 @@
+"""A file that names the recordings in it, of which there may be several."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from asrcoref.errors import InputError
+from asrcoref.formats.suffixes import AUDIO_SUFFIXES
+from asrcoref.transcript import Segment, Transcript
+
+log = logging.getLogger(__name__)
+
+_SHOWN_NAMES = 3
+
+
+@dataclass(frozen=True)
+class Bundle:
+    recordings: Mapping[str, Callable[[], Transcript]]
+    """Each is read only when it is wanted, since one file may hold a whole corpus."""
+    second_line: int | None = None
+    """Where the second recording starts."""
+    may_be_clips: bool = False
+    """Its format is also used for one recording that was cut into short files."""
+
+    def whole(self, path: Path) -> Transcript:
+        if len(self.recordings) <= 1:
+            return next((read() for read in self.recordings.values()), Transcript(()))
+        if not self.may_be_clips:
+            first, second, *_ = self.recordings
+            remedy = "Give it with the documents, which each take their own, or give each recording a file"
+            raise InputError(path, f"it holds both {first} and {second}. {remedy}.", self.second_line)
+        log.warning(
+            "%s: its audio files (%s) are read as one recording. Their times are left out.",
+            path,
+            some_names(self.recordings),
+        )
+        clips = [read() for read in self.recordings.values()]
+        segments = (Segment(s.text, speaker=s.speaker) for clip in clips for s in clip.segments)
+        return replace(clips[0], segments=tuple(segments))
+
+
+def recording_name(label: str) -> str:
+    """`talk` for `gs://bucket/talk.wav`."""
+    file = unicodedata.normalize("NFC", re.split(r"[/\\]", label)[-1])
+    stem, _, suffix = file.rpartition(".")
+    return stem if stem and f".{suffix.lower()}" in AUDIO_SUFFIXES else file
+
+
+def recording_names(labels: Iterable[str]) -> dict[str, str]:
+    """The name for each label. If two would share one, all keep their folders."""
+    names = {label: recording_name(label) or label for label in labels}
+    return names if len(set(names.values())) == len(names) else {label: label for label in names}
+
+
+def some_names(names: Iterable[str]) -> str:
+    listed = list(names)
+    rest = len(listed) - _SHOWN_NAMES
+    return ", ".join(listed[:_SHOWN_NAMES]) + (f" and {rest} more" if rest > 0 else "")

@@ -1,0 +1,96 @@
+"""Speakers' names, and marks of a new speaker, that stand in the text."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import regex
+
+from asrcoref.formats.transcripts.words import shared_out
+from asrcoref.transcript import Segment
+
+_NUMBERED = r"(?i:speaker|spk|locuteur|locutrice|intervenante?)[ _-]?(?:\d{1,3}|\p{Lu})|SPEAKER_\w{1,20}"
+_NAME = r"\p{Lu}[\w'’.-]{0,30}(?: (?:\p{Ll}{2,3} )?[\p{Lu}\d][\w'’.-]{0,30}){0,3}"
+_LABELS = rf"""
+      \[(?P<name>[^\[\]]{{1,60}})\]\s?:(?!\S)\s*
+    | ^\s*\[(?P<name>SPEAKER_\w{{1,20}})\]:\s*
+    | \[(?:_SOLM_|SPEAKER[\ _]TURN)\]\s*
+    | \((?i:speaker)\ (?:(?P<name>\d{{1,3}})|\?)\)
+    | [\[(](?P<name>(?-x:{_NUMBERED}))[\])]:?\s*
+    | ^\s*(?P<name>(?-x:{_NUMBERED}))\s?:\s*
+"""
+_CHEVRONS = r"| (?<![^\s.?!])>{2,3}\s*(?:(?P<name>\p{Lu}[\p{Lu}\d\ .'-]{1,40}):\s+)?"
+_MARK = regex.compile(_LABELS + _CHEVRONS, regex.VERBOSE)
+_MARK_AMONG_QUOTES = regex.compile(_LABELS, regex.VERBOSE)
+_BARE_NAME = regex.compile(rf"\s*({_NAME})\s?:(?!\S)\s*")
+_MIN_TURNS = 3
+
+
+def without_labels(segments: Sequence[Segment]) -> list[Segment]:
+    """A label becomes the speaker, and a segment with several turns becomes several."""
+    # Some people type French quotation marks as << and >>.
+    mark = _MARK_AMONG_QUOTES if any("<<" in segment.text for segment in segments) else _MARK
+    turns = _without_bare_names([turn for segment in segments for turn in _turns(segment, mark)])
+    if any(segment.speaker for segment in segments):
+        return _without_empty(turns)
+    # Where a name is given once for a whole turn, it holds until the next.
+    is_on_every_line = any(one.speaker and one.speaker == other.speaker for one, other in pairwise(turns))
+    speaker, is_heading = None, False
+    for index, turn in enumerate(turns):
+        if turn.speaker or turn.opens_turn:
+            speaker, is_heading = turn.speaker, not turn.text.strip()
+        elif speaker and (is_heading or not is_on_every_line):
+            turns[index] = replace(turn, speaker=speaker)
+    return _without_empty(turns)
+
+
+def _without_empty(turns: list[Segment]) -> list[Segment]:
+    """A mark at the end of a segment, or a heading with a time, is about the next one."""
+    kept, waiting = [], None
+    for turn in turns:
+        if not turn.text.strip():
+            waiting = turn if turn.opens_turn or turn.speaker else waiting
+            continue
+        if waiting:
+            timed = waiting if turn.start is None and waiting.speaker else turn
+            turn = replace(
+                turn, start=timed.start, end=timed.end, opens_turn=waiting.opens_turn or turn.opens_turn
+            )
+        kept.append(turn)
+        waiting = None
+    return kept
+
+
+def _turns(segment: Segment, mark: regex.Pattern[str]) -> Iterator[Segment]:
+    if not (":" in segment.text or any(c in segment.text for c in "[(>")) or not mark.search(segment.text):
+        yield segment
+        return
+    turns, start = [replace(segment, words=())], 0
+    for match in mark.finditer(segment.text):
+        turns[-1] = replace(turns[-1], text=segment.text[start : match.start()].rstrip())
+        name = (match["name"] or "").strip() or None
+        turns.append(replace(segment, words=(), speaker=name or segment.speaker, opens_turn=name is None))
+        start = match.end()
+    turns[-1] = replace(turns[-1], text=segment.text[start:])
+    spoken = [turn for turn in turns if turn.text.strip()]
+    yield from shared_out(segment.words, spoken) if segment.words and spoken else spoken
+    if not turns[-1].text.strip():
+        yield turns[-1]
+
+
+def _without_bare_names(turns: list[Segment]) -> list[Segment]:
+    """`Anne :` is a label only in a file that is laid out so, since speech has `Attention :` too."""
+    matches = [None if t.speaker or t.words or ":" not in t.text else _BARE_NAME.match(t.text) for t in turns]
+    counts = Counter(match[1] for match in matches if match)
+    is_usual = counts.total() >= max(2, sum(bool(turn.text.strip()) for turn in turns) / 2)
+    takes_turns = sum(count >= _MIN_TURNS for count in counts.values()) >= 2 and any(matches[:_MIN_TURNS])
+    if not (is_usual or takes_turns):
+        return turns
+    names = {name for name, count in counts.items() if is_usual or count > 1}
+    return [
+        replace(turn, text=turn.text[match.end() :], speaker=match[1])
+        if match and match[1] in names
+        else turn
+        for turn, match in zip(turns, matches, strict=True)
+    ]
