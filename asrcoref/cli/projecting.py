@@ -19,6 +19,12 @@ from asrcoref.display.progress import name_bar
 
 Human = Annotated[Path, typer.Argument(help="The annotated human transcripts, in CorefUD.")]
 TranscriptFiles = Annotated[Path, typer.Argument(help="A transcript, or a folder of them.")]
+Rttm = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE_OR_DIR", help="A diariser's RTTM, whose speakers replace the transcripts' own."
+    ),
+]
 
 
 def align(
@@ -30,6 +36,7 @@ def align(
     manifest: Manifest = None,
     language: LanguageCode = "fr",
     min_match: MinMatch = None,
+    rttm: Rttm = None,
     as_json: AsJson = False,
 ) -> None:
     """Pair the words of two transcripts, and print each document's word error rates."""
@@ -37,7 +44,7 @@ def align(
     from asrcoref.stages.align import AlignSettings, align_corpus
 
     summary = align_corpus(
-        human, transcripts, output, manifest, language, AlignSettings.given(min_match=min_match)
+        human, transcripts, output, manifest, language, AlignSettings.given(min_match=min_match), rttm
     )
     print_alignments(summary, as_json)
     fail_if(summary.failures)
@@ -62,6 +69,7 @@ def project_annotations(
     drop_unmatched: Annotated[
         bool, typer.Option("--drop-unmatched", help="Leave those sentences out.")
     ] = False,
+    rttm: Rttm = None,
 ) -> None:
     """Move the annotation of human transcripts onto ASR transcripts."""
     from asrcoref.display.projection import tell_projection
@@ -77,6 +85,7 @@ def project_annotations(
             unmatched=unmatched,
             language=language,
             drop_unmatched=drop_unmatched,
+            rttm=rttm,
             on_document=show,
             **given(policy=policy, min_match=min_match),
         )

@@ -1,8 +1,10 @@
 """Which file, of audio or a transcript, is the recording of which document."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,17 +13,38 @@ from asrcoref.formats.files import as_path
 from asrcoref.formats.manifest import ManifestRow, read_manifest
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 from asrcoref.formats.tables import read_table
-from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS
+from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, bundle_in
+from asrcoref.formats.transcripts.bundle import recording_name, some_names
+
+log = logging.getLogger(__name__)
 
 
 class NoRecordingError(InputError):
     pass
 
 
+class RecordingPlace(NamedTuple):
+    file: Path
+    part: str | None = None
+    """Which recording, if the file holds several."""
+
+
 class Stretch(NamedTuple):
     file: Path
     start: float | None = None
     end: float | None = None
+    part: str | None = None
+
+    @property
+    def place(self) -> RecordingPlace:
+        return RecordingPlace(self.file, self.part)
+
+
+class _Held(NamedTuple):
+    """The recordings that a file names."""
+
+    names: tuple[str, ...] = ()
+    may_be_clips: bool = False
 
 
 class Catalogue:
@@ -44,51 +67,119 @@ class Catalogue:
             if self.path.is_dir()
             else {nfc(self.path.stem): [self.path]}
         )
+        self._held: dict[Path, _Held] = {}
 
     def files(self) -> list[Path]:
         """The best file of each name in each folder."""
         best = {(file.parent, file.stem): file for files in self._files.values() for file in reversed(files)}
         return sorted(best.values())
 
+    def places(self) -> list[RecordingPlace]:
+        """Each recording of those files."""
+        parts = ((file, self._held_in(file).names) for file in self.files())
+        return [
+            RecordingPlace(file, part) for file, names in parts for part in (names if names[1:] else (None,))
+        ]
+
+    def names_of(self, place: RecordingPlace) -> list[str]:
+        """A file of one recording may give it another name than its own."""
+        return [place.part] if place.part else [nfc(place.file.stem), *self._held_in(place.file).names[:1]]
+
+    def has_only(self, place: RecordingPlace) -> bool:
+        return place.file == self.path and len(self._held_in(place.file).names if place.part else ()) <= 1
+
     def find(self, document: str) -> Stretch:
         """By the manifest, then by the patterns; with neither, by the start of the document's id."""
         if (row := self._rows.get(document)) and row.recording:
-            return Stretch(self._by_row(row), row.start, row.end)
-        if self._patterns_file:
-            return Stretch(self._by_pattern(document), *((row.start, row.end) if row else ()))
-        if self._manifest:
+            place = self._by_row(row, document)
+        elif self._patterns_file:
+            place = self._by_pattern(document)
+        elif self._manifest:
             message = (
                 "its row names no recording. Fill it in." if row else "no row names this document. Add one."
             )
             raise NoRecordingError(self._manifest, message, row.line if row else None)
-        return Stretch(self._by_prefix(document))
+        else:
+            place = self._by_prefix(document)
+        return Stretch(place.file, *((row.start, row.end) if row else (None, None)), place.part)
 
-    def _by_row(self, row: ManifestRow) -> Path:
+    def _by_row(self, row: ManifestRow, document: str) -> RecordingPlace:
         assert self._manifest
-        if not (file := self.named(row.recording)):
+        if not (place := self._by_name(row.recording, document)):
             message = f"{self.path} has no file for '{row.recording}'. Check the name."
             raise NoRecordingError(self._manifest, message, row.line)
-        return file
+        return place
 
-    def _by_pattern(self, document: str) -> Path:
+    def _by_pattern(self, document: str) -> RecordingPlace:
         assert self._patterns_file
         matches = ((pattern.fullmatch(document), template) for pattern, template in self._patterns)
         names = [match.expand(template) for match, template in matches if match]
-        if file := next(filter(None, map(self.named, names)), None):
-            return file
+        if place := next(filter(None, (self._by_name(name, document) for name in names)), None):
+            return place
         if names:
             raise NoRecordingError(self.path, f"no file is named {' or '.join(names)}.")
         raise NoRecordingError(self._patterns_file, "no pattern matches this document.")
 
-    def _by_prefix(self, document: str) -> Path:
+    def _by_name(self, name: str, document: str) -> RecordingPlace | None:
+        """The name is a file's, or that of a recording inside one."""
+        names = [nfc(name), recording_name(name)]
+        if file := self.named(name):
+            return self._within(file, [*names, *_prefixes(document)])
+        return self._inside_any(names)
+
+    def _by_prefix(self, document: str) -> RecordingPlace:
+        prefixes = _prefixes(document)
         if not self.path.is_dir():
-            return self.path
-        for end in reversed([match.start() for match in re.finditer(r"[-_.]|$", document)]):
-            if files := self._files.get(document[:end]):
-                return _only(files)
+            return self._within(self.path, prefixes)
+        if files := next(filter(None, map(self._files.get, prefixes)), None):
+            return self._within(_only(files), prefixes)
+        if place := self._inside_any(prefixes):
+            return place
         raise NoRecordingError(
             self.path, "no file's name begins this document's id. Rename one, or give a manifest."
         )
+
+    def _within(self, file: Path, names: Sequence[str]) -> RecordingPlace:
+        held = self._held_in(file)
+        if len(held.names) <= 1:
+            return RecordingPlace(file)
+        if part := next((name for name in names if name in held.names), None):
+            return RecordingPlace(file, part)
+        if place := self._inside_any(names):
+            return place
+        if held.may_be_clips:
+            return RecordingPlace(file)
+        cause = f"none of its recordings ({some_names(held.names)}) begins this document's id"
+        raise NoRecordingError(file, f"{cause}. Name one of them in a manifest.")
+
+    def _inside_any(self, names: Sequence[str]) -> RecordingPlace | None:
+        if not (name := next((name for name in names if name in self._holders), None)):
+            return None
+        first, *others = self._holders[name]
+        if others:
+            raise InputError(first, f"{others[0]} holds the recording {name} too. Keep it in one file.")
+        return RecordingPlace(first, name)
+
+    @cached_property
+    def _holders(self) -> dict[str, list[Path]]:
+        """It opens every file, so it is made only once a name is not found among theirs."""
+        holders: dict[str, list[Path]] = {}
+        for file in self.files():
+            for name in self._held_in(file, is_search=True).names:
+                holders.setdefault(name, []).append(file)
+        return holders
+
+    def _held_in(self, file: Path, is_search: bool = False) -> _Held:
+        if file not in self._held:
+            try:
+                bundle = None if file.suffix.lower() in AUDIO_SUFFIXES else bundle_in(file)
+            except InputError as error:
+                # A file that a document takes is read again, and the fault is reported then.
+                bundle = None
+                if is_search:
+                    log.warning("%s", error)
+            self._held[file] = _Held(tuple(bundle.recordings), bundle.may_be_clips) if bundle else _Held()
+        return self._held[file]
 
     def named(self, name: str) -> Path | None:
         """A name may be that of the audio, or of one of several transcripts, and may have a subfolder."""
@@ -101,6 +192,11 @@ class Catalogue:
             wanted = "/" + Path(name).with_name(nfc(files[0].stem)).as_posix()
             named = [file for file in files if f"/{nfc(file.with_suffix('').as_posix())}".endswith(wanted)]
         return _only(named or files)
+
+
+def _prefixes(document: str) -> list[str]:
+    """The longest first."""
+    return [document[: match.start()] for match in re.finditer(r"[-_.]|$", document)][::-1]
 
 
 def _only(files: list[Path]) -> Path:

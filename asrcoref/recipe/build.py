@@ -3,14 +3,14 @@
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from asrcoref.corpus.recordings import NoRecordingError
+from asrcoref.corpus.recordings import NoRecordingError, RecordingPlace
 from asrcoref.engine.store import Entry, Facts, Stored
 from asrcoref.engine.tasks import Task
 from asrcoref.engine.work import Work
 from asrcoref.errors import InputError
+from asrcoref.formats.transcripts.rttm import Diarised
 from asrcoref.recipe.plan import Plan
 from asrcoref.recipe.registry import document_stages
 from asrcoref.recipe.schema import Recipe
@@ -28,9 +28,10 @@ class _Recorded(NamedTuple):
 
     file: Stored
     transcript: Stored
+    speakers: Diarised | None
 
 
-_Recordings = dict[Path, _Recorded | str]
+_Recordings = dict[RecordingPlace, _Recorded | str]
 """A string says why a recording has no transcript."""
 
 
@@ -107,21 +108,24 @@ class Build:
     def _transcribe(self) -> _Recordings:
         results: _Recordings = {}
         tasks = {}
-        for path, name in self._plan.recordings.items():
+        for place, name in self._plan.recordings.items():
             try:
-                results[path] = _Recorded(file := self._work.digests(path), file)
+                if isinstance(speakers := self._plan.speakers.get(place), InputError):
+                    raise speakers
+                results[place] = recorded = _Recorded(file := self._work.digests(place.file), file, speakers)
             except InputError as error:
-                results[path] = str(error)
+                results[place] = str(error)
                 continue
             if known := self.settings.get("transcribe"):
-                tasks[path] = transcribe.task(name, file, self._language, self._recipe.transcribe, known)
-        made = self._work.run(tasks.values())
-        for path, task in tasks.items():
+                task = transcribe.task(name, file, self._language, self._recipe.transcribe, known)
+                tasks[place] = recorded, task
+        made = self._work.run(task for _, task in tasks.values())
+        for place, (recorded, task) in tasks.items():
             if isinstance(entry := made[task.subject], Entry):
                 self.transcripts[task.subject] = entry
-                results[path] = _Recorded(task.arguments["audio"], entry[TRANSCRIPT])
+                results[place] = recorded._replace(transcript=entry[TRANSCRIPT])
             else:
-                results[path] = entry
+                results[place] = entry
         return results
 
     def _project(self, recordings: _Recordings) -> None:
@@ -155,27 +159,33 @@ class Build:
         elif error:
             item.fail(str(error))
         else:
-            path, start, end = self._plan.stretches[item.id]
-            if transcript := self._transcript(item, recordings[path]):
-                item.provenance |= {key: at for key, at in (("start", start), ("end", end)) if at is not None}
-                return project.Heard(transcript, self._plan.recordings[path], (start, end))
+            stretch = self._plan.stretches[item.id]
+            if recorded := self._recorded(item, recordings[stretch.place]):
+                name, times = self._plan.recordings[stretch.place], (stretch.start, stretch.end)
+                item.provenance |= {
+                    key: at for key, at in zip(("start", "end"), times, strict=True) if at is not None
+                }
+                return project.Heard(recorded.transcript, name, times, stretch.part, recorded.speakers)
         return project.Heard()
 
-    def _transcript(self, item: Item, recorded: _Recorded | str) -> Stored | None:
+    def _recorded(self, item: Item, recorded: _Recorded | str) -> _Recorded | None:
         if isinstance(recorded, str):
             item.fail(recorded)
             return None
         item.provenance["audio_sha256" if self._recipe.source.audio else "transcript_sha256"] = (
             recorded.file.digest
         )
-        return recorded.transcript
+        if recorded.speakers:
+            item.provenance["rttm_sha256"] = self._work.digests(recorded.speakers.file).digest
+        return recorded
 
     def _tokenise(self, recordings: _Recordings) -> None:
         tasks = []
-        for path, name in self._plan.recordings.items():
+        for place, name in self._plan.recordings.items():
             self.items.append(item := Item(name, PREDICTED, PREDICTED))
-            if transcript := self._transcript(item, recordings[path]):
-                tasks.append((item, tokenise.task(name, transcript, self._language)))
+            if recorded := self._recorded(item, recordings[place]):
+                task = tokenise.task(name, recorded.transcript, self._language, place.part, recorded.speakers)
+                tasks.append((item, task))
         for item, entry in self._results(tasks):
             if "reason" in entry.facts:
                 item.skipped = "no speech was heard."

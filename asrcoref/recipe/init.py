@@ -72,8 +72,9 @@ def init_recipe(
         write = table_writer(file, ("document", "recording", "start", "end", "split"), ",")
         for document, source in documents.items():
             try:
-                found = catalogue.find(document).file
-                recording = found.relative_to(recordings).as_posix() if recordings.is_dir() else found.name
+                found, part = catalogue.find(document).place
+                name_of_file = found.relative_to(recordings).as_posix() if recordings.is_dir() else found.name
+                recording = part or name_of_file
             except InputError:
                 recording = ""
                 unpaired.append(document)

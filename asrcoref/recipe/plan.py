@@ -4,11 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from asrcoref.corpus.recordings import Catalogue, Stretch, nfc, recording_suffixes
+from asrcoref.corpus.recordings import Catalogue, RecordingPlace, Stretch, nfc, recording_suffixes
 from asrcoref.corpus.splits import split_in_name
 from asrcoref.engine.work import Work
 from asrcoref.errors import AsrcorefError, InputError
 from asrcoref.formats.manifest import read_manifest
+from asrcoref.formats.transcripts.rttm import Diarised, RttmFiles
 from asrcoref.recipe.schema import Recipe
 from asrcoref.release.record import HUMAN_SUFFIX
 from asrcoref.stages.sources import SourceDocument, source_documents
@@ -22,8 +23,10 @@ class Plan:
     """By split."""
     stretches: dict[str, Stretch] = field(default_factory=dict)
     """The documents to build."""
-    recordings: dict[Path, str] = field(default_factory=dict)
-    """A name for each of their files."""
+    recordings: dict[RecordingPlace, str] = field(default_factory=dict)
+    """A name for each of their recordings."""
+    speakers: dict[RecordingPlace, Diarised | InputError] = field(default_factory=dict)
+    """From `source.rttm`, or why it has none for a recording."""
     splits: dict[str, str] = field(default_factory=dict)
     unpaired: dict[str, InputError] = field(default_factory=dict)
     """Documents that match no recording, or several."""
@@ -53,7 +56,8 @@ def plan_recipe(recipe: Recipe, work: Work) -> Plan:
             ignored=[*others, store.root, *([recipe.release.folder] if recipe.release else [])],
         )
         if recipe.predict:
-            plan.recordings = _names(set(catalogue.files()), folder)
+            plan.recordings = _names(set(catalogue.places()), folder)
+            plan.speakers = _speakers(source.rttm, plan, catalogue)
             return plan
         for name in (name for name in plan.human if name not in in_ready):
             try:
@@ -68,7 +72,8 @@ def plan_recipe(recipe: Recipe, work: Work) -> Plan:
             if (split := plan.splits[name]) in plan.ready:
                 plan.superseded[name] = split
                 del plan.stretches[name]
-        plan.recordings = _names({stretch.file for stretch in plan.stretches.values()}, folder)
+        plan.recordings = _names({stretch.place for stretch in plan.stretches.values()}, folder)
+        plan.speakers = _speakers(source.rttm, plan, catalogue)
     known = {*plan.ready, *(plan.splits[name] for name in plan.stretches)}
     if unknown := [name for name in rule.human if name not in known]:
         raise AsrcorefError(
@@ -84,9 +89,10 @@ def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, s
     ):
         return {name: split_in_name(document.text.path) or "train" for name, document in plan.human.items()}
     key = "split.ratio" if rule.ratio else "split.like" if rule.like else manifest
-    names = _names({stretch.file for stretch in plan.stretches.values()}, folder)
+    names = _names({stretch.place for stretch in plan.stretches.values()}, folder)
     recordings = {
-        name: RecordingNames(names[own.file], own.file.name) for name, own in plan.stretches.items()
+        name: RecordingNames(names[own.place], own.part or own.file.name)
+        for name, own in plan.stretches.items()
     }
     try:
         splits = assign(recordings, rule, manifest, lambda file: source_documents([file], work))
@@ -111,10 +117,27 @@ def _ready_documents(plan: Plan) -> dict[str, str]:
     return splits
 
 
-def _names(files: set[Path], folder: Path) -> dict[Path, str]:
-    """The stem, or where two files share it, the path within the folder."""
-    stems = Counter(nfc(file.stem) for file in files)
+def _speakers(
+    rttm: Path | None, plan: Plan, catalogue: Catalogue
+) -> dict[RecordingPlace, Diarised | InputError]:
+    if not rttm:
+        return {}
+    files, found = RttmFiles(rttm), dict[RecordingPlace, Diarised | InputError]()
+    for place in plan.recordings:
+        try:
+            found[place] = files.find(catalogue.names_of(place), catalogue.has_only(place))
+        except InputError as error:
+            found[place] = error
+    return found
+
+
+def _names(places: set[RecordingPlace], folder: Path) -> dict[RecordingPlace, str]:
+    """The recording's own name or its file's stem, or where two share it, the path within the folder."""
+    short = {place: nfc(place.part or place.file.stem) for place in places}
+    counts = Counter(short.values())
     return {
-        file: nfc(file.stem if stems[nfc(file.stem)] == 1 else file.relative_to(folder).as_posix())
-        for file in sorted(files)
+        place: short[place]
+        if counts[short[place]] == 1
+        else nfc((place.file.relative_to(folder) / (place.part or "")).as_posix())
+        for place in sorted(places, key=lambda place: (place.file, place.part or ""))
     }

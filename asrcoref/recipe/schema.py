@@ -26,11 +26,14 @@ class Sources(Section):
     transcripts: ExistingPath | None = None
     manifest: File | None = None
     patterns: File | None = None
+    rttm: ExistingPath | None = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         if self.audio and self.transcripts:
             raise ValueError("it has both audio and transcripts. Keep one")
+        if self.rttm and not (self.audio or self.transcripts):
+            raise ValueError("rttm gives speakers to audio or transcripts, and it has neither. Add one")
         return self
 
 

@@ -13,17 +13,20 @@ from asrcoref.alignment.pairs import COLUMNS, word_pairs
 from asrcoref.alignment.recording import Recording
 from asrcoref.alignment.wer import ErrorRate
 from asrcoref.corpus.files import as_file
-from asrcoref.corpus.recordings import Catalogue
+from asrcoref.corpus.recordings import Catalogue, RecordingPlace
 from asrcoref.corpus.strict import UniqueIds
 from asrcoref.document import Document
 from asrcoref.errors import AsrcorefError, InputError, MismatchError, StrPath
 from asrcoref.formats.corpora import Corpus, as_document
 from asrcoref.formats.corpora.corefud.reader import named_documents
-from asrcoref.formats.files import refuse_overwriting, write_whole
+from asrcoref.formats.files import as_path, refuse_overwriting, write_whole
 from asrcoref.formats.manifest import read_manifest
 from asrcoref.formats.settings import Section
 from asrcoref.formats.tables import table_writer
-from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, as_transcript, read_transcript
+from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, as_transcript, open_transcript, transcript_in
+from asrcoref.formats.transcripts.bundle import Bundle
+from asrcoref.formats.transcripts.cleaning import cleaned
+from asrcoref.formats.transcripts.rttm import RttmFiles, with_speakers
 from asrcoref.memory import without_garbage_collection
 from asrcoref.transcript import Transcript
 
@@ -40,9 +43,20 @@ def align(
     language: str = "fr",
     start: float | None = None,
     end: float | None = None,
+    rttm: StrPath | None = None,
 ) -> Alignment:
     """Find one document in the transcript, between two times if they are given, and pair their words."""
-    return align_document(as_document(document), Recording(as_transcript(transcript), language), start, end)
+    source = as_document(document)
+    return align_document(source, recording_for(source, transcript, language, rttm), start, end)
+
+
+def recording_for(
+    document: Document, given: Transcript | StrPath, language: str, rttm: StrPath | None
+) -> Recording:
+    """Of a file with several recordings, the document's own."""
+    if isinstance(given, str | os.PathLike) and as_path(given).is_dir():
+        raise InputError(given, "it is a folder. Give the transcript of this document.")
+    return Transcripts(given, None, language, rttm=rttm).find(document.id or "").recording
 
 
 class Pairing(NamedTuple):
@@ -63,35 +77,56 @@ class Transcripts:
         language: str,
         ignored: Sequence[StrPath] = (),
         outputs: Sequence[StrPath | None] = (),
+        rttm: StrPath | None = None,
     ) -> None:
-        refuse_overwriting(outputs, [manifest])
+        self._rttm = RttmFiles(rttm) if rttm else None
+        refuse_overwriting(outputs, [manifest, *(self._rttm.files if self._rttm else ())])
         self._language = language
         self._outputs = {Path(output).resolve() for output in outputs if output}
-        self._file: Path | None = None
+        self._place: RecordingPlace | None = None
+        self._opened: tuple[Path, Transcript | Bundle] | None = None
         self._catalogue: Catalogue | None = None
         if isinstance(given, str | os.PathLike):
             self._catalogue = Catalogue(
                 given, TRANSCRIPT_FORMATS.suffixes(), manifest=manifest, ignored=ignored
             )
-            if not Path(given).is_dir():
-                self._load(Path(given))
+            # One file serves every document, so a fault in it stops the command.
+            if not (file := self._catalogue.path).is_dir():
+                content = self._open(file)
+                if not isinstance(content, Bundle) or len(content.recordings) <= 1:
+                    self._load(RecordingPlace(file))
         else:
-            self._recording = Recording(as_transcript(given), language)
+            transcript = cleaned(as_transcript(given))
+            self._recording = self._prepared(transcript, [transcript.name], is_only_recording=True)
             self._rows = read_manifest(manifest) if manifest else {}
 
     def find(self, document: str) -> Pairing:
         if not self._catalogue:
             row = self._rows.get(document)
             return Pairing(self._recording, row.start, row.end) if row else Pairing(self._recording)
-        file, start, end = self._catalogue.find(document)
-        return Pairing(self._load(file), start, end)
+        stretch = self._catalogue.find(document)
+        return Pairing(self._load(stretch.place), stretch.start, stretch.end)
 
-    def _load(self, file: Path) -> Recording:
-        if self._file != file:
+    def _open(self, file: Path) -> Transcript | Bundle:
+        if not self._opened or self._opened[0] != file:
             if file.resolve() in self._outputs:
                 raise AsrcorefError(f"{file}: a transcript would be overwritten. Choose another output.")
-            self._file, self._recording = file, Recording(read_transcript(file), self._language)
+            self._opened = file, open_transcript(file)
+        return self._opened[1]
+
+    def _load(self, place: RecordingPlace) -> Recording:
+        assert self._catalogue
+        if self._place != place:
+            transcript = transcript_in(place.file, self._open(place.file), place.part)
+            names = self._catalogue.names_of(place) if self._rttm else []
+            self._recording = self._prepared(transcript, names, self._catalogue.has_only(place))
+            self._place = place
         return self._recording
+
+    def _prepared(self, transcript: Transcript, names: Sequence[str], is_only_recording: bool) -> Recording:
+        if self._rttm:
+            transcript = with_speakers(transcript, self._rttm.find(names, is_only_recording))
+        return Recording(transcript, self._language)
 
 
 def aligned_documents(
@@ -133,13 +168,14 @@ def align_corpus(
     manifest: Path | None,
     language: str,
     settings: AlignSettings,
+    rttm: Path | None = None,
 ) -> AlignmentSummary:
     """`output` gets each pair of words."""
     summary = AlignmentSummary()
     with as_file(human, output) as source, write_whole(output or os.devnull) as file:
         write, finder = (
             table_writer(file, COLUMNS),
-            Transcripts(transcripts, manifest, language, [source], [output]),
+            Transcripts(transcripts, manifest, language, [source], [output], rttm),
         )
         for document, result in aligned_documents(source, finder, settings.min_match):
             if isinstance(result, AsrcorefError):

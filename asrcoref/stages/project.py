@@ -23,14 +23,15 @@ from asrcoref.formats.corpora.corefud.writer import CorefudWriter
 from asrcoref.formats.files import write_json, write_whole
 from asrcoref.formats.settings import Section
 from asrcoref.formats.tables import table_writer
-from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, as_transcript, read_transcript
+from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, read_transcript
+from asrcoref.formats.transcripts.rttm import Diarised, with_speakers
 from asrcoref.languages import get_language
 from asrcoref.memory import without_garbage_collection
 from asrcoref.projection.ledger import Fate, ledger_writer, read_ledger, write_ledger
 from asrcoref.projection.project import Policy, Projection, project_aligned, refused
 from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.report import report_section
-from asrcoref.stages.align import Transcripts, aligned_documents
+from asrcoref.stages.align import Transcripts, aligned_documents, recording_for
 from asrcoref.stages.entries import LEDGER, SECTION, TEXT
 from asrcoref.stages.filter import filter_corpus
 from asrcoref.stages.sources import SourceDocument
@@ -57,12 +58,14 @@ def project(
     end: float | None = None,
     min_match: float = _DEFAULT.min_match,
     drop_unmatched: bool = _DEFAULT.drop_unmatched,
+    rttm: StrPath | None = None,
 ) -> Projection:
     """Move one document's annotation onto the transcript.
 
     Raises `MismatchError` if a smaller share of its words than `min_match` is found there.
     """
-    source, recording = as_document(document), Recording(as_transcript(transcript), language)
+    source = as_document(document)
+    recording = recording_for(source, transcript, language, rttm)
     alignment = checked_alignment(source, recording, start, end, min_match)
     return _project(alignment, recording.name, policy, drop_unmatched)
 
@@ -116,11 +119,13 @@ def project_annotations(
     language: str = "fr",
     min_match: float = _DEFAULT.min_match,
     drop_unmatched: bool = _DEFAULT.drop_unmatched,
+    rttm: StrPath | None = None,
     on_document: Callable[[str], None] | None = None,
 ) -> ProjectionSummary:
     """Project a corpus into a file, a document at a time. One that fails is reported, and the rest go on.
 
     `unmatched` names a TSV file in which to list the sentences that have no human counterpart.
+    `rttm` names a diariser's file, or a folder of them, whose speakers replace the transcripts' own.
     """
     policy, outputs, summary = Policy(policy), (output, ledger, unmatched), ProjectionSummary()
     with (
@@ -131,7 +136,7 @@ def project_annotations(
     ):
         conventions, finder = (
             Conventions.of([source]),
-            Transcripts(transcripts, manifest, language, [source], outputs),
+            Transcripts(transcripts, manifest, language, [source], outputs, rttm),
         )
         writer, record = CorefudWriter(corpus_file), ledger_writer(ledger_file)
         list_unmatched = table_writer(unmatched_file, ("document", "sentence", "kind", "text"))
@@ -162,6 +167,9 @@ class Heard(NamedTuple):
     transcript: Stored | None = None
     recording: str = ""
     times: tuple[float | None, float | None] = (None, None)
+    part: str | None = None
+    """Which recording, if the file holds several."""
+    speakers: Diarised | None = None
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -177,6 +185,8 @@ def _run(
     transcript: Stored | None,
     recording: str,
     times: tuple[float | None, float | None],
+    part: str | None,
+    speakers: Diarised | None,
     formats: object,
     language: str,
     policy: str,
@@ -188,7 +198,8 @@ def _run(
     if transcript is None:
         return _refuse(folder, source, "no-transcript", "")
     try:
-        heard = Recording(replace(read_transcript(transcript.path), name=recording), language)
+        said = replace(read_transcript(transcript.path, recording=part), name=recording)
+        heard = Recording(with_speakers(said, speakers) if speakers else said, language)
         alignment = checked_alignment(source, heard, *times, min_match)
     except (InputError, MismatchError) as error:
         return _refuse(folder, source, _reason(error), str(error))
@@ -215,7 +226,7 @@ def _refuse(folder: Path, source: Document, reason: str, failure: str) -> Facts:
     return {"fates": fates, "reason": reason, "failure": failure}
 
 
-STAGE = Stage("project", "2", _run)
+STAGE = Stage("project", "3", _run)
 
 
 def task(document: SourceDocument, heard: Heard, language: str, settings: ProjectSettings) -> Task:

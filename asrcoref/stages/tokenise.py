@@ -7,23 +7,37 @@ from asrcoref.engine.store import Facts, Stored
 from asrcoref.engine.tasks import Stage, Task
 from asrcoref.formats.corpora import write_corefud
 from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, read_transcript
+from asrcoref.formats.transcripts.rttm import Diarised, with_speakers
 from asrcoref.projection.plain import plain_document
 from asrcoref.stages.entries import TEXT
 
 
-def _run(folder: Path, transcript: Stored, formats: object, recording: str, language: str) -> Facts:
-    document = plain_document(replace(read_transcript(transcript.path), name=recording), language)
+def _run(
+    folder: Path,
+    transcript: Stored,
+    formats: object,
+    recording: str,
+    part: str | None,
+    speakers: Diarised | None,
+    language: str,
+) -> Facts:
+    said = replace(read_transcript(transcript.path, recording=part), name=recording)
+    document = plain_document(with_speakers(said, speakers) if speakers else said, language)
     write_corefud(document, folder / TEXT)
     return {} if document.sentences else {"reason": "no-speech"}
 
 
-STAGE = Stage("tokenise", "1", _run)
+STAGE = Stage("tokenise", "2", _run)
 
 
-def task(recording: str, transcript: Stored, language: str) -> Task:
+def task(
+    recording: str, transcript: Stored, language: str, part: str | None, speakers: Diarised | None
+) -> Task:
     heard = {
         "transcript": transcript,
         "formats": TRANSCRIPT_FORMATS.identity(transcript.path),
         "recording": recording,
+        "part": part,
+        "speakers": speakers,
     }
     return Task(STAGE, recording, heard | {"language": language})
