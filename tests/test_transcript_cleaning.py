@@ -67,6 +67,9 @@ def test_what_was_not_said_goes(read, written, said):
         "Son frère (le plus jeune) aime ça (la musique).",
         "(je crois que c'est du bruit)",
         "(le fromage)",
+        "**Le chat dort.**",
+        "[Il pleut sur Paris]",
+        "Demain [Jean Roux] viendra.",
         "C'est *vraiment* bien, 2 * 3 * 4 < 30 > 5 !!!",
         "Il dit [oui je viens] et part...",
         "Il dit << viens >> et part.",
@@ -92,6 +95,7 @@ def test_a_tag_s_words_lend_no_times(read):
         ("[{}]: ", ("SPEAKER_00", "SPEAKER_01")),
         ("[{}] ", ("SPEAKER_00", "SPEAKER_01")),
         ("[{}] : ", ("Mme Roux", "témoin")),
+        ("[{}] ", ("Anne", "Luc")),
         ("{}: ", ("Speaker 1", "Speaker 2")),
         ("{} : ", ("Anne de Brie", "Luc")),
         (">> {}: ", ("ANNE", "LUC")),
@@ -190,16 +194,25 @@ def test_words_that_whisper_cpp_cut_in_pieces_are_whole(read):
 
 
 def test_a_word_cut_between_two_longer_segments_is_whole(read):
-    transcript = read("a.srt", srt(" Le chat mange son from", "age et dort.", " Il rêve de l", "'eau."))
+    transcript = read(
+        "a.srt", srt(" Le chat mange son from", "age et dort.", " Il rêve de l", "'eau.", " Oui.")
+    )
     assert [s.text for s in transcript.segments] == [
         "Le chat mange son fromage",
         "et dort.",
         "Il rêve de l'eau.",
+        "Oui.",
     ]
+
+
+def test_in_whisper_cpp_s_json_one_missing_space_is_enough(read):
+    parts = [{"text": text} for text in (" son from", "", "age")]
+    assert read("a.json", {"transcription": parts}).text == "son fromage"
 
 
 def test_segments_with_no_spaces_before_them_are_not_joined(read):
     assert read("a.srt", srt("le chat", "dort")).text == "le chat dort"
+    assert read("a.txt", " le chat\ndort").text == "le chat dort"
     assert read("a.srt", srt(" Le chat dort.", "il rêve")).text == "Le chat dort. il rêve"
 
 

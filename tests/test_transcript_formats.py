@@ -94,6 +94,7 @@ FILES = {
     ),
     "nemo-manifest": ({"audio_filepath": "/x/a.wav", "text": "la référence", "pred_text": TEXT, **NEMO}, ""),
     "nemo-hypothesis": ({"text": TEXT, "timestamp": NEMO}, ""),
+    "bare-words": ([{"word": w, "start": a, "end": b, "conf": 0.5} for w, a, b, _ in SAID], "score"),
     "vosk-list": (VOSK, "score"),
     "vosk-strings": (list(map(json.dumps, VOSK)), "score"),
     "vosk-lines": (lines([{"partial": "Le"}, VOSK[0], {"text": ""}, {"partial": "Il"}, VOSK[1]]), "score"),
@@ -320,8 +321,9 @@ def test_plain_text_is_not_taken_for_another_format(tmp_path, text):
 
 def test_marks_in_a_ctm_are_not_words(tmp_path):
     words = "THE(2) %HESITATION (UH) [noise](2) <ALT_BEGIN> CAT <ALT> HAT <ALT_END> e(lle) %um 5% ++BREATH++"
+    words += " 3(2) 'EM(2) (noise) SIL"
     content = "".join(f"r 1 {n / 10} 0.1 {word}\n" for n, word in enumerate(words.split()))
-    assert read(tmp_path, content, "a.ctm").text == "THE UH CAT e(lle) um 5%"
+    assert read(tmp_path, content, "a.ctm").text == "THE UH CAT e(lle) um 5% 3 'EM"
 
 
 @pytest.mark.parametrize(

@@ -35,8 +35,9 @@ def turns(path):
         {"phones": PHONES, "words": WORDS, "ortho": UTTERANCES, "translation": ENGLISH},
         {"x": PHONES, "y": WORDS, "z": UTTERANCES, "other": ENGLISH},
         {"transcription": UTTERANCES, "copy": UTTERANCES, "TokensAlign": WORDS, "PhonAlign": PHONES},
+        {"MAU": PHONES, "ORT-MAU": WORDS, "segments": PHONES, "TRN": UTTERANCES},
     ],
-    ids=["named", "unnamed", "copied"],
+    ids=["named", "unnamed", "copied", "maus"],
 )
 def test_words_lend_their_times_to_utterances_and_other_tiers_are_left_out(tmp_path, tiers):
     transcript = read_transcript(grid(tmp_path, tiers))
@@ -100,6 +101,12 @@ def test_intervals_may_overlap_by_a_rounding_error(tmp_path):
         text.replace("xmax = 2 ", "xmax = 3.0001 ").replace("xmin = 1 ", "xmin = 1e-05 "), "utf-8"
     )
     assert turns(path)[0] == ("Le chat dort.", 0.00001, None)
+
+
+def test_a_tier_that_may_be_speech_is_not_left_out_in_silence(tmp_path, caplog):
+    path = grid(tmp_path, {"ortho": UTTERANCES, "other": ENGLISH, "notes": [(8, 9, "he leaves")]})
+    assert read_transcript(path).text == TEXT
+    assert ("'other' is left out" in caplog.text, "'notes' is left out" in caplog.text) == (True, True)
 
 
 def test_a_textgrid_with_no_speech_is_refused(tmp_path):

@@ -95,6 +95,8 @@ def transcript_in(file: Path, content: Transcript | Bundle, recording: str | Non
 
 def bundle_in(file: Path) -> Bundle | None:
     """Its recordings, if it is of a format that names them. Of any other file, only the start is read."""
+    if _added_format(file):
+        return None
     name = format_in(file, head := head_of(file)) or _format_by_suffix(file)
     may_name = name == "ctm" or (name == "json" and (b'"audio_filepath"' in head or b'"gs://' in head))
     return content if may_name and isinstance(content := open_transcript(file), Bundle) else None

@@ -11,12 +11,13 @@ from asrcoref.formats.files import read_lines
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
 from asrcoref.formats.transcripts.bundle import Bundle, recording_names
+from asrcoref.formats.transcripts.cleaning.tags import names_a_sound
 from asrcoref.formats.transcripts.words import interleaved
 from asrcoref.transcript import TimedWord, Transcript
 
-_NOISE = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\+\+\w+\+\+|@|!SIL|!sil|%(?i:hesitation|bcn?ack)")
-# The number of a pronunciation, the brackets of a word that need not be scored, and the mark of a filler.
-_MARKED = re.compile(r"\(?%?(?P<word>[^\W\d][^()]*)\)?(?:\(\d+\))?")
+_NOISE = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\+\+\w+\+\+|@|(?i:!?sil|%hesitation|%bcn?ack)")
+_PRONUNCIATION = re.compile(r"(?<=.)\(\d+\)$")
+_FILLER = re.compile(r"^%(?=[^\W\d])")
 _TYPES = frozenset("lex frag fp un-lex for-lex non-lex misc noscore".split())
 _UNKNOWN = frozenset("na <na> null unknown".split())
 _NOT_A_LINE = "a CTM line is `recording channel start duration word`."
@@ -64,13 +65,21 @@ def _words(path: Path, lines: list[tuple[int, str]]) -> Iterator[tuple[str, Time
         if start is None or duration is None:
             raise InputError(path, _NOT_A_LINE, number)
         kind = rest[1].lower() if len(rest) > 1 else ""
-        marked = _MARKED.fullmatch(text)
-        if is_alternative or kind == "non-lex" or _NOISE.fullmatch(re.sub(r"^\(|\(\d+\)$|\)$", "", text)):
+        text = _PRONUNCIATION.sub("", text)
+        # Brackets mark a word that need not be scored.
+        is_optional = text.startswith("(") and text.endswith(")")
+        text = text[1:-1] if is_optional else text
+        if (
+            is_alternative
+            or kind == "non-lex"
+            or _NOISE.fullmatch(text)
+            or (is_optional and names_a_sound(text))
+        ):
             continue
         speaker = rest[2] if kind in _TYPES and len(rest) > 2 and rest[2].lower() not in _UNKNOWN else None
         end = round(start - duration if length.startswith("-") else start + duration, 3)
         score = parse_seconds(rest[0]) if rest else None
-        yield channel, TimedWord(marked["word"] if marked else text, start, end, score, speaker)
+        yield channel, TimedWord(_FILLER.sub("", text), start, end, score, speaker)
 
 
 FORMAT = TranscriptFormat("ctm", [".ctm"], lambda path: read_ctm(path).whole(path), version="2")

@@ -63,6 +63,8 @@ def _kinds(tier: Element) -> list[str]:
 
 def _is_annotation(tier: Element) -> bool:
     by_name, by_type = _kinds(tier)
+    if tier.get("TIER_ID") == tier.get("PARTICIPANT"):
+        return False
     return by_name == "annotation" or (by_name == "unknown" and by_type == "annotation")
 
 

@@ -56,7 +56,7 @@ def _segments(monologue: _RevMonologue) -> list[Segment]:
     for element in monologue.elements:
         if element.type == "punct" or not any(map(str.isalnum, element.value)):
             pieces.append(element.value)
-        elif element.type == "text":
+        elif element.type not in ("unknown", "tag"):
             # Spaces are elements too, unless punctuation was turned off.
             is_apart = not pieces[-1][-1:].isspace() and (not has_spaces or pieces[-1][-1:].isalnum())
             pieces.append(" " * is_apart + element.value)

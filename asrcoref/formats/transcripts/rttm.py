@@ -105,8 +105,8 @@ def read_rttm(path: Path) -> list[Diarised]:
         start, duration = map(parse_seconds, cells[times : times + 2]) if len(cells) >= 8 else (None, None)
         if cells[0].upper() != "SPEAKER" or start is None or duration is None:
             raise InputError(path, f"an RTTM line is `{_LINE}`.", number)
-        speaker = " ".join(cells[times + 4 : max(times + 5, len(cells) - 2)])
-        if speaker.upper() == "<NA>":
+        speaker = " ".join(cells[times + 4 : max(times + 5, len(cells) - 2)]).partition("<NA>")[0].strip()
+        if not speaker:
             raise InputError(path, f"this turn names no speaker. An RTTM line is `{_LINE}`.", number)
         name = unicodedata.normalize("NFC", " ".join(cells[1 : times - 1]))
         turns.setdefault(name, []).append(SpeakerTurn(start, round(start + duration, 3), speaker))

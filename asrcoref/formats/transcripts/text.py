@@ -7,6 +7,7 @@ from pathlib import Path
 from asrcoref.formats.files import read_lines
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
+from asrcoref.formats.transcripts.cleaning import COLOURS
 from asrcoref.transcript import Segment, Transcript
 
 _TIME = r"(\d{1,6}(?::\d\d){0,2}(?:[.,]\d{1,20})?) ?s?"
@@ -20,11 +21,11 @@ _STAMPS = [
         rf"\s*{_PRECISE}{_TIME}\s*--?>\s*{_TIME}(?: ?:(?= )|(?=\s))",
         r"\s*(\d{1,6}\.\d{1,20})s - (\d{1,6}\.\d{1,20})s ?:",
         r"\s*\[(\d{1,3}(?::\d\d){1,2}(?:[.,]\d{1,6})?)\]():?",
+        r"\s*(\d\d:\d\d:\d\d(?:[.,]\d{1,6})?)()(?=\s|$)",
     )
 ]
 # As Rev and noScribe write: the time comes after the speaker.
 _AFTER_SPEAKER = re.compile(rf"(\s*(?:Speaker \d+|S\d\d)):?\s+[\[(]?{_CLOCK}[\])]?:?(?!\S)")
-_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _LANGUAGE = re.compile(r"(?:[Dd]etected language):? '?([A-Za-z]+)")
 _LOG = re.compile(
     r"\s*(?:[a-z]+(?:_\w+)+ ?:|main:|Detect(?:ing|ed) language|warnings\.warn\(|\d+%\||>>Performing )"
@@ -33,7 +34,7 @@ _LOG = re.compile(
 
 
 def read_plain_text(path: Path) -> Transcript:
-    lines = [part for _, line in read_lines(path) for part in _COLOURS.sub("", line).splitlines()]
+    lines = [part for _, line in read_lines(path) for part in COLOURS.sub("", line).splitlines()]
     segments = [_segment(line) for line in lines if line.strip()]
     timed = [segment for segment in segments if segment.start is not None]
     if not timed:

@@ -9,7 +9,7 @@ Kind = Literal["annotation", "speakers", "words", "speech", "unknown"]
 
 _ANNOTATION = re.compile(
     r"""(?x)
-      phon(?:e|o|es|s|[eè]me?s?|[eé]ti(?:c|cs|que)|emic|ology)? | pho | ipa | api | sampa | mau | kan
+      phon(?:e|o|es|s|[eè]me?s?|[eé]ti(?:c|cs|que)|emic|ology)? | pho | ipa | api | sampa | kan
     | mas | syl(?:l|ls|lables?|labes?)? | pos | upos | tags? | lemm[ae]s? | morph\w* | mor | mb
     | gloss\w* | gloses? | gls? | ge | ps | translations? | traductions? | trad | ft | fte | ftr | lit
     | comments? | commentaires? | com | notes? | nt | remarks? | remarques? | gestures? | gestes? | gaze
@@ -20,10 +20,10 @@ _ANNOTATION = re.compile(
 )
 _WORDS = re.compile(r"words?|mots?|tok(?:ens?)?|wrd|wd|ort")
 _SPEECH = re.compile(
-    r"(?x) ortho\w* | transcri\w+ | trans | trs | tx | txt | texte? | utt(?:erances?)? | sentences?"
+    r"(?x) ortho\w* | transcri\w+ | trans | trs | trn | tx | txt | texte? | utt(?:erances?)? | sentences?"
     r"| phrases? | [ée]nonc[ée]s? | speech | parole | ipus? | segments? | turns? | tours?"
 )
-_FILLER = re.compile(r"default|tier|align(?:ed|ment)?|main|lt|cp")
+_FILLER = re.compile(r"default|tier|align(?:ed|ment)?|main|lt|cp|mau")
 _SPEAKERS = re.compile(r"spk|speakers?|loc|locuteurs?|who|participants?")
 _PIECE = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{L}+")
 
@@ -31,7 +31,7 @@ _PIECE = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{L}+")
 def kind_of(name: str) -> Kind:
     # `tx@POS` is the text of someone whose code is POS.
     pieces = [piece.lower() for piece in _PIECE.findall(name.partition("@")[0])]
-    if any(map(_ANNOTATION.fullmatch, pieces)):
+    if any(map(_ANNOTATION.fullmatch, pieces)) or pieces == ["mau"]:
         return "annotation"
     if _SPEAKERS.fullmatch(name.strip().lower()):
         return "speakers"

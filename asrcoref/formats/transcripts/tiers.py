@@ -3,6 +3,7 @@
 import logging
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -23,7 +24,8 @@ _WORD = re.compile(r"[^\W_]+")
 _MOST = 0.7
 # Two people can say the same few words at once, or speak over each other for a turn or two.
 _MIN_EVIDENCE = 3
-_MAX_PHONE_LETTERS = 2.0
+_MAX_PHONE_LETTERS = 2.5
+_MAX_NAME_WORDS = 3
 _MIN_SINGLE_WORDS = 6
 
 
@@ -39,7 +41,7 @@ class SpeechTier:
 
     @cached_property
     def kind(self) -> Kind:
-        return kind_of(self.name)
+        return "unknown" if self.name == self.participant else kind_of(self.name)
 
     @cached_property
     def size(self) -> int:
@@ -89,7 +91,8 @@ def speech_of(path: Path, all_tiers: Sequence[SpeechTier]) -> tuple[Segment, ...
             tier = _lend(tier, repeated)
         elif described := next((other for other in kept if _describes(tier, other)), None):
             log.warning(
-                "%s: the tier '%s' is left out, as an annotation of the tier '%s'.",
+                "%s: the tier '%s' is left out, as an annotation of the tier '%s'. "
+                "If they are two people, name them speaker1 and speaker2.",
                 path,
                 tier.name,
                 described.name,
@@ -97,6 +100,11 @@ def speech_of(path: Path, all_tiers: Sequence[SpeechTier]) -> tuple[Segment, ...
             continue
         if tier.intervals and not tier.is_dependent:
             kept.append(tier)
+    for tier in filled:
+        if tier.kind == "annotation" and not tier.is_dependent and not _is_during(tier, kept):
+            log.warning(
+                "%s: the tier '%s' is left out, since its name says that it is not speech.", path, tier.name
+            )
     turns = SpeakerTurns(
         SpeakerTurn(one.start, one.end, one.text)
         for tier in naming
@@ -109,7 +117,9 @@ def speech_of(path: Path, all_tiers: Sequence[SpeechTier]) -> tuple[Segment, ...
 
 def _spoken(tier: SpeechTier) -> SpeechTier:
     texts = (
-        (one, without_conventions(one.text)) for one in tier.intervals if one.text.strip() not in _SILENCES
+        (one, without_conventions(one.text))
+        for one in tier.intervals
+        if one.text.strip().lower() not in _SILENCES
     )
     return replace(tier, intervals=[replace(one, text=text) for one, text in texts if _WORD.search(text)])
 
@@ -120,18 +130,20 @@ def _words(interval: Segment) -> list[str]:
 
 def _names_speakers(tier: SpeechTier, tiers: Iterable[SpeechTier]) -> bool:
     """A tier called `speaker` holds either names, or what the only speaker said."""
-    others = [other for other in tiers if other.kind != "speakers"]
+    are_names = all(len(one.text.split()) <= _MAX_NAME_WORDS for one in tier.intervals)
     return (
-        tier.kind == "speakers"
-        and all(len(one.text.split()) <= _MIN_EVIDENCE for one in tier.intervals)
-        and sum(any(other.during(one) for other in others) for one in tier.intervals)
-        >= _MOST * len(tier.intervals)
+        tier.kind == "speakers" and are_names and _is_during(tier, [t for t in tiers if t.kind != "speakers"])
     )
+
+
+def _is_during(tier: SpeechTier, others: Sequence[SpeechTier]) -> bool:
+    during = sum(any(other.during(one) for other in others) for one in tier.intervals)
+    return during >= _MOST * len(tier.intervals)
 
 
 def _is_of_phones(tier: SpeechTier) -> bool:
     letters = sum(len(interval.text) for interval in tier.intervals)
-    return tier.kind == "unknown" and letters <= _MAX_PHONE_LETTERS * len(tier.intervals)
+    return letters <= _MAX_PHONE_LETTERS * len(tier.intervals)
 
 
 def _are_two_people(tier: SpeechTier, other: SpeechTier) -> bool:
@@ -150,8 +162,8 @@ def _repeats(tier: SpeechTier, other: SpeechTier) -> bool:
         return False
     shared = 0
     for interval in tier.intervals:
-        theirs = {word for one in other.during(interval) for word in _words(one)}
-        shared += sum(word in theirs for word in _words(interval))
+        theirs = Counter(word for one in other.during(interval) for word in _words(one))
+        shared += (Counter(_words(interval)) & theirs).total()
     return shared >= _MOST * smaller
 
 
@@ -173,7 +185,7 @@ def _lend(tier: SpeechTier, repeated: Sequence[SpeechTier]) -> SpeechTier:
             own.intersection(_words(one)) for other in repeated for one in other.during(interval)
         ):
             rest.append(interval)
-    for (number, index), words in lent.items() if tier.is_of_words or tier.is_dependent else ():
+    for (number, index), words in lent.items() if tier.is_of_words else ():
         repeated[number].lent.setdefault(index, words)
     return replace(tier, intervals=rest)
 

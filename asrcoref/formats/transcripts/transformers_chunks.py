@@ -52,6 +52,9 @@ def _read(objects: JsonObjects) -> Transcript:
     for index, (segment, following) in enumerate(pairwise(segments)):
         if segment.end is None and segment.start is not None:
             segments[index] = replace(segment, end=following.start)
+    if are_words and segments[-1].end is None:
+        # A word needs both times to keep either.
+        segments[-1] = replace(segments[-1], end=segments[-1].start)
     languages = Counter(chunk.language for chunk in result.chunks if chunk.language)
     return Transcript(
         tuple(regrouped(segments) if are_words else segments or [Segment(result.text)]),

@@ -8,7 +8,9 @@ from pydantic import AliasChoices, AliasPath, Field
 
 from asrcoref.errors import InputError, StrPath
 from asrcoref.formats.files import write_whole
+from asrcoref.formats.transcripts.cleaning.pieces import are_single_words, with_whole_words
 from asrcoref.formats.transcripts.json_shapes import JsonObjects, JsonPart, JsonShape, Number
+from asrcoref.formats.transcripts.words import segments_of
 from asrcoref.transcript import Segment, TimedWord, Transcript
 
 FORMAT_VERSION = 1
@@ -36,7 +38,9 @@ class _WhisperTimed(JsonPart):
 
 class WhisperWord(_WhisperTimed):
     text: str = Field(validation_alias=AliasChoices("word", "text"))
-    score: Number = Field(None, validation_alias=AliasChoices("score", "probability", "confidence", "p"))
+    score: Number = Field(
+        None, validation_alias=AliasChoices("score", "probability", "confidence", "conf", "p")
+    )
 
     def timed(self) -> TimedWord:
         return TimedWord(self.text.strip(), *self.times, self.score, self.known_speaker)
@@ -70,13 +74,16 @@ def _is_file(value: dict[str, Any]) -> bool:
 
 
 def _is_segment(value: dict[str, Any]) -> bool:
-    """faster-whisper has no writer, so its users save the bare segments."""
+    """faster-whisper has no writer, so its users save the bare segments, or the bare words."""
     start, end = value.get("start"), value.get("end")
     are_times = isinstance(start, int | float) and isinstance(end, int | float)
-    return "text" in value and are_times and value["end"] <= value["start"] + _MAX_SEGMENT_SECONDS
+    has_text = "text" in value or "word" in value
+    return has_text and are_times and value["end"] <= value["start"] + _MAX_SEGMENT_SECONDS
 
 
 def _read(objects: JsonObjects) -> Transcript:
+    if all("word" in value for value in objects.values):
+        return Transcript(tuple(segments_of([part.timed() for part in objects.each(WhisperWord)])))
     if not any(map(_is_file, objects.values)):
         return Transcript(tuple(part.segment() for part in objects.each(WhisperSegment)))
     content = objects.only(_WhisperFile)
@@ -84,7 +91,11 @@ def _read(objects: JsonObjects) -> Transcript:
     if (version := str(provenance.pop("format_version", FORMAT_VERSION))) != str(FORMAT_VERSION):
         message = f"its format is version {version}, from a later asrcoref. Upgrade asrcoref."
         raise InputError(objects.path, message)
-    return Transcript(tuple(part.segment() for part in content.segments), "", content.language, provenance)
+    segments = [part.segment() for part in content.segments]
+    if "transcription" in objects.values[0] and not are_single_words(segments):
+        # whisper.cpp never strips a segment, so one with no space before it does go on from the last.
+        segments = with_whole_words([segment for segment in segments if segment.text.strip()], share=0)
+    return Transcript(tuple(segments), "", content.language, provenance)
 
 
 def write_json_transcript(transcript: Transcript, path: StrPath) -> None:

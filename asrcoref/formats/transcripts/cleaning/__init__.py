@@ -13,6 +13,7 @@ _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl",
 # They set the direction of writing, or forbid a line break. The joiners are spelling, and stay.
 _INVISIBLE = [0xAD, 0x61C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2060, 0x2070)]
 _PLAIN = str.maketrans(_LIGATURES | dict.fromkeys("‐‑﹣", "-") | dict.fromkeys(map(chr, _INVISIBLE), ""))
+COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _ODD_APOSTROPHE = re.compile(r"(?<=[^\W\d])[‘`´′](?=[^\W\d])")
 
 Timed = TypeVar("Timed", Segment, TimedWord, Token)
@@ -30,10 +31,14 @@ def cleaned(transcript: Transcript) -> Transcript:
 
 
 def _with_plain_characters(segment: Segment) -> Segment:
-    if (text := _ODD_APOSTROPHE.sub("'", segment.text.translate(_PLAIN))) == segment.text:
+    if (text := _plain(segment.text)) == segment.text:
         return segment
-    words = tuple(replace(word, text=word.text.translate(_PLAIN)) for word in segment.words)
+    words = tuple(replace(word, text=_plain(word.text)) for word in segment.words)
     return replace(segment, text=text, words=words)
+
+
+def _plain(text: str) -> str:
+    return _ODD_APOSTROPHE.sub("'", COLOURS.sub("", text).translate(_PLAIN))
 
 
 def _with_sound_times(segment: Segment) -> Segment:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import regex
 
+from asrcoref.formats.transcripts.cleaning.tags import names_a_sound
 from asrcoref.formats.transcripts.words import shared_out
 from asrcoref.transcript import Segment
 
@@ -23,7 +24,7 @@ _LABELS = rf"""
 _CHEVRONS = r"| (?<![^\s.?!])>{2,3}\s*(?:(?P<name>\p{Lu}[\p{Lu}\d\ .'-]{1,40}):\s+)?"
 _MARK = regex.compile(_LABELS + _CHEVRONS, regex.VERBOSE)
 _MARK_AMONG_QUOTES = regex.compile(_LABELS, regex.VERBOSE)
-_BARE_NAME = regex.compile(rf"\s*({_NAME})\s?:(?!\S)\s*")
+_BARE_NAME = regex.compile(rf"\s*(?|({_NAME})\s?:(?!\S)\s*|\[({_NAME})\]\s+(?=\w))")
 _MIN_TURNS = 3
 
 
@@ -81,7 +82,8 @@ def _turns(segment: Segment, mark: regex.Pattern[str]) -> Iterator[Segment]:
 
 def _without_bare_names(turns: list[Segment]) -> list[Segment]:
     """`Anne :` is a label only in a file that is laid out so, since speech has `Attention :` too."""
-    matches = [None if t.speaker or t.words or ":" not in t.text else _BARE_NAME.match(t.text) for t in turns]
+    matches = [None if turn.speaker or turn.words else _BARE_NAME.match(turn.text) for turn in turns]
+    matches = [None if match and "[" in match[0] and names_a_sound(match[1]) else match for match in matches]
     counts = Counter(match[1] for match in matches if match)
     is_usual = counts.total() >= max(2, sum(bool(turn.text.strip()) for turn in turns) / 2)
     takes_turns = sum(count >= _MIN_TURNS for count in counts.values()) >= 2 and any(matches[:_MIN_TURNS])

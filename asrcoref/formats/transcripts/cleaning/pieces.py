@@ -56,9 +56,12 @@ def regrouped(pieces: Sequence[Segment]) -> list[Segment]:
     ]
 
 
-def with_whole_words(segments: Sequence[Segment]) -> list[Segment]:
-    """Move the rest of a word that was cut to the segment in which it starts."""
-    is_spaced = _spaces_start_words(segments, share=1 / 2)
+def with_whole_words(segments: Sequence[Segment], share: float = 1 / 2) -> list[Segment]:
+    """Move the rest of a word that was cut to the segment in which it starts.
+
+    More than `share` of the segments must start with a space, for the lack of one to mean anything.
+    """
+    is_spaced = _spaces_start_words(segments, share)
     whole: list[Segment] = []
     for segment in segments:
         if not (whole and ((is_spaced and _goes_on(whole[-1], segment)) or _is_elision(whole[-1], segment))):
@@ -79,7 +82,7 @@ def with_whole_words(segments: Sequence[Segment]) -> list[Segment]:
 def _spaces_start_words(segments: Sequence[Segment], share: float) -> bool:
     """Whisper's tokens hold the space before a word, so a piece without one goes on from the last."""
     spaced = [segment.text[:1] == " " and segment.text[1:2] != " " for segment in segments]
-    return bool(spaced) and spaced[0] and sum(spaced) >= share * len(spaced)
+    return bool(spaced) and spaced[0] and sum(spaced) > share * len(spaced)
 
 
 def _is_unspaced(before: Segment, segment: Segment) -> bool:

@@ -1,6 +1,7 @@
 """What stands in the text and was not said: tags for sounds, and runs of punctuation."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -37,6 +38,8 @@ _PHRASE = re.compile(
     r"(?i)\s*(?:l['’]|d['’]|(?:les?|la|une?|des?|du|ce|cette|ces|mon|ma|mes|son|sa|ses|et|ou|mais|pas|sans|avec"
     r"|pour|dans|sur|comme|surtout|the|an?|my|his|her|this|that|and|or|but|not|with|without|for|like)\s)"
 )
+_SENTENCE = re.compile(r"(?i)\b(?:ils?|elles?|on|he|she|they)\b|\w\.$")
+_BRACKETS = "[](){}<>* "
 _MAX_TAG_WORDS = 6
 # Brackets that touch a letter mark the unspoken part of a word: `e(lle)`.
 _BRACKETED = re.compile(
@@ -71,7 +74,7 @@ def without_tags(segments: Sequence[Segment]) -> list[Segment]:
 def without_conventions(text: str) -> str:
     """For what people transcribed. Their square and angle brackets mostly hold speech that overlaps."""
     spoken = _MARKS.sub(" ", _CODE.sub(" ", _PRONOUNCED.sub(r"\1", text)))
-    spoken = _BRACKETED.sub(lambda match: " " if _names_a_sound(match[0]) else match[0], spoken)
+    spoken = _BRACKETED.sub(lambda match: " " if names_a_sound(match[0]) else match[0], spoken)
     return " ".join(re.sub(r"[\[\]]|<(?!<)(?<!<<)|>(?!>)(?<!>>)", "", spoken).split())
 
 
@@ -79,11 +82,11 @@ def _without(segment: Segment, pattern: re.Pattern[str], left: Callable[[re.Matc
     """`left` says what stays of a match."""
     if not (cuts := [match.span() for match in pattern.finditer(segment.text) if left(match) != match[0]]):
         return segment
-    places, ends = places_in(segment.text, segment.words), {high for _, high in cuts}
+    edges, ends = [edge for cut in cuts for edge in cut], {high for _, high in cuts}
     words = tuple(
         word
-        for word, place in zip(segment.words, places, strict=True)
-        if any(map(str.isalnum, word.text)) and not any(low <= place < high for low, high in cuts)
+        for word, place in zip(segment.words, places_in(segment.text, segment.words), strict=True)
+        if any(map(str.isalnum, word.text)) and bisect_right(edges, place) % 2 == 0
     )
     text, start = "", 0
     for match in [*pattern.finditer(segment.text), None]:
@@ -105,21 +108,22 @@ def _joined(before: str, after: str) -> str:
 
 def _tag_left(match: re.Match[str]) -> str:
     text = match[0]
-    if text[0] not in "[(*{<" or text.startswith("<|") or _names_a_sound(text):
+    if text[0] not in "[(*{<" or text.startswith("<|") or names_a_sound(text):
         return ""
-    words = len(text.replace("_", " ").split())
-    if words > _MAX_TAG_WORDS or _SPEECH.search(text):
+    inner = text.strip(_BRACKETS)
+    words = inner.replace("_", " ").split()
+    # People speak in parentheses, so only a known sound is a tag there.
+    if text[0] == "(" or _SPEECH.search(inner) or _PHRASE.match(inner) or _SENTENCE.search(inner):
         return text
-    # People speak in parentheses and stress words with stars, but the other brackets are for tags.
-    is_alone = not any(map(str.isalnum, _BRACKETED.sub("", match.string[:200])))
-    is_tag = {"(": False, "*": is_alone, "<": words == 1}.get(
-        text[0], is_alone or not _PHRASE.match(text[1:])
-    )
+    if not any(map(str.isalnum, _BRACKETED.sub("", match.string[:200]))):
+        return "" if len(words) <= (_MAX_TAG_WORDS if text[0] == "[" else 2) else text
+    # Within speech, stars stress a word, and a bracketed name was said.
+    is_tag = text[0] != "*" and len(words) <= (1 if text[0] == "<" else 3) and not inner.istitle()
     return "" if is_tag else text
 
 
-def _names_a_sound(bracketed: str) -> bool:
-    text = bracketed.strip("[](){}<>* ").replace("_", " ")
+def names_a_sound(bracketed: str) -> bool:
+    text = bracketed.strip(_BRACKETS).replace("_", " ")
     is_short = len(text.split()) <= _MAX_TAG_WORDS
     return is_short and bool(_SOUND.search(text)) and not _SPEECH.search(text) and not _PHRASE.match(text)
 
