@@ -51,6 +51,7 @@ _MODULES = {
     "resolvers.gtm.training": ["train_gtm"],
     "resolvers.gtm.resolver": ["GtmResolver"],
     "resolvers.gtm.scores": ["GtmScores", "compare_gtm", "score_gtm"],
+    "stages.convert": ["ConversionSummary", "convert"],
     "stages.split": ["split_corpus"],
     "stages.release": ["make_release"],
     "experiment.run": ["run_experiment"],
@@ -66,6 +67,7 @@ __all__ = [
     "Change",
     "Choice",
     "Comparison",
+    "ConversionSummary",
     "CorpusFormat",
     "CorrectionSummary",
     "Difference",
@@ -108,6 +110,7 @@ __all__ = [
     "apply_corrections",
     "compare",
     "compare_gtm",
+    "convert",
     "derive_corrections",
     "diff_releases",
     "error_table",
@@ -176,6 +179,7 @@ if TYPE_CHECKING:
     from asrcoref.resolvers.resolver import Resolver
     from asrcoref.resolvers.training import train
     from asrcoref.stages.align import align
+    from asrcoref.stages.convert import ConversionSummary, convert
     from asrcoref.stages.correct import CorrectionSummary, apply_corrections
     from asrcoref.stages.derive import derive_corrections
     from asrcoref.stages.extract import extract_gtm

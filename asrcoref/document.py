@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 STANDARD_FIELDS: tuple[str, ...] = ("eid", "etype", "head", "other")
+LANGUAGE_KEY = "meta::language"
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,6 +187,10 @@ class Document:
     def text(self) -> str:
         """The text of its sentences, one on each line."""
         return "\n".join(sentence.text for sentence in self.sentences)
+
+    def get(self, key: str) -> str | None:
+        """The value of the comment `# key = value` on its first sentence."""
+        return self.sentences[0].get(key) if self.sentences else None
 
     def mentions(self) -> Iterator[tuple[Sentence, Mention]]:
         """Each mention with its sentence, in the order of the text."""

@@ -163,7 +163,7 @@ def test_unmatched_sentences_are_listed(cli, corpus):
     [
         (("absent.conllu", "asr", "-o", "out.conllu"), "absent.conllu: cannot be read"),
         (("human.conllu", "absent", "-o", "out.conllu"), "absent: no such file"),
-        (("asr/rec1.txt", "asr", "-o", "out.conllu"), "rec1.txt:1: malformed-line"),
+        (("asr/rec1.txt", "asr", "-o", "out.conllu"), "rec1.txt: it holds no annotation"),
         (("human.conllu", "asr", "-o", "human.conllu"), "would be overwritten"),
         (("human.conllu", "asr", "-o", "asr/rec1.txt"), "would be overwritten"),
         (("human.conllu", "asr", "-o", "asr"), "is a folder"),

@@ -266,7 +266,7 @@ def test_sources_that_reuse_ids_and_have_zeros_make_one_valid_file(cli, data, of
         ('name = "Test"', 'name = "../x"', "release.name"),
         ('name = "Test"', "", "release.name: it is missing"),
         ('"texts"', '"nowhere"', "source.transcripts: nowhere does not exist"),
-        ('"human.conllu"', '"texts"', "source.human: texts is a folder"),
+        ('"human.conllu"', '"texts"', "source.human: texts: no corpus in this folder"),
         ('human = "human.conllu"', "", "source.human is missing"),
         ("[source]", "[source]\naudio = 'texts'", "source: it has both audio and transcripts"),
         ("[split]", "[split]\nhuman = ['test']", "split.human: there is no split 'test'"),

@@ -53,6 +53,7 @@ COMMANDS = CommandGroup(
             "prune": recipes.prune,
         },
         "Run one stage": {
+            "convert": corpus.convert,
             "transcribe": transcribing.transcribe,
             "align": projecting.align,
             "project-annotations": projecting.project_annotations,
@@ -83,7 +84,12 @@ COMMANDS = CommandGroup(
             "experiment": recipes.experiment,
             "gtm": _GTM,
         },
-        "Evaluate": {"score": scoring.score, "compare": explaining.compare, "errors": explaining.errors},
+        "Evaluate": {
+            "score": scoring.score,
+            "compare": explaining.compare,
+            "errors": explaining.errors,
+            "compare-asr": explaining.compare_asr,
+        },
     },
 )
 

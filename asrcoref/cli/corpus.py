@@ -1,4 +1,4 @@
-"""`split` and `stats`."""
+"""`convert`, `split` and `stats`."""
 
 import math
 import re
@@ -10,6 +10,39 @@ import typer
 from asrcoref.cli.common import AsJson, InputCorpus, fail_if, given, setting
 from asrcoref.display.terminal import count, say
 from asrcoref.errors import AsrcorefError
+
+
+def convert(
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="INPUT...", help="Corpus files, or folders of them.")
+    ],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", help="Its suffix names the format: .conllu, .conll, .jsonlines, .jsonl or .eaf."
+        ),
+    ],
+    source_format: Annotated[
+        str | None,
+        typer.Option("--from", metavar="FORMAT", help="corefud, conll2012, jsonlines, ua or ancor."),
+    ] = None,
+    target_format: Annotated[
+        str | None,
+        typer.Option("--to", metavar="FORMAT", help="corefud, conll2012, jsonlines, datasets or eaf."),
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(help="A code such as fr, to be stated in the output.")
+    ] = None,
+) -> None:
+    """Write a corpus in another format, and count what that format cannot hold."""
+    from asrcoref.stages import convert as stage
+
+    summary = stage.convert(
+        inputs, output, source_format=source_format, target_format=target_format, language=language
+    )
+    documents, mentions = summary.statistics.documents, summary.statistics.mentions
+    read = f"{count(documents, 'document')} with {count(mentions, 'mention')}"
+    say(f"{output}: {read}, converted to {summary.format}.")
 
 
 def split(

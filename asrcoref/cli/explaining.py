@@ -1,4 +1,4 @@
-"""`compare` and `errors`."""
+"""`compare`, `compare-asr` and `errors`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -7,11 +7,16 @@ from typing import Annotated
 import typer
 
 from asrcoref.cli import scoring_options as options
-from asrcoref.cli.common import AsJson, LanguageCode, MinMatch, given
+from asrcoref.cli.common import AsJson, LanguageCode, Manifest, MinMatch, fail_if, given
+from asrcoref.display.progress import name_bar
 from asrcoref.display.terminal import count, say
-from asrcoref.errors import AsrcorefError
+from asrcoref.errors import AsrcorefError, InputError, require_extra
 
 DEFAULT_CASES = 2
+
+Samples = Annotated[int, typer.Option(min=1, max=10**7, help="Resamples of the documents.")]
+Seed = Annotated[int, typer.Option(min=0)]
+Confidence = Annotated[float, typer.Option(min=0, max=1, help="Of the intervals and tests.")]
 
 
 def compare(
@@ -23,9 +28,9 @@ def compare(
     keep_singletons: options.KeepSingletons = False,
     zero_match: options.ZeroMatch = "dependent",
     metric: Annotated[str, typer.Option("--metric", "-m", help="The metric whose F1 is tested.")] = "conll",
-    samples: Annotated[int, typer.Option(min=1, max=10**7, help="Resamples of the documents.")] = 10_000,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
-    confidence: Annotated[float, typer.Option(min=0, max=1, help="Of the intervals and tests.")] = 0.95,
+    samples: Samples = 10_000,
+    seed: Seed = 0,
+    confidence: Confidence = 0.95,
     against_first: Annotated[
         bool, typer.Option("--against-first", help="Test only the pairs with the first response.")
     ] = False,
@@ -55,6 +60,51 @@ def compare(
         systems, metric=metric, samples=samples, seed=seed, confidence=confidence, against_first=against_first
     )
     print_comparison(result, systems, "json" if as_json else output_format)
+
+
+def compare_asr(
+    human: Annotated[Path, typer.Argument(help="The annotated human transcripts.")],
+    transcripts: Annotated[
+        list[Path], typer.Argument(help="A transcript or a folder of them, for each recogniser.")
+    ],
+    names: Annotated[
+        list[str] | None, typer.Option("--name", help="Once for each of TRANSCRIPTS, in their order.")
+    ] = None,
+    manifest: Manifest = None,
+    language: LanguageCode = "fr",
+    min_match: MinMatch = None,
+    plot: Annotated[Path | None, typer.Option(help="An SVG file to draw the measures in.")] = None,
+    samples: Samples = 10_000,
+    seed: Seed = 0,
+    confidence: Confidence = 0.95,
+    as_json: AsJson = False,
+    output_format: options.Format = "text",
+) -> None:
+    """Rank recognisers by their word errors, and by how much of the annotation their text keeps."""
+    from asrcoref.display.recognisers import plot_ranking, print_ranking
+    from asrcoref.stages import compare_asr as stage
+    from asrcoref.stages.align import AlignSettings
+
+    if plot:
+        if plot.suffix.lower() != ".svg":
+            raise InputError(plot, "a plot is written as SVG. End its name in .svg.")
+        require_extra("plot", "A plot")
+    with name_bar("Projecting") as show:
+        result = stage.compare_asr(
+            human,
+            options.system_names(transcripts, names),
+            AlignSettings.given(min_match=min_match),
+            manifest=manifest,
+            language=language,
+            samples=samples,
+            seed=seed,
+            confidence=confidence,
+            on_document=show,
+        )
+    print_ranking(result, "json" if as_json else output_format)
+    if plot:
+        plot_ranking(result, plot)
+    fail_if(result.failures)
 
 
 def errors(

@@ -21,6 +21,9 @@ def release(
     ledger: Annotated[Path | None, typer.Option(help="The projection's ledger.")] = None,
     human: Annotated[list[Path] | None, typer.Option(help="The human transcripts, for the WER.")] = None,
     gold: Annotated[list[str] | None, typer.Option(help="A split that was checked elsewhere.")] = None,
+    formats: Annotated[
+        list[str] | None, typer.Option("--format", help="Also write conll2012, jsonlines, datasets or eaf.")
+    ] = None,
     language: LanguageCode = "fr",
 ) -> None:
     """Write a versioned release of split files.
@@ -42,7 +45,7 @@ def release(
             description=description,
             ledger=ledger,
             language=language,
-            **given(output=output, human=human, gold=gold),
+            **given(output=output, human=human, gold=gold, formats=formats),
         )
     except ReleaseError as error:
         say(f"error: {error}")

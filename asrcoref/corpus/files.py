@@ -32,7 +32,7 @@ def as_file(corpus: Corpus, *outputs: StrPath | None, as_it_is: bool = False) ->
     parts = corpus_parts(corpus)
     first = list(islice(parts, 2))
     alone = first[0] if len(first) == 1 and not isinstance(first[0], Document) else None
-    if alone is not None and corpus_format(alone) is corefud.FORMAT:
+    if alone is not None and corpus_format(alone, must_be_one=not as_it_is) is corefud.FORMAT:
         refuse_overwriting(outputs, [alone])
         yield Path(alone)
         return

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from asrcoref.document import Document, Sentence
+from asrcoref.document import LANGUAGE_KEY, Document, Sentence
 
 STATUS_KEY = "meta::annotation"
 GOLD, SILVER = "gold", "silver"
@@ -37,3 +37,8 @@ def noted_word_errors(document: Document) -> list[tuple[int, int]]:
     note = document.sentences[0].get(WORD_ERRORS_KEY) if document.sentences else None
     match = re.fullmatch(r"(\d{1,9})/(\d{1,9}) (\d{1,9})/(\d{1,9})", note or "")
     return [(int(match[1]), int(match[2])), (int(match[3]), int(match[4]))] if match else []
+
+
+def with_language(document: Document, code: str) -> Document:
+    first = (sentence.with_comment(LANGUAGE_KEY, code) for sentence in document.sentences[:1])
+    return replace(document, sentences=(*first, *document.sentences[1:]))

@@ -45,8 +45,8 @@ def alignment_frame(alignment: Alignment) -> DataFrame:
 
 
 def ledger_frame(ledger: Iterable[LedgerRow]) -> DataFrame:
-    frame = _frame(COLUMNS, map(attrgetter(*COLUMNS), ledger))
-    return frame.assign(fate=[fate.value for fate in frame["fate"]])
+    cells = attrgetter(*("fate.value" if column == "fate" else column for column in COLUMNS))
+    return _frame(COLUMNS, map(cells, ledger))
 
 
 def score_frame(scores: Scores) -> DataFrame:

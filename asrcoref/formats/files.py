@@ -14,6 +14,7 @@ from asrcoref.errors import ArgumentError, InputError, StrPath
 
 MAX_LINE_CHARACTERS = 20_000_000
 _MAX_NAME_CHARACTERS = 255
+_HEAD_CHARACTERS = 1 << 16
 
 
 def as_path(path: object) -> Path:
@@ -46,6 +47,14 @@ def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
         raise InputError(path, message, line_number) from None
     except OSError as error:
         raise InputError(path, f"cannot be read ({error.strerror}). Check the path.") from None
+
+
+def first_lines(path: Path) -> list[str]:
+    """Those at the start of a file that are not blank, to tell its format by. A pipe shows none."""
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return []
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return [line.strip() for line in file.read(_HEAD_CHARACTERS).split("\n") if line.strip()]
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """The formats that asrcoref knows, and how a file is matched with one."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar, cast
@@ -30,13 +30,14 @@ class TranscriptFormat:
 class CorpusFormat:
     """A kind of annotated file. `read` gives its documents, and `write` saves documents. It may lack one.
 
+    `write` may return what the format could not hold, as a count for each description.
     Where several formats share a suffix, `recognises` looks into a file and says whether it is of this one.
     """
 
     name: str
     suffixes: Sequence[str]
     read: Callable[[Path], Iterable[Document]] | None = None
-    write: Callable[[Iterable[Document], Path], None] | None = None
+    write: Callable[[Iterable[Document], Path], Mapping[str, int] | None] | None = None
     recognises: Callable[[Path], bool] | None = None
     version: str = "1"
     """Raise it when `read` changes, so that a recipe reads the files again."""

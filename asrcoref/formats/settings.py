@@ -73,10 +73,9 @@ Folder = Annotated[AnyPath, AfterValidator(_folder)]
 """It need not exist yet."""
 ExistingPath = Annotated[AnyPath, AfterValidator(_existing)]
 File = Annotated[ExistingPath, AfterValidator(_file)]
-Files = Annotated[
-    tuple[File, ...], Strict(False), BeforeValidator(lambda v: v if isinstance(v, list) else [v])
-]
-"""One path, or a list of them."""
+_ONE_OR_A_LIST = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+Files = Annotated[tuple[File, ...], Strict(False), _ONE_OR_A_LIST]
+ExistingPaths = Annotated[tuple[ExistingPath, ...], Strict(False), _ONE_OR_A_LIST]
 ModelName = Annotated[str, AfterValidator(_model)]
 Device = Literal["auto", "cpu", "cuda"]
 

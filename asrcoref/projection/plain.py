@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from asrcoref.alignment.aligner import Alignment
 from asrcoref.document import Document
+from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.languages import get_language
 from asrcoref.languages.tokeniser import tokenise
 from asrcoref.projection.draft import Draft
@@ -13,7 +14,7 @@ from asrcoref.transcript import Transcript
 
 def plain_document(transcript: Transcript, language: str) -> Document:
     name, profile = one_line(transcript.name) or "document", get_language(language)
-    if not (text := tokenise(transcript, profile)).tokens:
+    if not (text := tokenise(cleaned(transcript), profile)).tokens:
         return Document(name, ())
     draft = Draft(Document(name, ()), Alignment((), (), (), 0.0, text), profile)
     first, *rest = (build_sentence(draft, span, name, n) for n, span in enumerate(sentence_spans(draft), 1))

@@ -37,7 +37,11 @@ def release_build(build: Build, recipe: Recipe, settings: ReleaseSettings, work:
         )
     record = _record(build, recipe, about, splits)
     key = key_of(
-        [record.model_dump(), [file.digest for files in (*texts.values(), ledgers) for file in files]]
+        [
+            record.model_dump(),
+            settings.formats,
+            [file.digest for files in (*texts.values(), ledgers) for file in files],
+        ]
     )
 
     def state() -> list[Any]:
@@ -49,7 +53,14 @@ def release_build(build: Build, recipe: Recipe, settings: ReleaseSettings, work:
             for items in splits.values():
                 _check_ids(items)
             files = {split: [text.path for text in own] for split, own in texts.items()}
-            write_release(settings.folder, record, files, [ledger.path for ledger in ledgers], may_exist=True)
+            write_release(
+                settings.folder,
+                record,
+                files,
+                [ledger.path for ledger in ledgers],
+                formats=settings.formats,
+                may_exist=True,
+            )
             work.store.remember(["release", target.name], state())
     return target
 

@@ -1,12 +1,14 @@
 """A recipe: the TOML file that says how a corpus is built. Each stage's module has its own section."""
 
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, create_model, model_validator
 
 from asrcoref.engine.cluster import Slurm
-from asrcoref.errors import StrPath
-from asrcoref.formats.settings import AnyPath, ExistingPath, File, Files, Section, read_settings
+from asrcoref.errors import InputError, StrPath
+from asrcoref.formats.corpora import corpus_files
+from asrcoref.formats.settings import AnyPath, ExistingPath, ExistingPaths, File, Section, read_settings
 from asrcoref.languages import language_code
 from asrcoref.recipe.registry import document_stages
 from asrcoref.release.record import LANGUAGE_CODE, SplitName
@@ -20,8 +22,15 @@ from asrcoref.stages.transcribe import TranscribeSettings
 LanguageCode = Annotated[str, AfterValidator(language_code), Field(pattern=LANGUAGE_CODE)]
 
 
+def _with_folders_opened(paths: tuple[Path, ...]) -> tuple[Path, ...]:
+    try:
+        return tuple(file for path in paths for file in (corpus_files(path) if path.is_dir() else [path]))
+    except InputError as error:
+        raise ValueError(str(error).removesuffix(".")) from None
+
+
 class Sources(Section):
-    human: Files = ()
+    human: Annotated[ExistingPaths, AfterValidator(_with_folders_opened)] = ()
     audio: ExistingPath | None = None
     transcripts: ExistingPath | None = None
     manifest: File | None = None
@@ -78,9 +87,9 @@ class Recipe(Section):
                 "predict is for recordings with no annotation. Remove human, manifest and [split]"
             )
         if (self.source.audio or self.source.transcripts) and not (self.source.human or self.predict):
-            raise ValueError("source.human is missing. Name the annotated CorefUD file")
+            raise ValueError("source.human is missing. Name the annotated corpus")
         if self.split.human and not self.source.human:
-            raise ValueError("split.human needs source.human. Name the annotated CorefUD file")
+            raise ValueError("split.human needs source.human. Name the annotated corpus")
         return self
 
 

@@ -3,12 +3,21 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from asrcoref.corpus.statistics import TABLE_ROWS, Statistics
 from asrcoref.formats.markup import markdown_escaped as escape
 from asrcoref.formats.markup import plain_table
 from asrcoref.projection.ledger import Fate
-from asrcoref.release.record import CHECKSUMS, LEDGER, PREDICTED, RECORD, DocumentRecord, ReleaseRecord
+from asrcoref.release.record import (
+    CHECKSUMS,
+    FORMATS,
+    LEDGER,
+    PREDICTED,
+    RECORD,
+    DocumentRecord,
+    ReleaseRecord,
+)
 
 _BySplit = dict[str, list[DocumentRecord]]
 
@@ -21,11 +30,16 @@ def data_card(record: ReleaseRecord) -> str:
         *_splits(record, splits),
         *_statistics(splits),
         *_projection(record, splits),
+        *_formats(record),
         "## Licence",
         about.licence or "None is stated. The licences of the source corpus and of the audio apply.",
         *(["## Citation", _verbatim(about.citation)] if about.citation else []),
         "## Provenance",
-        _verbatim(json.dumps(record.provenance, indent=2, ensure_ascii=False)),
+        _verbatim(
+            json.dumps(
+                {k: v for k, v in record.provenance.items() if k != FORMATS}, indent=2, ensure_ascii=False
+            )
+        ),
         f"`{RECORD}` lists each document with the digests of its inputs. Check the files with "
         f"`asrcoref verify .`, or with `sha256sum -c {CHECKSUMS}`.",
     ]
@@ -48,6 +62,21 @@ def _splits(record: ReleaseRecord, splits: _BySplit) -> Iterator[str]:
     if shared := record.shared_recordings():
         names = ", ".join(f"{recording} ({', '.join(own)})" for recording, own in shared.items())
         yield f"These recordings have documents in more than one split: {escape(names)}."
+
+
+def _formats(record: ReleaseRecord) -> Iterator[str]:
+    if exported := record.provenance.get(FORMATS):
+        yield "## Other formats"
+        yield "The CorefUD files are the corpus. These hold as much of it as their formats can."
+        rows = [
+            [
+                name,
+                f"*{Path(own['files'][0]).suffix}",
+                "; ".join(f"{what}: {n:,}" for what, n in own["not_held"].items()) or "none",
+            ]
+            for name, own in exported.items()
+        ]
+        yield plain_table([["Format", "Files", "Differences"], *rows], "markdown", 3)
 
 
 def _status(documents: Sequence[DocumentRecord]) -> str:

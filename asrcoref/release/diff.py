@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from asrcoref.corpus.files import as_file
-from asrcoref.formats.corpora import CORPUS_FORMATS, Corpus
+from asrcoref.formats.corpora import Corpus, is_corpus
 from asrcoref.formats.corpora.corefud.index import Slice, index_corefud
 from asrcoref.formats.corpora.corefud.reader import survey
 from asrcoref.release.changes import Change, compare_documents
@@ -43,7 +42,7 @@ def diff_releases(old: Corpus, new: Corpus) -> Iterator[Change]:
 
 
 def _open(given: Corpus, stack: ExitStack) -> _Version:
-    if not isinstance(given, str | PathLike) or CORPUS_FORMATS.of(Path(given)):
+    if not isinstance(given, str | PathLike) or is_corpus(given):
         settings, files = {}, {"": stack.enter_context(as_file(given))}
     else:
         folder = stack.enter_context(open_release(given))

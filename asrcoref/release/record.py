@@ -25,6 +25,8 @@ RECORD, CHECKSUMS, CARD, LICENCE, LEDGER = (
     "ledger.tsv",
 )
 LANGUAGE_CODE = "^[a-z]{2,3}$"
+FORMATS = "formats"
+"""In the provenance: the files of each further format, and what it could not hold."""
 PREDICTED = "predicted"
 """The split, and the origin, of documents that a resolver annotated."""
 HUMAN_SUFFIX = "-human"
@@ -132,6 +134,10 @@ class ReleaseRecord(BaseModel):
 
     def file_name(self, split: str) -> str:
         return f"{self.language}_{self.about.name.lower()}-corefud-{split}.conllu"
+
+    def file_stem(self, split: str) -> str:
+        """Of its files in other formats."""
+        return f"{self.language}_{self.about.name.lower()}-{split}"
 
     def documents_in_two_splits(self) -> list[str]:
         counts = Counter((d.id, d.origin == "human") for d in self.documents)

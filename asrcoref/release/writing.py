@@ -3,19 +3,26 @@
 import logging
 import shutil
 import zipfile
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
-from asrcoref.corpus.status import WORD_ERRORS_KEY
+from asrcoref.corpus.status import WORD_ERRORS_KEY, with_language
 from asrcoref.errors import InputError
+from asrcoref.formats.corpora import eaf, format_named
+from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.formats.files import concatenate, file_digest, write_whole
+from asrcoref.formats.registry import CorpusFormat
 from asrcoref.release.card import data_card
+from asrcoref.release.exports import export
 from asrcoref.release.reading import check_files, open_release
 from asrcoref.release.record import (
     CARD,
     CHECKSUMS,
+    FORMATS,
     LEDGER,
     LICENCE,
     RECORD,
@@ -34,6 +41,7 @@ def write_release(
     texts: Mapping[str, Sequence[Path]],
     ledgers: Sequence[Path],
     *,
+    formats: Sequence[str] = (),
     may_exist: bool = False,
 ) -> Path:
     """`texts` has the valid parts of each split. With `may_exist`, a version of the same corpus is done."""
@@ -51,7 +59,7 @@ def write_release(
         shutil.rmtree(draft, ignore_errors=True)
         try:
             dataset = draft / target.name / record.about.dataset(record.language)
-            _fill(dataset, record, texts, ledgers)
+            _fill(dataset, record, texts, ledgers, formats)
             for earlier in (path for path in (target, archive) if path.exists()):
                 _take_over(earlier, dataset, record)
             if not archive.exists():
@@ -88,9 +96,11 @@ def _take_over(earlier: Path, dataset: Path, record: ReleaseRecord) -> None:
         raise _taken(earlier) from None
 
 
-def _corpus_files(dataset: Path) -> dict[str, str]:
+def _corpus_files(dataset: Path) -> dict[str, str | None]:
+    """Of a further format only the names count, for its files follow from the CorefUD ones."""
     return {
-        name: own for name, own in _digests(dataset).items() if name == LEDGER or name.endswith(".conllu")
+        name: own if name == LEDGER or name.endswith(".conllu") else None
+        for name, own in _digests(dataset).items()
     }
 
 
@@ -99,11 +109,18 @@ def _taken(path: Path) -> ReleaseError:
 
 
 def _fill(
-    dataset: Path, record: ReleaseRecord, texts: Mapping[str, Sequence[Path]], ledgers: Sequence[Path]
+    dataset: Path,
+    record: ReleaseRecord,
+    texts: Mapping[str, Sequence[Path]],
+    ledgers: Sequence[Path],
+    formats: Sequence[str],
 ) -> None:
     dataset.mkdir(parents=True)
     for split, parts in texts.items():
         _join_texts(parts, dataset / record.file_name(split))
+    if formats:
+        exported = {name: _export(dataset, record, format_named(name, "write")) for name in formats}
+        record = record.model_copy(update={"provenance": record.provenance | {FORMATS: exported}})
     if ledgers:
         concatenate(ledgers, dataset / LEDGER, has_header=True)
     _write(dataset / RECORD, record.model_dump_json(indent=1))
@@ -111,6 +128,19 @@ def _fill(
     if record.about.licence:
         _write(dataset / LICENCE, record.about.licence)
     _write(dataset / CHECKSUMS, "\n".join(f"{digest}  {name}" for name, digest in _digests(dataset).items()))
+
+
+def _export(dataset: Path, record: ReleaseRecord, chosen: CorpusFormat) -> dict[str, Any]:
+    """Each split in a further format, beside its CorefUD file."""
+    files, losses = list[Path](), Counter[str]()
+    for split in record.splits():
+        source, stem = dataset / record.file_name(split), record.file_stem(split)
+        output = dataset if chosen is eaf.FORMAT else dataset / (stem + chosen.suffixes[0])
+        written, lost = export(
+            (with_language(own, record.language) for own in read_corefud(source)), output, chosen, f"{stem}-"
+        )
+        files, losses = files + written, losses + Counter(lost)
+    return {"files": [file.name for file in files], "not_held": dict(losses)}
 
 
 def _join_texts(parts: Sequence[Path], path: Path) -> None:

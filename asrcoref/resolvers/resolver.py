@@ -6,7 +6,7 @@ from pathlib import Path
 from asrcoref.corpus.status import with_status
 from asrcoref.document import Document
 from asrcoref.errors import StrPath, require_extra
-from asrcoref.formats.corpora import CORPUS_FORMATS, Corpus, as_document
+from asrcoref.formats.corpora import Corpus, as_document, is_corpus
 from asrcoref.formats.transcripts import read_transcript
 from asrcoref.projection.plain import plain_document
 from asrcoref.resolvers.examples import with_spans, without_mentions
@@ -36,7 +36,7 @@ class Resolver:
 
         from asrcoref.resolvers.loop import mixed_precision
 
-        if isinstance(text, str | PathLike) and not CORPUS_FORMATS.of(Path(text)):
+        if isinstance(text, str | PathLike) and not is_corpus(text):
             text = read_transcript(text)
         document = plain_document(text, self.language) if isinstance(text, Transcript) else as_document(text)
         with torch.inference_mode(), mixed_precision(self._device):

@@ -8,7 +8,7 @@ from asrcoref.corpus.strict import UniqueIds
 from asrcoref.document import Document, Sentence
 from asrcoref.errors import InputError, Problem, StrPath
 from asrcoref.formats.corpora import Corpus, write_corefud
-from asrcoref.formats.corpora.corefud.reader import scan
+from asrcoref.formats.corpora.corefud.reader import MALFORMED, scan
 from asrcoref.formats.files import refuse_overwriting
 from asrcoref.projection.ledger import dropped, read_ledger, write_ledger
 from asrcoref.validation.filtering import HEADER_FAULTS, filter_document
@@ -71,3 +71,11 @@ def _filtered(source: StrPath, summary: FilterSummary) -> Iterator[Document]:
         if kept is not result.document:
             summary.renamed_documents.append(document.id or "")
         yield kept
+    if (
+        not summary.sentences
+        and (faults := [p for own in summary.dropped for p in own.problems])
+        and all(p.code == MALFORMED for p in faults)
+    ):
+        raise InputError(
+            source, f"no sentence of it is CoNLL-U: {faults[0].message}. Check the file.", faults[0].line
+        )

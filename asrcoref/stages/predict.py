@@ -13,7 +13,7 @@ from asrcoref.engine.models import load_model
 from asrcoref.engine.store import Facts, Stored, key_of
 from asrcoref.engine.work import Work
 from asrcoref.errors import InputError, require_extra
-from asrcoref.formats.corpora import CORPUS_FORMATS, as_documents, write_corefud, write_corpus
+from asrcoref.formats.corpora import as_documents, is_corpus, write_corefud, write_corpus
 from asrcoref.formats.corpora.chains import write_chains
 from asrcoref.formats.corpora.corefud.reader import read_corefud, survey
 from asrcoref.formats.files import refuse_overwriting
@@ -141,13 +141,14 @@ def _has_empty_nodes(file: Path) -> bool:
 
 
 def _documents(file: Path, language: str, transcribe: Callable[[Path], Transcript]) -> Iterator[Document]:
-    if CORPUS_FORMATS.of(file):
+    if is_corpus(file):
         for document in as_documents(file, lambda path: read_corefud(path, nfc=True)):
             yield replace(document, sentences=tuple(map(_with_tree, document.sentences)))
+    elif file.suffix.lower() in AUDIO_SUFFIXES:
+        yield plain_document(transcribe(file), language)
     else:
-        yield plain_document(
-            transcribe(file) if file.suffix.lower() in AUDIO_SUFFIXES else read_transcript(file), language
-        )
+        for place in Catalogue(file, ()).places():
+            yield plain_document(read_transcript(file, recording=place.part), language)
 
 
 def _with_tree(sentence: Sentence) -> Sentence:

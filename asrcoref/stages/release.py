@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from asrcoref.alignment.wer import ErrorRates
 from asrcoref.corpus.files import IN_MEMORY, as_file
@@ -17,7 +17,7 @@ from asrcoref.corpus.splits import UNASSIGNED, split_in_name
 from asrcoref.corpus.status import is_gold, is_human, with_status
 from asrcoref.document import Document
 from asrcoref.errors import AsrcorefError, InputError, StrPath
-from asrcoref.formats.corpora import Corpus, corpus_parts
+from asrcoref.formats.corpora import Corpus, corefud, corpus_parts, format_named
 from asrcoref.formats.corpora.corefud.index import index_corefud
 from asrcoref.formats.corpora.corefud.reader import named_documents, survey
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
@@ -44,9 +44,24 @@ log = logging.getLogger(__name__)
 DEFAULT_FOLDER = "releases"
 
 
+def _further_formats(names: str | Collection[str]) -> list[str]:
+    """CorefUD is always there."""
+    chosen = (format_named(name, "write").name for name in ([names] if isinstance(names, str) else names))
+    return [name for name in dict.fromkeys(chosen) if name != corefud.FORMAT.name]
+
+
 class ReleaseSettings(About):
     folder: Folder = Field(DEFAULT_FOLDER, validate_default=True)
     allow_failures: bool = False
+    formats: list[str] = Field(default_factory=list)
+
+    @field_validator("formats")
+    @classmethod
+    def _can_be_written(cls, names: list[str]) -> list[str]:
+        try:
+            return _further_formats(names)
+        except AsrcorefError as error:
+            raise ValueError(str(error).removesuffix(".")) from None
 
 
 def make_release(
@@ -61,18 +76,20 @@ def make_release(
     ledger: Ledger | None = None,
     human: Corpus = (),
     gold: str | Collection[str] = (),
+    formats: str | Collection[str] = (),
     language: str = "fr",
 ) -> Path:
     """Write a release into the folder `output`, and return its path. A version is never overwritten.
 
     `splits` is a folder or files, each a split that is named by the `train`, `dev` or `test` in its name;
     or a corpus for each name; or documents, which all go to `train`. With `human`, the data card states
-    the word error rate.
+    the word error rate. `formats` names those to add beside CorefUD.
     """
     code, gold = language_code(language), [gold] if isinstance(gold, str) else gold
     about = describe_release(
         code, name=name, version=version, licence=licence, citation=citation, description=description
     )
+    further = _further_formats(formats)
     with ExitStack() as stack:
         corpora = splits if isinstance(splits, Mapping) else _by_split(splits)
         files = {split: stack.enter_context(as_file(corpus)) for split, corpus in corpora.items()}
@@ -93,7 +110,11 @@ def make_release(
         provenance = {"asrcoref": __version__, "inputs_sha256": digests, **meter.provenance()}
         record = ReleaseRecord(about=about, language=code, provenance=provenance, documents=documents)
         return write_release(
-            as_path(output), record, {split: [copy] for split, copy in copies.items()}, ledgers
+            as_path(output),
+            record,
+            {split: [copy] for split, copy in copies.items()},
+            ledgers,
+            formats=further,
         )
 
 

@@ -1,27 +1,79 @@
 """Annotated corpora. Each format has a module, and whatever a user passes becomes documents here."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from os import PathLike
 from pathlib import Path
 
 from asrcoref.document import Document
-from asrcoref.errors import ArgumentError, StrPath
-from asrcoref.formats.corpora import chains, corefud
+from asrcoref.errors import ArgumentError, AsrcorefError, InputError, StrPath
+from asrcoref.formats.corpora import ancor, chains, conll2012, corefud, datasets, eaf, jsonlines, ua
+from asrcoref.formats.corpora.assembly import report_losses
 from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.formats.corpora.corefud.writer import write_documents
-from asrcoref.formats.files import as_path
+from asrcoref.formats.files import as_path, first_lines
 from asrcoref.formats.registry import CorpusFormat, Registry
+from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 
-CORPUS_FORMATS = Registry(corefud.FORMAT, chains.FORMAT)
+# These are known by their content, whatever their name.
+_BY_CONTENT = (conll2012.FORMAT, jsonlines.FORMAT, ua.FORMAT, ancor.FORMAT)
+CORPUS_FORMATS = Registry(corefud.FORMAT, *_BY_CONTENT, datasets.FORMAT, eaf.FORMAT, chains.FORMAT)
+# The start of a word's line, even if its tabs have become spaces; or a line with its ten columns.
+_CONLLU_ROW = re.compile(r"1(-\d+)?\s+\S+\s|([^\t]*\t){9}|#\s*(sent_id|newdoc|global\.Entity)\b")
 
 Corpus = StrPath | Document | Iterable[StrPath | Document]
 _EXPECTED = "a corpus: a path, a Document, or several of them"
 
 
-def corpus_format(path: StrPath) -> CorpusFormat:
-    """A file that no other format claims is read as CorefUD, whatever its name."""
-    return (CORPUS_FORMATS.of(Path(path)) if as_path(path).exists() else None) or corefud.FORMAT
+def format_named(name: str, action: str) -> CorpusFormat:
+    """`action` is `read` or `write`."""
+    able = {known.name: known for known in CORPUS_FORMATS.all() if getattr(known, action)}
+    if name not in able:
+        raise AsrcorefError(
+            f"'{name}' is not a format that asrcoref can {action}. Choose from {', '.join(able)}."
+        )
+    return able[name]
+
+
+def _recognised(path: Path) -> CorpusFormat | None:
+    if not path.is_file():
+        return None
+    if (named := CORPUS_FORMATS.of(path)) and named is not corefud.FORMAT:
+        return named
+    return next((known for known in _BY_CONTENT if known.recognises and known.recognises(path)), None)
+
+
+def is_corpus(path: StrPath) -> bool:
+    """As against a transcript, or audio."""
+    return as_path(path).suffix.lower() in corefud.FORMAT.suffixes or bool(_recognised(Path(path)))
+
+
+def corpus_format(path: StrPath, *, must_be_one: bool = True) -> CorpusFormat:
+    """A file that no other format claims is CorefUD, whatever its name, if it looks at all like that."""
+    if found := _recognised(file := as_path(path)):
+        return found
+    lines, is_audio = first_lines(file), file.suffix.lower() in AUDIO_SUFFIXES
+    # Text in another encoding, and comments alone, are left to the reader, which says more about them.
+    is_open = not is_audio and (any("\0" in line for line in lines) or all(line[0] == "#" for line in lines))
+    if must_be_one and lines and not is_open and not any(map(_CONLLU_ROW.match, lines)):
+        names = ", ".join(known.name for known in CORPUS_FORMATS.all() if known.read)
+        is_transcript = any(
+            re.search(r"<Trans\b|<ANNOTATION_DOCUMENT|-->|\"segments\"", line) for line in lines
+        )
+        what = "it is audio, so " if is_audio else "it is a transcript, so " * is_transcript
+        remedy = f"Give a corpus in one of the formats {names}"
+        raise InputError(path, f"{what}it holds no annotation that asrcoref can read. {remedy}.")
+    return corefud.FORMAT
+
+
+def corpus_files(folder: Path) -> list[Path]:
+    """The corpora anywhere under a folder."""
+    suffixes = {suffix for known in CORPUS_FORMATS.all() if known.read for suffix in known.suffixes}
+    named = (file for file in sorted(folder.rglob("*")) if file.suffix.lower().endswith((*suffixes, "conll")))
+    if not (files := [file for file in named if file.is_file() and file.name[0] != "." and is_corpus(file)]):
+        raise InputError(folder, "no corpus in this folder. Check the path, or name the files.")
+    return files
 
 
 def corpus_parts(corpus: Corpus) -> Iterator[StrPath | Document]:
@@ -67,7 +119,14 @@ def write_corefud(documents: Corpus, path: StrPath) -> None:
     write_documents(as_documents(documents), path)
 
 
-def write_corpus(documents: Iterable[Document], path: Path) -> None:
-    """In the format that the file's suffix names, or else in CorefUD."""
-    writers = (known.write for known in CORPUS_FORMATS.named_like(path) if known.write)
-    next(writers, write_documents)(documents, path)
+def format_by_suffix(path: Path) -> CorpusFormat | None:
+    return next((known for known in CORPUS_FORMATS.named_like(path) if known.write), None)
+
+
+def write_corpus(
+    documents: Iterable[Document], path: Path, chosen: CorpusFormat | None = None
+) -> dict[str, int]:
+    """By default in the format that the suffix names, or else in CorefUD. It returns what was not held."""
+    write = (chosen or format_by_suffix(path) or corefud.FORMAT).write
+    assert write
+    return report_losses(write(documents, path) or {}, path.name)

@@ -6,9 +6,9 @@ from typing import Any
 
 from asrcoref.document import Document, Mention, Sentence
 from asrcoref.errors import StrPath
+from asrcoref.formats.corpora.clock import Interval, covering, turn_time, word_items, word_times
 from asrcoref.formats.files import write_whole
 from asrcoref.formats.registry import CorpusFormat
-from asrcoref.formats.times import parse_seconds
 
 FORMAT_VERSION = 1
 
@@ -17,31 +17,25 @@ def write_chains(documents: Iterable[Document], path: StrPath) -> None:
     with write_whole(path) as file:
         file.write(f'{{"format_version": {FORMAT_VERSION}, "documents": [')
         for number, document in enumerate(documents):
-            entities = [
-                {"id": entity, "mentions": [_mention(*pair) for pair in mentions]}
-                for entity, mentions in document.entities().items()
-            ]
+            chains: dict[str, list[dict[str, Any]]] = {}
+            for sentence in document.sentences:
+                known = word_items(sentence), word_times(sentence)
+                for mention in sentence.mentions:
+                    chains.setdefault(mention.entity, []).append(_mention(sentence, mention, *known))
+            entities = [{"id": entity, "mentions": mentions} for entity, mentions in chains.items()]
             content = json.dumps({"id": document.id, "entities": entities}, ensure_ascii=False, indent=1)
             file.write(f"{',' * bool(number)}\n{content}")
         file.write("\n]}\n")
 
 
-def _mention(sentence: Sentence, mention: Mention) -> dict[str, Any]:
-    items = [_misc(sentence, position) for position in mention.words]
-    starts, ends = (
-        [int(own[key]) / 1000 for own in items if own.get(key, "").isdecimal()]
-        for key in ("AlignBegin", "AlignEnd")
+def _mention(
+    sentence: Sentence, mention: Mention, every: list[dict[str, str]], times: list[Interval | None]
+) -> dict[str, Any]:
+    items, spoken = (
+        [every[position] for position in mention.words],
+        covering([times[p] for p in mention.words]),
     )
-    turn = [
-        time for time in map(parse_seconds, (sentence.get("turn_time") or "").split()) if time is not None
-    ]
-    start, end, times = (
-        (min(starts), max(ends), "words")
-        if starts and ends
-        else (*turn, "sentence")
-        if len(turn) == 2
-        else (None,) * 3
-    )
+    start, end = spoken or turn_time(sentence) or (None, None)
     spaces = ("" if own.get("SpaceAfter") == "No" else " " for own in items)
     return {
         "text": "".join(
@@ -52,22 +46,9 @@ def _mention(sentence: Sentence, mention: Mention) -> dict[str, Any]:
         "span": sentence.span_of(mention),
         "start": start,
         "end": end,
-        "times": times,
+        "times": "words" if spoken else None if start is None else "sentence",
         "speaker": items[0].get("Speaker") or sentence.get("speaker"),
     }
-
-
-def _misc(sentence: Sentence, position: int) -> dict[str, str]:
-    """With that of the multiword token that the word is in."""
-    word = sentence.words[position]
-    tokens = (t for t in sentence.multiword_tokens if not word.is_empty and t.first <= int(word.id) <= t.last)
-    inherited = (
-        item
-        for token in tokens
-        for item in token.misc
-        if item != "SpaceAfter=No" or token.last == int(word.id)
-    )
-    return {name: value for name, _, value in (item.partition("=") for item in (*inherited, *word.misc))}
 
 
 FORMAT = CorpusFormat("chains", [".json"], write=write_chains)

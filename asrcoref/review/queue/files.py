@@ -60,7 +60,8 @@ def open_reviews(files: RunFiles, patterns: Sequence[str] = ()) -> list[Document
     def is_wanted(name: str) -> bool:
         return not patterns or any(matches(name, pattern) for pattern in patterns)
 
-    silver = {name: document for name, document in named_documents(files.corpus) if is_wanted(name)}
+    with as_file(files.corpus) as corpus:
+        silver = {name: document for name, document in named_documents(corpus) if is_wanted(name)}
     if unknown := next((p for p in patterns if not any(matches(name, p) for name in silver)), None):
         raise InputError(files.corpus, f"it has no document '{unknown}'. Check the id.")
     if not silver:
