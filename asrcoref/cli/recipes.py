@@ -45,6 +45,10 @@ def run(
     scheduler: Scheduler = None,
     threads: Threads = None,
     dry_run: DryRun = False,
+    force: Annotated[
+        list[str] | None,
+        typer.Option(metavar="STAGE", help="Do a stage again, such as transcribe. It may be repeated."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Build a corpus from a recipe. Only what has changed is done again."""
@@ -60,6 +64,7 @@ def run(
             threads=threads,
             dry_run=dry_run,
             on_progress=advance,
+            force=force or (),
         )
     if as_json:
         print_json(asdict(summary))

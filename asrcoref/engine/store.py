@@ -1,6 +1,6 @@
 """The results of stages, keyed by everything that they were made from.
 
-An entry is the folder `STAGE/KEY`, which appears whole or not at all and never changes afterwards.
+An entry is the folder `STAGE/KEY`, which appears whole or not at all. It is only ever replaced whole.
 Any number of processes, on any machines that see the folder, may read and add entries at once.
 """
 
@@ -48,6 +48,8 @@ class Entry:
     files: Mapping[str, tuple[str, int]]
     """The digest and the size of each."""
     facts: Facts
+    made_at: int = 0
+    """It tells an entry from the one that replaces it."""
 
     def __getitem__(self, name: str) -> Stored:
         return Stored(self.folder / name, self.files[name][0])
@@ -72,27 +74,38 @@ class Store:
         folder = self.root / stage / key_of(inputs)
         try:
             record = json.loads((folder / "entry.json").read_bytes())
+            made_at = (folder / "entry.json").stat().st_mtime_ns
             is_whole = all(
                 (folder / name).stat().st_size == size for name, (_, size) in record["files"].items()
             )
         except (OSError, ValueError):
             return None
-        return Entry(folder, record["files"], record["facts"]) if is_whole else None
+        return Entry(folder, record["files"], record["facts"], made_at) if is_whole else None
 
-    def make(self, stage: str, subject: str, inputs: Inputs, fill: Callable[[Path], Facts]) -> Entry:
-        """Have `fill` write the entry's files into a folder, unless another process gets there first."""
+    def make(
+        self,
+        stage: str,
+        subject: str,
+        inputs: Inputs,
+        fill: Callable[[Path], Facts],
+        replaces: Entry | None = None,
+    ) -> Entry:
+        """Have `fill` write the entry's files into a folder, unless another process gets there first.
+
+        The entry that it `replaces` stays until the new one is complete.
+        """
         folder = self.root / stage / key_of(inputs)
         with self.lock(folder.name):
-            if entry := self.find(stage, inputs):
+            if (entry := self.find(stage, inputs)) and entry != replaces:
                 return entry
             draft = folder.with_suffix(".part")
-            for leftover in (folder, draft):
-                shutil.rmtree(leftover, ignore_errors=True)
+            shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(parents=True)
             try:
                 facts = fill(draft)
                 files = {f.name: (file_digest(f), f.stat().st_size) for f in sorted(draft.iterdir())}
                 write_json({"inputs": inputs, "files": files, "facts": facts}, draft / "entry.json")
+                shutil.rmtree(folder, ignore_errors=True)
                 draft.rename(folder)
             finally:
                 shutil.rmtree(draft, ignore_errors=True)

@@ -47,6 +47,8 @@ class Task:
     """They decide only how it is reached. A task that runs a model has a `device`."""
     cost: int = 0
     """For one whose arguments have no `size` to show how long it is."""
+    replaces: Entry | None = None
+    """The stored result, when it is to be made anew."""
 
     @property
     def inputs(self) -> Inputs:
@@ -103,7 +105,7 @@ def execute(task: Task, place: Workplace, threads: int, is_worker: bool = True) 
     with _one_at_a_time, place.journal.listening(subject, outcome.messages if is_worker else None):
         start = time.perf_counter()
         try:
-            outcome.entry = place.store.make(task.stage.name, task.subject, task.inputs, fill)
+            outcome.entry = place.store.make(task.stage.name, task.subject, task.inputs, fill, task.replaces)
         except (ModelError, MissingExtraError):
             raise
         except (AsrcorefError, OSError) as error:

@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,13 +35,15 @@ class Step:
 
 @dataclass(frozen=True)
 class RunOptions:
-    """How a run is carried out. None of it changes the results."""
+    """How a run is carried out. None of it is in a result's key."""
 
     jobs: int | None = None
     scheduler: str | None = None
     threads: int | None = None
     dry_run: bool = False
     on_progress: OnProgress | None = None
+    force: frozenset[str] = frozenset()
+    """The stages whose stored results are made anew."""
 
     def cluster(self, slurm: Slurm | None) -> str | Slurm | None:
         if self.jobs and self.scheduler:
@@ -92,17 +94,19 @@ class Work:
             if not self.store.is_read_only:
                 record_usage(self.store, recipe, self.used)
 
+    def is_forced(self, stage: str) -> bool:
+        return stage in self._options.force
+
     def run(self, tasks: Iterable[Task]) -> dict[str, Entry | str]:
         """For each subject, its result or why it has none. The tasks are of one stage."""
         results: dict[str, Entry | str] = {}
         lacking = []
         for task in tasks:
-            stage, inputs = task.stage.name, task.inputs
-            if entry := self.store.find(stage, inputs):
-                results[task.subject] = entry
+            found = self._find(task)
+            if isinstance(found, Entry):
+                results[task.subject] = found
             else:
-                lacking.append(task)
-                self.plan(stage, task.subject, self.store.why_absent(stage, task.subject, inputs))
+                lacking.append(found)
         if lacking and not self.store.is_read_only:
             results |= self._execute(lacking)
         self.used.update(result.folder for result in results.values() if isinstance(result, Entry))
@@ -115,14 +119,26 @@ class Work:
 
     def run_now(self, task: Task) -> Entry:
         """For a result without which nothing can be planned. A dry run makes it in a temporary store."""
-        stage, store = task.stage.name, self.store
-        if not (entry := store.find(stage, task.inputs)):
-            self.plan(stage, task.subject, store.why_absent(stage, task.subject, task.inputs))
+        found, store = self._find(task), self.store
+        if isinstance(found, Task):
             if store.is_read_only:
                 store = Store(Path(self._temporary.enter_context(TemporaryDirectory())))
-            entry = store.make(stage, task.subject, task.inputs, partial(task.stage.run, **task.arguments))
-        self.used.add(entry.folder)
-        return entry
+            fill = partial(task.stage.run, **task.arguments)
+            found = store.make(task.stage.name, task.subject, task.inputs, fill, found.replaces)
+        self.used.add(found.folder)
+        return found
+
+    def _find(self, task: Task) -> Entry | Task:
+        """Its stored result, or else the task to do, which is then planned."""
+        stage, inputs = task.stage.name, task.inputs
+        entry = self.store.find(stage, inputs)
+        # What this run already rests on has been forced once, and must not change under it.
+        if entry and (not self.is_forced(stage) or entry.folder in self.used):
+            return entry
+        self.plan(
+            stage, task.subject, "forced" if entry else self.store.why_absent(stage, task.subject, inputs)
+        )
+        return replace(task, replaces=entry)
 
     def plan(self, stage: str, subject: str, reason: str) -> None:
         self.steps.append(Step(stage, subject, reason))

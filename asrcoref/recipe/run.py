@@ -1,20 +1,25 @@
 """Run a recipe."""
 
+import logging
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from asrcoref.engine.work import OnProgress, RunOptions, Step, Work, work_folder
-from asrcoref.errors import StrPath
+from asrcoref.errors import AsrcorefError, StrPath
 from asrcoref.formats.files import as_path, refuse_overwriting
 from asrcoref.formats.registry import added_formats, register_formats
 from asrcoref.recipe import outputs
 from asrcoref.recipe.build import Build
 from asrcoref.recipe.plan import plan_recipe
+from asrcoref.recipe.registry import document_stages
 from asrcoref.recipe.release import release_build
 from asrcoref.recipe.schema import Recipe, read_recipe
 from asrcoref.release.record import ReleaseError
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(repr=False)
@@ -46,15 +51,32 @@ def run_recipe(
     threads: int | None = None,
     dry_run: bool = False,
     on_progress: OnProgress | None = None,
+    force: str | Iterable[str] = (),
 ) -> RunSummary:
     """Build a corpus, doing only what its work folder lacks. A document that fails does not stop the rest.
 
     `jobs` runs on this machine, even if the recipe has a Slurm section, and shares out `threads`. Its
     workers are spawned, so a script must call this under `if __name__ == "__main__":`.
+
+    `force` names the stages whose stored results are made anew.
     """
-    return carry_out_recipe(as_path(path), work, RunOptions(jobs, scheduler, threads, dry_run, on_progress))[
-        0
+    options = RunOptions(jobs, scheduler, threads, dry_run, on_progress, _stages_named(force))
+    summary, _ = carry_out_recipe(as_path(path), work, options)
+    for stage in sorted(options.force - {step.stage for step in summary.steps}):
+        log.warning("The stage %s was to be done again, but this recipe gives it nothing to do.", stage)
+    return summary
+
+
+def _stages_named(names: str | Iterable[str]) -> frozenset[str]:
+    chosen = frozenset([names] if isinstance(names, str) else names)
+    known = [
+        *("convert", "transcribe", "tokenise", "project", "correct"),
+        *(stage.name for stage in document_stages()),
+        *("adopt", "validate", "withdraw", "report"),
     ]
+    for name in sorted(chosen.difference(known)):
+        raise AsrcorefError(f"'{name}' is not a stage that can be forced. Choose among {', '.join(known)}.")
+    return chosen
 
 
 def carry_out_recipe(path: Path, folder: StrPath | None, options: RunOptions) -> tuple[RunSummary, Work]:
