@@ -19,7 +19,9 @@ def convert(
     output: Annotated[
         Path,
         typer.Option(
-            "--output", "-o", help="Its suffix names the format: .conllu, .conll, .jsonlines, .jsonl or .eaf."
+            "--output",
+            "-o",
+            help="Its suffix names the format: .conllu, .conll, .jsonlines, .jsonl, .eaf or .json.",
         ),
     ],
     source_format: Annotated[
@@ -28,7 +30,9 @@ def convert(
     ] = None,
     target_format: Annotated[
         str | None,
-        typer.Option("--to", metavar="FORMAT", help="corefud, conll2012, jsonlines, datasets or eaf."),
+        typer.Option(
+            "--to", metavar="FORMAT", help="corefud, conll2012, jsonlines, datasets, eaf or chains."
+        ),
     ] = None,
     language: Annotated[
         str | None, typer.Option(help="A code such as fr, to be stated in the output.")
@@ -112,12 +116,14 @@ def _shares(values: list[str]) -> dict[str, float]:
 
 
 def stats(
-    files: Annotated[list[Path], typer.Argument(help="CorefUD files.")],
+    files: Annotated[list[Path], typer.Argument(help="CorefUD files, or folders of them.")],
     as_json: AsJson = False,
     style: Annotated[Literal["text", "markdown", "csv", "json"], typer.Option("--format")] = "text",
 ) -> None:
     """Count documents, words, entities and mentions, as in the paper's Table 1."""
     from asrcoref.corpus.statistics import statistics
     from asrcoref.display.corpus import print_statistics
+    from asrcoref.formats.corpora import files_of
 
+    files = [file for path in files for file in files_of(path)]
     print_statistics(files, list(map(statistics, files)), "json" if as_json else style)

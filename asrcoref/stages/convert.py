@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeGuard
 
 from asrcoref.corpus.files import IN_MEMORY
 from asrcoref.corpus.statistics import Statistics, statistics
@@ -18,9 +17,9 @@ from asrcoref.formats.corpora import (
     CORPUS_FORMATS,
     Corpus,
     corefud,
-    corpus_files,
     corpus_format,
     corpus_parts,
+    files_of,
     format_by_suffix,
     format_named,
 )
@@ -59,10 +58,10 @@ def convert(
     if not target:
         suffixes = ", ".join(known.suffixes[0] for known in CORPUS_FORMATS.all() if known.write)
         raise InputError(output, f"its suffix names no format. End it in one of {suffixes}, or give --to.")
-    parts = [
+    parts: list[StrPath | Document] = [
         own
         for part in corpus_parts(corpus)
-        for own in (corpus_files(Path(part)) if _is_folder(part) else [part])
+        for own in ([part] if isinstance(part, Document) else files_of(part))
     ]
     refuse_overwriting([output], [part for part in parts if not isinstance(part, Document)])
     summary = ConversionSummary(target.name)
@@ -80,15 +79,11 @@ def convert(
             if language:
                 document = with_language(document, language_code(language))
             yield conventions.apply(unique(standardise(document)))
-        if not seen:
-            raise AsrcorefError("the input holds no sentence. Check the files.")
+        if not parts:
+            raise AsrcorefError("there is nothing to convert. Give a corpus.")
 
     summary.files, summary.losses = export(documents(), Path(output), target)
     return summary
-
-
-def _is_folder(part: StrPath | Document) -> TypeGuard[StrPath]:
-    return not isinstance(part, Document) and as_path(part).is_dir()
 
 
 def _format_of(path: StrPath, name: str | None) -> CorpusFormat:
@@ -113,8 +108,11 @@ def _read(parts: Sequence[StrPath | Document], name: str | None) -> Iterator[tup
         if isinstance(part, Document):
             yield replace(part, id=part.id or f"document-{place}"), IN_MEMORY
         elif read := _format_of(part, name).read:
+            number = 0
             for number, document in enumerate(read(Path(part)), 1):
                 yield replace(document, id=document_name(document.id, part, number)), part
+            if not number:
+                raise InputError(part, "it holds no sentence. Check the file, or leave it out.")
 
 
 def _run(folder: Path, corpus: Stored, name: str, formats: object) -> Facts:

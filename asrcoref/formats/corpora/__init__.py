@@ -76,6 +76,11 @@ def corpus_files(folder: Path) -> list[Path]:
     return files
 
 
+def files_of(path: StrPath) -> list[Path]:
+    """A file, or the corpora under a folder."""
+    return corpus_files(Path(path)) if as_path(path).is_dir() else [Path(path)]
+
+
 def corpus_parts(corpus: Corpus) -> Iterator[StrPath | Document]:
     """The paths and the documents that were given."""
 

@@ -1,24 +1,29 @@
 """Coreference chains as JSON, with the times and speakers that the text has."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from asrcoref.document import Document, Mention, Sentence
 from asrcoref.errors import StrPath
 from asrcoref.formats.corpora.clock import Interval, covering, turn_time, word_items, word_times
+from asrcoref.formats.corpora.flat import count_links
 from asrcoref.formats.files import write_whole
 from asrcoref.formats.registry import CorpusFormat
 
 FORMAT_VERSION = 1
 
 
-def write_chains(documents: Iterable[Document], path: StrPath) -> None:
+def write_chains(documents: Iterable[Document], path: StrPath) -> Counter[str]:
+    """It returns what the format could not hold."""
+    losses: Counter[str] = Counter()
     with write_whole(path) as file:
         file.write(f'{{"format_version": {FORMAT_VERSION}, "documents": [')
         for number, document in enumerate(documents):
             chains: dict[str, list[dict[str, Any]]] = {}
             for sentence in document.sentences:
+                count_links(sentence, losses)
                 known = word_items(sentence), word_times(sentence)
                 for mention in sentence.mentions:
                     chains.setdefault(mention.entity, []).append(_mention(sentence, mention, *known))
@@ -26,6 +31,7 @@ def write_chains(documents: Iterable[Document], path: StrPath) -> None:
             content = json.dumps({"id": document.id, "entities": entities}, ensure_ascii=False, indent=1)
             file.write(f"{',' * bool(number)}\n{content}")
         file.write("\n]}\n")
+    return losses
 
 
 def _mention(

@@ -7,12 +7,17 @@ from dataclasses import replace
 from asrcoref.document import Document, Mention, Sentence, reading_order
 
 
+def count_links(sentence: Sentence, losses: Counter[str]) -> None:
+    """For a format that has no place for the links between entities."""
+    losses["bridging and split-antecedent links left out"] += sum(
+        len(mention.bridges) + len(mention.split_antecedents) for mention in sentence.mentions
+    )
+
+
 def without_zeros(document: Document, losses: Counter[str]) -> Iterator[Sentence]:
     """Its sentences without empty nodes, and without the links between entities."""
     for sentence in document.sentences:
-        losses["bridging and split-antecedent links left out"] += sum(
-            len(mention.bridges) + len(mention.split_antecedents) for mention in sentence.mentions
-        )
+        count_links(sentence, losses)
         overt = {
             old: new for new, old in enumerate(n for n, w in enumerate(sentence.words) if not w.is_empty)
         }
