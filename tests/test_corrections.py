@@ -371,7 +371,7 @@ def test_any_id_gets_a_safe_file_of_its_own(tmp_path):
         ("delete\tle chat\t\t\t1", "'words' must mark words"),
         ("delete\t[le [chat]]\t\t\t1", "'words' must mark words"),
         ("link\t[le] chat\t\t\t1", "'target' must mark words"),
-        ("delete\t[le] chat\t\t\t2", "Upgrade asrcoref"),
+        ("delete\t[le] chat\t\t\t3", "Upgrade asrcoref"),
         ("delete\t[le] chat", "format_version is missing"),
         ("<<<<<<< HEAD", "merge conflict"),
     ],

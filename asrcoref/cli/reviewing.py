@@ -32,6 +32,7 @@ Documents = Annotated[
     list[str] | None,
     typer.Option("--document", help="Only this id, or such ids as 'ESLO-01*'. It may be repeated."),
 ]
+Reviewer = Annotated[str, typer.Option(metavar="NAME", help="Your name, to record with each correction.")]
 WorkOption = Annotated[Path | None, typer.Option(metavar="DIR", help="The recipe's work folder.")]
 RecipeLanguage = Annotated[
     str | None, typer.Option(help="A code such as en. By default the recipe's, or fr.")
@@ -82,6 +83,7 @@ def review(
     documents: Documents = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8765,
     browser: Annotated[bool, typer.Option(help="Open the page, if this is run from a terminal.")] = True,
+    reviewer: Reviewer = "",
     work: WorkOption = None,
     language: RecipeLanguage = None,
 ) -> None:
@@ -94,7 +96,14 @@ def review(
     from asrcoref.review.queue.files import open_reviews
 
     files = _files(
-        silver, work, corrections=corrections, human=human, ledger=ledger, audio=audio, language=language
+        silver,
+        work,
+        corrections=corrections,
+        human=human,
+        ledger=ledger,
+        audio=audio,
+        language=language,
+        reviewer=reviewer,
     )
     reviews = open_reviews(files, documents or ())
     _warn_of_blind_spots(files)
@@ -153,6 +162,7 @@ def import_sheet(
     silver: Silver,
     sheet: Annotated[Path, typer.Argument(help="The edited sheet, saved as CSV or TSV in UTF-8.")],
     corrections: Corrections = None,
+    reviewer: Reviewer = "",
     work: WorkOption = None,
     language: RecipeLanguage = None,
 ) -> None:
@@ -160,7 +170,7 @@ def import_sheet(
     from asrcoref.review.queue.files import open_reviews
     from asrcoref.review.sheet import rows as sheets
 
-    files = _files(silver, work, corrections=corrections, language=language).alone()
+    files = _files(silver, work, corrections=corrections, language=language, reviewer=reviewer).alone()
     summary = sheets.import_sheet(open_reviews(files), sheet)
     for error in summary.refused:
         say(f"error: {error}")
@@ -173,6 +183,7 @@ def sign_off(
     silver: Silver,
     documents: Annotated[list[str], typer.Argument(help="The ids of the documents that you have checked.")],
     corrections: Corrections = None,
+    reviewer: Reviewer = "",
     work: WorkOption = None,
     language: RecipeLanguage = None,
 ) -> None:
@@ -180,6 +191,6 @@ def sign_off(
     from asrcoref.review.queue.files import open_reviews
     from asrcoref.stages import derive
 
-    files = _files(silver, work, corrections=corrections, language=language).alone()
+    files = _files(silver, work, corrections=corrections, language=language, reviewer=reviewer).alone()
     summary = derive.sign_off(open_reviews(files, documents))
     conclude(summary, f"{files.corrections}: {count(len(summary.gold), 'document')} signed off.")

@@ -12,9 +12,10 @@ from asrcoref.formats.files import write_whole
 from asrcoref.formats.tables import read_table, table_writer
 from asrcoref.review.corrections.anchors import Anchor
 
-FORMAT_VERSION = 1
-COLUMNS = ("action", "words", "target", "detail", "format_version")
-_WITHDRAWN = "withdrawn "
+FORMAT_VERSION = 2
+COLUMNS = ("action", "words", "target", "detail", "reviewer", "step", "format_version")
+_FIRST_COLUMNS = ("action", "words", "target", "detail", "format_version")
+_WITHDRAWN, _UNDONE = "withdrawn ", "undone "
 
 
 class Action(StrEnum):
@@ -48,13 +49,28 @@ class Correction:
     """The fingerprint of what was accepted or signed off, or the ledger's id of a restored mention."""
     is_withdrawn: bool = False
     line: int = field(default=0, compare=False)
+    reviewer: str = ""
+    """Who made it, or withdrew it. It is empty if they gave no name."""
+    step: str = ""
+    """The review page's name for the key or click that wrote this line. One undo takes back a whole step."""
+    is_undone: bool = False
 
 
 def read_corrections(path: Path) -> list[Correction]:
-    """Nothing, if there is no such file."""
+    """Those that have not been undone. Nothing, if there is no such file."""
+    return [correction for correction in read_history(path) if not correction.is_undone]
+
+
+def read_history(path: Path) -> list[Correction]:
+    """Every line, with those that are kept only so that they can be redone."""
     if not path.exists():
         return []
-    return [_correction(path, line, cells) for line, cells in read_table(path, COLUMNS)]
+    return [_correction(path, line, cells) for line, cells in read_table(path, _FIRST_COLUMNS)]
+
+
+def reviewer_name(given: str) -> str:
+    """As it reads back from a file."""
+    return " ".join(unicodedata.normalize("NFC", given).split())
 
 
 def write_corrections(corrections: Iterable[Correction], path: Path) -> None:
@@ -62,14 +78,16 @@ def write_corrections(corrections: Iterable[Correction], path: Path) -> None:
         write = table_writer(file, COLUMNS)
         for c in corrections:
             anchors = (str(anchor or "") for anchor in (c.words, c.target))
-            write((_WITHDRAWN * c.is_withdrawn + c.action, *anchors, c.detail, FORMAT_VERSION))
+            action = _UNDONE * c.is_undone + _WITHDRAWN * c.is_withdrawn + c.action
+            write((action, *anchors, c.detail, c.reviewer, c.step, FORMAT_VERSION))
 
 
 def check_version(path: Path, line: int, version: str, ours: int) -> None:
+    """Every version up to ours is read."""
     if not version:
         raise InputError(path, f"the format_version is missing. Write {ours} there.", line)
     # A spreadsheet may show the number with decimals.
-    if not re.fullmatch(rf"{ours}([.,]0*)?", version):
+    if not re.fullmatch(rf"[1-{ours}]([.,]0*)?", version):
         raise InputError(path, f"its format is version '{version}', not one of ours. Upgrade asrcoref.", line)
 
 
@@ -78,6 +96,7 @@ def _correction(path: Path, line: int, cells: dict[str, str]) -> Correction:
     if name.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         raise InputError(path, "a merge conflict. Delete its marker lines, and keep both sides.", line)
     check_version(path, line, cells["format_version"], FORMAT_VERSION)
+    is_undone, name = name.startswith(_UNDONE), name.removeprefix(_UNDONE)
     try:
         action = Action(name.removeprefix(_WITHDRAWN))
     except ValueError:
@@ -95,4 +114,6 @@ def _correction(path: Path, line: int, cells: dict[str, str]) -> Correction:
             raise InputError(path, message, line) from None
 
     words, target = anchor("words", action != Action.SIGN_OFF), anchor("target", action.needs_target)
-    return Correction(action, words, target, cells["detail"], name.startswith(_WITHDRAWN), line)
+    author = reviewer_name(cells.get("reviewer", "")), cells.get("step", "")
+    is_withdrawn = name.startswith(_WITHDRAWN)
+    return Correction(action, words, target, cells["detail"], is_withdrawn, line, *author, is_undone)

@@ -17,7 +17,7 @@ from asrcoref.memory import without_garbage_collection
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.corrections.apply import corrections_file
 from asrcoref.review.corrections.editor import placed_mentions
-from asrcoref.review.corrections.file import Correction, read_corrections, write_corrections
+from asrcoref.review.corrections.file import Correction, read_corrections, reviewer_name, write_corrections
 from asrcoref.review.corrections.ledger import LocatedRow
 from asrcoref.review.corrections.patch import Patch
 from asrcoref.review.parallel import ParallelText
@@ -51,7 +51,9 @@ class DocumentReview:
         human: Document | None = None,
         entries: Sequence[LocatedRow] = (),
         frequencies: MentionFrequencies | None = None,
+        reviewer: str = "",
     ) -> None:
+        self.reviewer = reviewer_name(reviewer)
         self.silver, self.human, self.entries = silver, human, entries
         self._frequencies = frequencies or MentionFrequencies([human] if human else [])
         self.audio: Path | None = None
@@ -128,6 +130,10 @@ class DocumentReview:
             try:
                 yield patch
                 if patch.corrections != before:
+                    old = set(map(id, before))
+                    patch.corrections = [
+                        c if id(c) in old else replace(c, reviewer=self.reviewer) for c in patch.corrections
+                    ]
                     self._save(patch.corrections)
                     self._undone = []
             except BaseException:

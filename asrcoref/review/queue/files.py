@@ -34,10 +34,14 @@ class RunFiles:
     manifest: Path | None = None
     patterns: Path | None = None
     """With the manifest, a recipe's way to tell which recording is whose."""
+    reviewer: str = ""
+    """The name that new corrections carry."""
 
     def alone(self) -> "RunFiles":
         """Only the corpus and its corrections, for work that needs no queue."""
-        return RunFiles(self.corpus, corrections=self.corrections, language=self.language)
+        return RunFiles(
+            self.corpus, corrections=self.corrections, language=self.language, reviewer=self.reviewer
+        )
 
     @property
     def inputs(self) -> list[Path | None]:
@@ -76,7 +80,9 @@ def open_reviews(files: RunFiles, patterns: Sequence[str] = ()) -> list[Document
         source = human.get(name)
         entries = checked_rows(files.ledger, rows.get(name, ()), source, document) if files.ledger else []
         reviews.append(
-            DocumentReview(document, files.corrections, files.language, source, entries, frequencies)
+            DocumentReview(
+                document, files.corrections, files.language, source, entries, frequencies, files.reviewer
+            )
         )
     _find_audio(reviews, files)
     return reviews
