@@ -1,9 +1,11 @@
 """The text around an error, with the mentions that it concerns, as the key and the response have them."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from asrcoref.document import Sentence, Word
 from asrcoref.evaluation.spans import Span
 from asrcoref.evaluation.taxonomy import Clustering, Fault
 
@@ -40,7 +42,7 @@ class Excerpts:
         shown: dict[int, set[int]] = defaultdict(set)
         for side, marks in ((self._key, key_marks), (self._response, response_marks)):
             for span in marks:
-                first, *_, last = (int(float(word.id)) for word in side.words(span) * 2)
+                first, *_, last = map(_number, side.words(span) * 2)
                 shown[span.sentence].update(range(first - WINDOW, last + WINDOW + 1))
         return Excerpt(
             tuple(_pieces(self._key, key_marks, shown, "[]")),
@@ -66,6 +68,31 @@ class Excerpts:
         return marks | dict.fromkeys(own or singletons, is_wrong)
 
 
+def _number(word: Word) -> int:
+    """An empty node has that of the word before it."""
+    return int(word.id.partition(".")[0])
+
+
+def _positions(sentence: Sentence, numbers: set[int]) -> Iterator[int | None]:
+    """Of the words that have these numbers, with `None` where others are left out.
+
+    They are looked up, for an unpunctuated transcript may be one sentence with thousands of errors.
+    """
+    done, last = 0, _number(sentence.words[-1])
+    position = 0
+    for number in sorted(own for own in numbers if 0 <= own <= last):
+        if number > done + 1 or not done:
+            position = bisect_left(sentence.words, number, key=_number)
+        if number > done + 1:
+            yield None
+        while position < len(sentence.words) and _number(sentence.words[position]) == number:
+            yield position
+            position += 1
+        done = number
+    if done < last:
+        yield None
+
+
 def _pieces(
     side: Clustering, marks: dict[Span, bool], shown: dict[int, set[int]], brackets: str
 ) -> Iterator[Piece]:
@@ -82,12 +109,14 @@ def _pieces(
     for index in sorted(shown):
         is_cut, previous = is_cut or index > previous + 1, index
         here = [span for span in spans if span.sentence == index]
-        for position, word in enumerate(side.document.sentences[index].words):
+        sentence = side.document.sentences[index]
+        for position in _positions(sentence, shown[index]):
+            if position is None:
+                is_cut = True
+                continue
+            word = sentence.words[position]
             holders = [span for span in here if position in span.mention.words]
             if word.is_empty and not holders:
-                continue
-            if int(float(word.id)) not in shown[index]:
-                is_cut = True
                 continue
             yield Piece(f"{' ' * (space is not None)}{GAP} " if is_cut else space or "")
             for span in holders:

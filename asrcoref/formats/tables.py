@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TextIO
 
 from asrcoref.errors import InputError, StrPath
-from asrcoref.formats.files import read_lines
+from asrcoref.formats.files import MAX_LINE_CHARACTERS, read_lines
 
 # A spreadsheet runs a cell that starts so (`-vous` too) as a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[=+\-@]")
@@ -39,6 +39,8 @@ def read_table(
     padding = re.compile(f'(?<=") +(?={re.escape(delimiter)}|$)')
     rows = (padding.sub("", line) + "\n" for _, line in lines)
     quote = '"' if is_quoted else None
+    # A cell may hold a whole unpunctuated transcript. The limit is the process's, so it is never lowered.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     reader = csv.reader(rows, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
     try:
         for row in reader:

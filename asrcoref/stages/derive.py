@@ -6,6 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from asrcoref.corpus.files import as_file, corpus_name
+from asrcoref.corpus.recordings import nfc
 from asrcoref.corpus.status import is_gold
 from asrcoref.document import Document, Mention
 from asrcoref.errors import InputError, StrPath
@@ -79,7 +80,7 @@ def _derive(patch: Patch, copy: Document, path: StrPath, heads: bool, append: bo
         raise InputError(path, f"{fault.code}: {fault.message}. Mend that first.", fault.line)
     theirs = Editor(copy, patch.editor.language)
     for position, (ours, word) in enumerate(zip_longest(patch.editor.words, theirs.words)):
-        if not (ours and word and ours.form == word.form):
+        if not (ours and word and nfc(ours.form) == nfc(word.form)):
             found, expected = (f"“{w.form}”" if w else "the end" for w in (word, ours))
             message = f"it has {found} where the silver file has {expected}, and corrections change no word."
             line = theirs.sentence_at(position)[2].lines.start

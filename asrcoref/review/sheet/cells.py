@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from urllib.parse import unquote
@@ -36,8 +36,9 @@ def write_cell(editor: Editor, index: int) -> str:
     sentence = editor.sentences[index]
     text: list[str | Mention] = []
     stack: list[Mention] = []
+    holders = _holders(sentence.mentions)
     for position, word in enumerate((*sentence.words, None)):
-        inside = [mention for mention in sentence.mentions if position in mention.words]
+        inside = holders.get(position, [])
         while stack != inside[: len(stack)]:
             stack.pop()
             text.append("]")
@@ -51,6 +52,15 @@ def write_cell(editor: Editor, index: int) -> str:
         for item in text
     )
     return " ".join(written).replace(" ]", "]")
+
+
+def _holders(mentions: Iterable[Mention]) -> dict[int, list[Mention]]:
+    """The mentions that hold each word, in the order given."""
+    holders: dict[int, list[Mention]] = {}
+    for mention in mentions:
+        for position in mention.words:
+            holders.setdefault(position, []).append(mention)
+    return holders
 
 
 @dataclass
@@ -126,7 +136,7 @@ def _mentions(brackets: Sequence[_Bracket], words: Sequence[Word]) -> list[Menti
             raise EditError("a mention has one head, which is one of its words. Remove a `*`")
         mention = Mention((pieces[0].label or f"[{span}]").partition(_PIECE)[0], span)
         mentions.append(with_fixed_head(replace(mention, head=heads[0]), True) if heads else mention)
-    for a, b in combinations(mentions, 2):
+    for a, b in (pair for own in _holders(mentions).values() for pair in combinations(own, 2)):
         if a.words == b.words or (a.entity == b.entity and a.crosses(b)):
             text = " ".join(words[position].form for position in a.words)
             fault = "is a mention twice" if a.words == b.words else "crosses a mention of the same entity"

@@ -1,5 +1,6 @@
 """The queue as a table to edit in a spreadsheet, and its rows as corrections."""
 
+import logging
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,9 +18,13 @@ from asrcoref.review.corrections.patch import Patch
 from asrcoref.review.queue.document import DocumentReview, QueuedSentence, queue
 from asrcoref.review.sheet.cells import JOIN, label_of, plain, read_cell, write_cell
 
+log = logging.getLogger(__name__)
+
 FORMAT_VERSION = 1
 COLUMNS = ("document", "sentence", "done", "text", "doubts", "human", "before", "key", "format_version")
 SENTENCES_BEFORE = 2
+# Excel holds no more in one cell.
+MAX_CELL_CHARACTERS = 32_767
 _YES = frozenset("x 1 y yes o oui ok done true vrai ✓ ✔".split())
 _NO = frozenset(["", *"0 n no non false faux -".split()])
 # The document, where the sentence lies, its words, and its cell as it was written.
@@ -79,6 +84,12 @@ def write_sheet(reviews: Sequence[DocumentReview], path: Path, everything: bool 
 def _cells(review: DocumentReview, place: QueuedSentence, human: str) -> Iterable[object]:
     editor, span = review.patch.editor, range(place.start, place.stop)
     text = write_cell(editor, place.index)
+    if len(text) > MAX_CELL_CHARACTERS:
+        log.warning(
+            "Sentence %d of %s is too long for a cell of Excel. Edit it as text, or split it in `review`.",
+            place.index + 1,
+            review.name,
+        )
     before = (write_cell(editor, i) for i in range(max(0, place.index - SENTENCES_BEFORE), place.index))
     doubts = (
         doubt.message + (f" (#{doubt.row.entity})" if doubt.row and doubt.kind == "dropped" else "")
