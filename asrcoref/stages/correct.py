@@ -101,7 +101,7 @@ def _run(folder: Path, document: Stored, ledger: Stored, corrections: Stored, la
     return {"fates": fates, "applied": result.applied, "stale": result.stale}
 
 
-STAGE = Stage("correct", "1", _run)
+STAGE = Stage("correct", "2", _run)
 
 
 def task(

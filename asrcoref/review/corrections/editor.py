@@ -49,6 +49,7 @@ class Editor:
         self.sentences = list(document.sentences)
         self.words = [word for sentence in self.sentences for word in sentence.words]
         self.starts = [0, *accumulate(len(sentence.words) for sentence in self.sentences)][:-1]
+        self._silver_starts = list(self.starts)
         self.origins: dict[Positions, Positions] = {}
         """For each mention that is in the silver document too, its words there."""
         self._entities = set()
@@ -138,9 +139,14 @@ class Editor:
         if position == start:
             raise EditError(f"a sentence already starts at “{self.text([position])}”")
         taken = {other.id for other in (*self.silver.sentences, *self.sentences)}
-        names = (f"{sentence.id or self.silver.id}.{number}" for number in count(2))
+        first, own, last = map(self._silver_index, (start, position, start + len(sentence.words) - 1))
+        stem = sentence.id if own == first else self.silver.sentences[own].id
+        names = (f"{stem or self.silver.id}.{number}" for number in count(2))
         name = next(name for name in names if name not in taken)
-        self.sentences[index : index + 1] = sentences.split(sentence, position - start, name)
+        before, after = sentences.split(sentence, position - start, name)
+        if first != last:
+            before, after = self._as_projected(before, start), self._as_projected(after, position)
+        self.sentences[index : index + 1] = before, after
         self.starts.insert(index + 1, position)
 
     def join(self, position: int) -> None:
@@ -190,6 +196,14 @@ class Editor:
                 for index in indices
             ]
         )
+
+    def _silver_index(self, position: int) -> int:
+        return bisect_right(self._silver_starts, position) - 1
+
+    def _as_projected(self, half: Sentence, start: int) -> Sentence:
+        first, last = map(self._silver_index, (start, start + len(half.words) - 1))
+        originals = self.silver.sentences[first : last + 1]
+        return sentences.as_projected(half, originals, start - self._silver_starts[first])
 
     def _stranger(self, span: Positions) -> Mention:
         """A mention of an entity that is not in the document yet."""

@@ -17,9 +17,17 @@ def editable(document: Document) -> Document:
 
 
 class Patch:
-    def __init__(self, silver: Document, language: Language, corrections: Iterable[Correction] = ()) -> None:
+    def __init__(
+        self,
+        silver: Document,
+        language: Language,
+        corrections: Iterable[Correction] = (),
+        earlier: "Patch | None" = None,
+    ) -> None:
+        """An `earlier` patch of the same document spares this one the search for its anchors."""
         self.editor = Editor(editable(silver), language)
-        self.locator = Locator(self.editor.words, language)
+        self.locator: Locator = earlier.locator if earlier else Locator(self.editor.words, language)
+        self._found: dict[Anchor, Positions] = earlier._found if earlier else {}
         self.corrections: list[Correction] = []
         self.stale: dict[int, str] = {}
         """Why a correction no longer fits, by its index."""
@@ -29,7 +37,7 @@ class Patch:
         self._accepted = bytearray(len(self.editor.words))
         self._signed: str | None = None
         for correction in corrections:
-            self._replay(correction)
+            self.replay(correction)
 
     def edit(
         self, action: Action, span: Positions = (), target: Positions | None = None, detail: str = ""
@@ -72,11 +80,17 @@ class Patch:
     def _fingerprint(self) -> str:
         return self.editor.fingerprint(range(len(self.editor.sentences)))
 
-    def _replay(self, correction: Correction) -> None:
+    def locate(self, anchor: Anchor) -> Positions:
+        if (span := self._found.get(anchor)) is None:
+            span = self._found[anchor] = self.locator.locate(anchor)
+        return span
+
+    def replay(self, correction: Correction) -> None:
+        """Add a recorded correction. If it no longer fits, it is stale."""
         self.corrections.append(correction)
         if correction.is_withdrawn:
             return
-        action, locate = correction.action, self.locator.locate
+        action, locate = correction.action, self.locate
         try:
             span = locate(correction.words) if correction.words else ()
             target = locate(correction.target) if correction.target else None

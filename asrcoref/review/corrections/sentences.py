@@ -1,7 +1,9 @@
 """Split and join sentences, keeping their ids, text, times, speakers and empty nodes true."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from asrcoref.document import MultiwordToken, Sentence, Word, comment_key
 from asrcoref.projection.sentences import UNMATCHED_KEY
@@ -28,9 +30,25 @@ def split(sentence: Sentence, at: int, second_id: str) -> tuple[Sentence, Senten
             raise EditError("the break would part an empty node from its governor")
     shared = (comment for comment in sentence.comments if comment_key(comment) in _SHARED_KEYS)
     return (
-        _assemble([(sentence, halves[0])], sentence.comments),
-        _assemble([(sentence, halves[1])], (f"# sent_id = {second_id}", "# text =", *shared)),
+        _with_own_speaker(_assemble([(sentence, halves[0])], sentence.comments)),
+        _with_own_speaker(
+            _assemble([(sentence, halves[1])], (f"# sent_id = {second_id}", "# text =", *shared))
+        ),
     )
+
+
+def as_projected(half: Sentence, originals: Sequence[Sentence], skipped: int) -> Sentence:
+    """Half of a joined sentence, with the id, speaker and times that its words had before the join.
+
+    It lies in these sentences, and starts after so many words of the first.
+    """
+    pieces = [replace(original, mentions=()) for original in originals]
+    if spare := sum(len(piece.words) for piece in pieces) - skipped - len(half.words):
+        pieces[-1] = split(pieces[-1], len(pieces[-1].words) - spare, "")[0]
+    if skipped:
+        pieces[0] = split(pieces[0], skipped, half.id or "")[1]
+    whole = replace(reduce(join, pieces), mentions=half.mentions)
+    return whole.with_comment(UNMATCHED_KEY, None) if half.mentions else whole
 
 
 def join(first: Sentence, second: Sentence) -> Sentence:
@@ -56,15 +74,44 @@ def times_of(sentence: Sentence) -> tuple[float, float] | None:
     return (start, end) if 0 <= start <= end < float("inf") else None
 
 
+def token_times(misc: Sequence[str]) -> tuple[float, float] | None:
+    values = dict(item.partition("=")[::2] for item in misc)
+    if values.get("AlignBegin", "").isdecimal() and values.get("AlignEnd", "").isdecimal():
+        return int(values["AlignBegin"]) / 1000, int(values["AlignEnd"]) / 1000
+    return None
+
+
 def _word_times(sentence: Sentence) -> Iterator[tuple[float, float]]:
-    for misc in (*(word.misc for word in sentence.words), *(t.misc for t in sentence.multiword_tokens)):
-        values = dict(item.partition("=")[::2] for item in misc)
-        if values.get("AlignBegin", "").isdecimal() and values.get("AlignEnd", "").isdecimal():
-            yield int(values["AlignBegin"]) / 1000, int(values["AlignEnd"]) / 1000
+    miscs = (*(word.misc for word in sentence.words), *(t.misc for t in sentence.multiword_tokens))
+    return filter(None, map(token_times, miscs))
 
 
 def _with_times(sentence: Sentence, times: Sequence[tuple[float, float]]) -> Sentence:
     return sentence.with_comment("turn_time", f"{min(times)[0]:.3f} {max(end for _, end in times):.3f}")
+
+
+def _with_own_speaker(sentence: Sentence) -> Sentence:
+    """A half in which every word is marked as someone else's is not the first speaker's."""
+    ranges = {str(token.first): token.misc for token in sentence.multiword_tokens}
+    firsts = (
+        sentence.words[positions[0]] for form, positions in sentence.tokens() if any(map(str.isalnum, form))
+    )
+    marks = Counter(
+        next((item for item in ranges.get(word.id, word.misc) if item.startswith("Speaker=")), "")
+        for word in firsts
+    )
+    if not marks or "" in marks:
+        return sentence
+    ((mark, _),) = marks.most_common(1)
+
+    def unmarked(misc: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(item for item in misc if item != mark)
+
+    return replace(
+        sentence.with_comment("speaker", mark.removeprefix("Speaker=")),
+        words=tuple(replace(word, misc=unmarked(word.misc)) for word in sentence.words),
+        multiword_tokens=tuple(replace(t, misc=unmarked(t.misc)) for t in sentence.multiword_tokens),
+    )
 
 
 def _said_by(sentence: Sentence, speaker: str) -> Sentence:
