@@ -43,3 +43,4 @@ def filter_sentences(
 
     summary = filter_corpus(source, output, ledger=ledger)
     print_filtered(summary, output, as_json)
+    fail_if(not summary.is_written)

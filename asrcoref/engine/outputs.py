@@ -6,9 +6,11 @@ from contextlib import nullcontext
 from functools import partial
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from asrcoref.engine.store import Store, Stored, key_of
+from asrcoref.formats.drafts import Drafts, is_protected
 from asrcoref.formats.files import concatenate, file_digest
 
 log = logging.getLogger(__name__)
@@ -19,6 +21,10 @@ class Output(NamedTuple):
 
     made_from: object
     write: Callable[[Path], object]
+
+
+LEFT_AS_IT_IS = Output(None, lambda _: None)
+"""For a file that a run has nothing to replace with. It is neither written nor removed."""
 
 
 def joined(parts: Sequence[Stored | None], has_header: bool = False) -> Output:
@@ -38,23 +44,31 @@ class OutputFolder:
         """Write those that are out of date, and remove those that are no longer wanted."""
         is_dry = self._store.is_read_only
         with nullcontext() if is_dry else self._store.lock("outputs"):
+            stale = {}
             for name, output in outputs.items():
-                state = signature(self._folder / name)
-                if self._store.recall(["output", name]) != [key_of(output.made_from), state]:
-                    plan("write", name, "out of date" if state else "new")
-                    if not is_dry:
-                        self.put(name, output)
+                state = [key_of(output.made_from), signature(self._folder / name)]
+                if output is not LEFT_AS_IT_IS and self._store.recall(["output", name]) != state:
+                    plan("write", name, "out of date" if state[1] else "new")
+                    stale[name] = output
             if not is_dry:
+                self._put_all(stale)
                 self._keep_only(list(outputs))
 
     def put(self, name: str, output: Output) -> None:
-        target = self._folder / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        output.write(draft := target.with_name(f".{target.name}.part"))
-        self._store.remember(["written", file_digest(draft)], True)
-        self._set_aside_if_foreign(target)
-        draft.replace(target)
-        self._store.remember(["output", name], [key_of(output.made_from), signature(target)])
+        self._put_all({name: output})
+
+    def _put_all(self, outputs: Mapping[str, Output]) -> None:
+        """Together, so that a full disk never leaves a new corpus beside an old ledger."""
+        targets = {self._folder / name: output for name, output in outputs.items()}
+        targets = {path: output for path, output in targets.items() if not _is_protected_copy(path, output)}
+        with Drafts() as drafts:
+            for target, output in targets.items():
+                output.write(draft := drafts.path(target, is_locked=True))
+                self._store.remember(["written", file_digest(draft)], True)
+            for target in targets:
+                self._set_aside_if_foreign(target)
+        for name, output in outputs.items():
+            self._store.remember(["output", name], [key_of(output.made_from), signature(self._folder / name)])
 
     def _keep_only(self, names: Sequence[str]) -> None:
         """A split that the recipe no longer has would share documents with those that it has."""
@@ -66,10 +80,20 @@ class OutputFolder:
             self._store.remember("outputs", list(names))
 
     def _set_aside_if_foreign(self, path: Path) -> None:
-        if path.exists() and not (path.is_file() and self._store.recall(["written", file_digest(path)])):
+        is_ours = path.is_file() and self._store.recall(["written", file_digest(path)])
+        if path.exists() and (is_protected(path) or not is_ours):
             names = (path.with_name(f"{path.name}.kept-{number}") for number in count(1))
             kept = path.rename(next(name for name in names if not name.exists()))
             log.warning("%s is not as asrcoref wrote it, so it is kept as %s.", path, kept.name)
+
+
+def _is_protected_copy(path: Path, output: Output) -> bool:
+    """To protect a file changes its signature, and must not stop a run that would write the same again."""
+    if not is_protected(path):
+        return False
+    with TemporaryDirectory() as scratch:
+        output.write(copy := Path(scratch, path.name))
+        return file_digest(copy) == file_digest(path)
 
 
 def signature(path: Path) -> list[int] | None:

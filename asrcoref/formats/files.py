@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from asrcoref.errors import ArgumentError, InputError, StrPath
+from asrcoref.formats.drafts import NAME_BYTES, Drafts
 
 MAX_LINE_CHARACTERS = 20_000_000
 _MAX_NAME_CHARACTERS = 255
@@ -25,6 +25,11 @@ def as_path(path: object) -> Path:
             "expected a path, and got a text. `Transcript.from_text` makes a transcript of one."
         )
     return Path(path)
+
+
+def name_as_text(name: str) -> str:
+    """A file's name, fit to stand in a corpus. A byte that is not UTF-8 becomes, say, `%E9`."""
+    return name.encode("utf-8", NAME_BYTES).decode()
 
 
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
@@ -60,29 +65,8 @@ def first_lines(path: Path) -> list[str]:
 @contextmanager
 def write_whole(path: StrPath) -> Iterator[TextIO]:
     """Write to a draft that takes the file's name only once the block has succeeded."""
-    target = as_path(path)
-    if target.is_dir():
-        raise InputError(path, "is a folder. Name a file to write.")
-    if target.exists() and not target.is_file():
-        # Renaming onto a pipe or a device, such as /dev/stdout, would replace it.
-        with target.open("w", encoding="utf-8", newline="") as stream:
-            yield stream
-        return
-    target = target.resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        file = draft.open("x", encoding="utf-8", newline="")
-    except OSError as error:
-        raise InputError(path, f"cannot be written ({error.strerror}). Choose another place.") from None
-    try:
-        with file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with Drafts() as drafts:
+        yield drafts.open(as_path(path))
 
 
 def write_json(value: object, path: Path) -> None:

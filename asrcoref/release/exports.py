@@ -9,6 +9,7 @@ from asrcoref.document import Document
 from asrcoref.errors import InputError
 from asrcoref.formats.corpora import eaf, write_corpus
 from asrcoref.formats.corpora.assembly import report_losses
+from asrcoref.formats.drafts import Drafts
 from asrcoref.formats.registry import CorpusFormat
 
 _UNSAFE = re.compile(r"[^\w.-]|^[.]")
@@ -30,6 +31,7 @@ def export(
     if len({file.name.lower() for file in files.values()}) < len(files):
         raise InputError(output, "two recordings would get files of one name. Rename one.")
     losses: Counter[str] = Counter()
-    for name, own in recordings.items():
-        losses.update(eaf.write_eaf(own, files[name]))
+    with Drafts() as drafts:
+        for name, own in recordings.items():
+            losses.update(eaf.write_eaf(own, drafts.path(files[name])))
     return list(files.values()), report_losses(losses, f"{prefix}*.eaf")

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -14,7 +13,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file, save_model
 from torch import Tensor
 
-from asrcoref.errors import AsrcorefError, InputError
+from asrcoref.errors import AsrcorefError, InputError, first_line
+from asrcoref.formats.drafts import Drafts
 from asrcoref.resolvers.folder import STATE, WEIGHTS, Epoch, ModelRecord, TaskEpoch, write_model_record
 from asrcoref.resolvers.settings import Schedule
 
@@ -153,10 +153,11 @@ def _restore(path: Path, learning: dict[str, Any], optimiser: Any) -> list[Epoch
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[str]:
-    yield str(draft := path.with_name(f".{path.name}.part"))
-    with draft.open("rb+") as file:
-        os.fsync(file.fileno())
-    draft.replace(path)
+    with Drafts() as drafts:
+        try:
+            yield str(drafts.path(path, is_locked=True))
+        except SafetensorError as error:
+            raise InputError(path, f"cannot be written ({first_line(error)}). Free some space.") from None
 
 
 @contextmanager

@@ -19,7 +19,8 @@ from asrcoref.document import Document
 from asrcoref.errors import AsrcorefError, InputError, MismatchError, StrPath
 from asrcoref.formats.corpora import Corpus, as_document
 from asrcoref.formats.corpora.corefud.reader import named_documents
-from asrcoref.formats.files import as_path, refuse_overwriting, write_whole
+from asrcoref.formats.drafts import Drafts
+from asrcoref.formats.files import as_path, refuse_overwriting
 from asrcoref.formats.manifest import read_manifest
 from asrcoref.formats.settings import Section
 from asrcoref.formats.tables import table_writer
@@ -172,9 +173,9 @@ def align_corpus(
 ) -> AlignmentSummary:
     """`output` gets each pair of words."""
     summary = AlignmentSummary()
-    with as_file(human, output) as source, write_whole(output or os.devnull) as file:
+    with as_file(human, output) as source, Drafts() as drafts:
         write, finder = (
-            table_writer(file, COLUMNS),
+            table_writer(drafts.open(output), COLUMNS),
             Transcripts(transcripts, manifest, language, [source], [output], rttm),
         )
         for document, result in aligned_documents(source, finder, settings.min_match):
@@ -189,4 +190,6 @@ def align_corpus(
                     document.id or "", recording, alignment.match_rate, *error_rates_of(alignment)
                 )
             )
+        if not summary.documents:
+            drafts.spare_existing()
     return summary

@@ -14,7 +14,8 @@ from asrcoref.errors import InputError, StrPath
 from asrcoref.formats.corpora import Corpus, write_corefud
 from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
-from asrcoref.formats.files import refuse_overwriting, write_whole
+from asrcoref.formats.drafts import Drafts
+from asrcoref.formats.files import as_path, refuse_overwriting
 from asrcoref.formats.settings import Folder, Section
 from asrcoref.projection.ledger import ledger_by_document, ledger_writer, read_ledger, write_ledger
 from asrcoref.review.corrections.apply import SUFFIX, correct, corrections_file
@@ -60,12 +61,8 @@ def apply_corrections(
     unused = set(folder.glob(f"*{SUFFIX}"))
     refuse_overwriting([output, ledger], [silver_ledger, *unused])
     rows, unique = ledger_by_document(silver_ledger), UniqueIds()
-    with (
-        as_file(silver, output, ledger) as source,
-        write_whole(output) as corpus_file,
-        write_whole(ledger or os.devnull) as ledger_file,
-    ):
-        writer, record = CorefudWriter(corpus_file), ledger_writer(ledger_file)
+    with as_file(silver, output, ledger) as source, Drafts() as drafts:
+        writer, record = CorefudWriter(drafts.open(as_path(output))), ledger_writer(drafts.open(ledger))
         for name, document in named_documents(source):
             unused.discard(file := corrections_file(folder, name))
             result = correct(document, file, language, rows.get(name, ()))

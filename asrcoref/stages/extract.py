@@ -10,6 +10,7 @@ from asrcoref.document import Document
 from asrcoref.errors import AsrcorefError, InputError, MismatchError
 from asrcoref.formats.corpora import Corpus, as_documents, corpus_parts
 from asrcoref.formats.corpora.corefud.reader import document_name, read_corefud
+from asrcoref.formats.drafts import Drafts
 from asrcoref.formats.files import refuse_overwriting
 from asrcoref.formats.settings import Section
 from asrcoref.resolvers.gtm.extraction import Extraction, extract_examples
@@ -68,9 +69,10 @@ def extract_files(
     if not found.examples:
         cause = failures[0] if failures else "No third-person pronoun has two candidates before it."
         raise InputError(corpora[0], f"it gives no example. {cause} Check the annotation, and --language.")
-    write_gtm(found.examples, output)
-    if projection_output:
-        write_gtm(found.projected, projection_output)
+    with Drafts() as drafts:
+        write_gtm(found.examples, drafts.path(output))
+        if projection_output:
+            write_gtm(found.projected, drafts.path(projection_output))
     return ExtractionSummary(len(found.examples), found.left_out, failures)
 
 

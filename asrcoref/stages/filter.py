@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from asrcoref.corpus.files import as_file
+from asrcoref.corpus.recordings import nfc
 from asrcoref.corpus.strict import UniqueIds
 from asrcoref.document import Document, Sentence
 from asrcoref.errors import InputError, Problem, StrPath
 from asrcoref.formats.corpora import Corpus, write_corefud
 from asrcoref.formats.corpora.corefud.reader import MALFORMED, scan
-from asrcoref.formats.files import refuse_overwriting
+from asrcoref.formats.drafts import Drafts
+from asrcoref.formats.files import as_path, refuse_overwriting
 from asrcoref.projection.ledger import dropped, read_ledger, write_ledger
 from asrcoref.validation.filtering import HEADER_FAULTS, filter_document
 
@@ -31,6 +33,8 @@ class FilterSummary:
     removed_links: list[str] = field(default_factory=list)
     renamed_documents: list[str] = field(default_factory=list)
     """Documents whose entity ids got a prefix, for an earlier document had used them."""
+    is_written: bool = True
+    """An output that exists is not replaced by one with no sentence."""
 
     def __repr__(self) -> str:
         return f"<FilterSummary: {self.sentences:,} sentences kept, {len(self.dropped):,} dropped>"
@@ -41,13 +45,17 @@ def filter_corpus(source: Corpus, output: StrPath, *, ledger: StrPath | None = N
     refuse_overwriting([output], [ledger])
     rows = list(read_ledger(ledger)) if ledger else []
     summary = FilterSummary()
-    with as_file(source, output) as file:
-        write_corefud(_filtered(file, summary), output)
-    if ledger:
-        gone = {(dropped.document, dropped.sentence.id) for dropped in summary.dropped}
-        write_ledger(
-            (dropped(r, "filtered") if (r.document, r.target_sentence) in gone else r for r in rows), ledger
-        )
+    with as_file(source, output, ledger) as file, Drafts() as drafts:
+        write_corefud(_filtered(file, summary), drafts.path(as_path(output)))
+        if not summary.sentences:
+            drafts.spare_existing()
+        if ledger:
+            gone = {(nfc(own.document or ""), own.sentence.id) for own in summary.dropped}
+            write_ledger(
+                (dropped(r, "filtered") if (nfc(r.document), r.target_sentence) in gone else r for r in rows),
+                drafts.path(ledger),
+            )
+    summary.is_written = not drafts.is_abandoned
     return summary
 
 

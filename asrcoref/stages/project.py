@@ -1,6 +1,5 @@
 """Move the annotation of human transcripts onto ASR transcripts."""
 
-import os
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, field, replace
@@ -20,7 +19,8 @@ from asrcoref.engine.tasks import Stage, Task
 from asrcoref.errors import AsrcorefError, InputError, MismatchError, StrPath
 from asrcoref.formats.corpora import Corpus, as_document, write_corefud
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
-from asrcoref.formats.files import write_json, write_whole
+from asrcoref.formats.drafts import Drafts
+from asrcoref.formats.files import as_path, write_json
 from asrcoref.formats.settings import Section
 from asrcoref.formats.tables import table_writer
 from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, read_transcript
@@ -128,12 +128,8 @@ def project_annotations(
     `rttm` names a diariser's file, or a folder of them, whose speakers replace the transcripts' own.
     """
     policy, outputs, summary = Policy(policy), (output, ledger, unmatched), ProjectionSummary()
-    with (
-        as_file(human, *outputs) as source,
-        write_whole(output) as corpus_file,
-        write_whole(ledger or os.devnull) as ledger_file,
-        write_whole(unmatched or os.devnull) as unmatched_file,
-    ):
+    with as_file(human, *outputs) as source, Drafts() as drafts:
+        corpus_file, ledger_file, unmatched_file = map(drafts.open, (as_path(output), ledger, unmatched))
         conventions, finder = (
             Conventions.of([source]),
             Transcripts(transcripts, manifest, language, [source], outputs, rttm),
@@ -158,6 +154,8 @@ def project_annotations(
                 record(row)
             if on_document:
                 on_document(name)
+        if not summary.documents:
+            drafts.spare_existing()
     return summary
 
 

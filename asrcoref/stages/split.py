@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
@@ -24,7 +23,8 @@ from asrcoref.errors import AsrcorefError, InputError, StrPath
 from asrcoref.formats.corpora import Corpus
 from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
-from asrcoref.formats.files import as_path, refuse_overwriting, write_whole
+from asrcoref.formats.drafts import Drafts
+from asrcoref.formats.files import as_path, refuse_overwriting
 from asrcoref.formats.settings import Files, Section
 from asrcoref.release.record import SplitName
 
@@ -155,14 +155,16 @@ def _write(
 ) -> dict[str, list[str]]:
     written: dict[str, list[str]] = {}
     writers: dict[str, CorefudWriter] = {}
-    with ExitStack() as stack:
+    with Drafts() as drafts:
         for name, document in named_documents(source):
             split = splits.get(name, UNASSIGNED)
             if split not in writers:
                 if not SPLIT_NAME.fullmatch(split):
                     raise AsrcorefError(f"'{split}' cannot name a split. Use a word such as train.")
                 refuse_overwriting([target := folder / f"{split}.conllu"], [source, *protected])
-                writers[split] = CorefudWriter(stack.enter_context(write_whole(target)))
+                writers[split] = CorefudWriter(drafts.open(target))
             writers[split].write(document)
             written.setdefault(split, []).append(name)
+        if set(written) <= {UNASSIGNED}:
+            drafts.spare_existing()
     return written
