@@ -43,6 +43,7 @@ _MODULES = {
     "resolvers.resolver": ["Resolver"],
     "stages.correct": ["CorrectionSummary", "apply_corrections"],
     "stages.derive": ["derive_corrections"],
+    "stages.agreement": ["Agreement", "agreement"],
     "stages.report": ["report"],
     "resolvers.gtm.examples": ["Choice", "GtmExample"],
     "resolvers.gtm.files": ["read_gtm", "write_gtm"],
@@ -60,6 +61,7 @@ _MODULES = {
 }
 
 __all__ = [
+    "Agreement",
     "AlignedScores",
     "Alignment",
     "AsrcorefError",
@@ -105,6 +107,7 @@ __all__ = [
     "Transcript",
     "TranscriptFormat",
     "Word",
+    "agreement",
     "align",
     "analyse_errors",
     "apply_corrections",
@@ -178,6 +181,7 @@ if TYPE_CHECKING:
     from asrcoref.resolvers.gtm.training import train_gtm
     from asrcoref.resolvers.resolver import Resolver
     from asrcoref.resolvers.training import train
+    from asrcoref.stages.agreement import Agreement, agreement
     from asrcoref.stages.align import align
     from asrcoref.stages.convert import ConversionSummary, convert
     from asrcoref.stages.correct import CorrectionSummary, apply_corrections

@@ -48,9 +48,9 @@ def test_a_section_pairs_the_words_and_the_sentences(section):
     assert detail["asr"]["matches"] == "======~=.+====."
     assert detail["human"]["matches"][:9] == "+======~="
     assert [m[:3] for m in detail["asr"]["mentions"]] == [
-        [[[0, 1]], 1, "exact"],
-        [[[4, 6]], 2, "adjusted"],
-        [[[10, 10]], 1, "exact"],
+        [[[0, 1]], "e1", "exact"],
+        [[[4, 6]], "e2", "adjusted"],
+        [[[10, 10]], "e1", "exact"],
     ]
 
 

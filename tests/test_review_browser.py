@@ -1,5 +1,6 @@
 """Both pages in Chromium, with the real command serving the review page."""
 
+import re
 import shutil
 import signal
 import subprocess
@@ -176,7 +177,7 @@ def test_the_report_works_offline_and_filters(page, cli):
     expect(rows).to_have_count(18)
     page.select_option("[name=show]", "dropped")
     expect(rows.locator("td.asr")).to_contain_text(["Ben [je] suis", "Et le zèle"])
-    expect(rows.last.locator("td.human")).to_contain_text("[elles]4✗ [elles]4✗ connaissent")
+    expect(rows.last.locator("td.human")).to_contain_text("[elles]e12✗ [elles]e12✗ connaissent")
     rows.last.get_by_text("clients").first.hover()
     expect(page.locator(".paired")).to_have_text(["clients", "clients"])
     page.select_option("[name=show]", "all")
@@ -184,7 +185,7 @@ def test_the_report_works_offline_and_filters(page, cli):
     expect(rows).to_have_count(2)
     page.fill("[name=words]", "")
     page.fill("[name=name]", "-1")
-    page.locator(".sides .bracket.c2").first.click()
+    page.locator(".sides .bracket", has_text=re.compile("e2$")).first.click()
     expect(page.locator(".sides tbody tr:visible")).to_have_count(2)
     assert requests == [address]
 

@@ -10,6 +10,7 @@ import typer
 
 import asrcoref
 from asrcoref.cli import (
+    agreeing,
     checking,
     corpus,
     correcting,
@@ -68,6 +69,7 @@ COMMANDS = CommandGroup(
             "export-sheet": reviewing.export_sheet,
             "import-sheet": reviewing.import_sheet,
             "sign-off": reviewing.sign_off,
+            "agreement": agreeing.agreement,
             "derive-corrections": correcting.derive_corrections,
             "apply-corrections": correcting.apply_corrections,
         },

@@ -39,7 +39,7 @@ RecipeLanguage = Annotated[
 ]
 
 
-def _files(source: Path, work: Path | None, is_corrected: bool = False, **options: Any) -> "RunFiles":
+def run_files(source: Path, work: Path | None, is_corrected: bool = False, **options: Any) -> "RunFiles":
     """An option that is given wins over the recipe."""
     from asrcoref.recipe.outputs import files_of_run
     from asrcoref.review.queue.files import RunFiles
@@ -65,7 +65,7 @@ def report(
     """Write one HTML page with a run's totals, and the two transcripts side by side."""
     from asrcoref.stages import report as stage
 
-    files = _files(corpus, work, is_corrected=True, human=human, ledger=ledger, language=language)
+    files = run_files(corpus, work, is_corrected=True, human=human, ledger=ledger, language=language)
     if not (files.human and files.ledger):
         raise InputError(corpus, "a report compares it with its source. Give --human and --ledger.")
     stage.report(
@@ -95,7 +95,7 @@ def review(
     from asrcoref.review.page.server import serve
     from asrcoref.review.queue.files import open_reviews
 
-    files = _files(
+    files = run_files(
         silver,
         work,
         corrections=corrections,
@@ -147,7 +147,7 @@ def export_sheet(
     from asrcoref.review.queue.files import open_reviews
     from asrcoref.review.sheet.rows import write_sheet
 
-    files = _files(silver, work, corrections=corrections, human=human, ledger=ledger, language=language)
+    files = run_files(silver, work, corrections=corrections, human=human, ledger=ledger, language=language)
     refuse_overwriting([output], [silver, *files.inputs])
     if output.is_file() and not force:
         raise InputError(
@@ -170,7 +170,7 @@ def import_sheet(
     from asrcoref.review.queue.files import open_reviews
     from asrcoref.review.sheet import rows as sheets
 
-    files = _files(silver, work, corrections=corrections, language=language, reviewer=reviewer).alone()
+    files = run_files(silver, work, corrections=corrections, language=language, reviewer=reviewer).alone()
     summary = sheets.import_sheet(open_reviews(files), sheet)
     for error in summary.refused:
         say(f"error: {error}")
@@ -191,6 +191,6 @@ def sign_off(
     from asrcoref.review.queue.files import open_reviews
     from asrcoref.stages import derive
 
-    files = _files(silver, work, corrections=corrections, language=language, reviewer=reviewer).alone()
+    files = run_files(silver, work, corrections=corrections, language=language, reviewer=reviewer).alone()
     summary = derive.sign_off(open_reviews(files, documents))
     conclude(summary, f"{files.corrections}: {count(len(summary.gold), 'document')} signed off.")

@@ -46,12 +46,17 @@ class TextSide:
         return self.starts[index] if index < len(self.starts) else len(self.words)
 
     def to_json(self) -> dict[str, object]:
-        """`joints` has a character for what follows each word: a space, nothing, or the rest of its token."""
-        joints = [" "] * len(self.words)
+        """`joints` has a character for what follows each word: a space, nothing, or the rest of its token.
+
+        `written` has each contraction as it is written (`du`), under the position of its first word.
+        """
+        joints, written = [" "] * len(self.words), {}
         for start, sentence in zip(self.starts, self.document.sentences, strict=True):
             for form, positions, is_spaced in sentence.spaced_tokens():
                 if len(positions) > 1:
                     is_spelt_out = form == "".join(sentence.words[position].form for position in positions)
+                    if not is_spelt_out:
+                        written[str(start + positions[0])] = form
                     for position in positions[:-1]:
                         joints[start + position] = "0" if is_spelt_out else "+"
                 if not is_spaced:
@@ -59,6 +64,7 @@ class TextSide:
         return {
             "words": ["∅" + word.form.strip("_") if word.is_empty else word.form for word in self.words],
             "joints": "".join(joints),
+            "written": written,
             "matches": "".join(self.matches),
             # As distances, which repeat, and so compress.
             "partners": [

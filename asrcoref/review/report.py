@@ -24,6 +24,7 @@ from asrcoref.projection.project import WordLinks
 from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.corrections.editor import placed_mentions
 from asrcoref.review.corrections.ledger import RELINKED, locate_rows
+from asrcoref.review.labels import entity_label
 from asrcoref.review.parallel import ParallelText, TextSide
 from asrcoref.review.reasons import MEANINGS, codes, explain
 
@@ -85,28 +86,25 @@ def report_section(
 
 
 def _mentions(human: Document, projected: Document, ledger: Sequence[LedgerRow]) -> list[list[list[object]]]:
-    """For each side: a mention's parts, its entity's number, and its fate, reason and confidence."""
+    """For each side: a mention's parts, its entity's label, and its fate, reason and confidence."""
     sources, targets = ({m.words: m for m in placed_mentions(side.sentences)} for side in (human, projected))
     # Where mentions were merged, the row of the one that stayed comes last, and wins.
     entries = sorted(locate_rows(ledger, human, projected), key=lambda entry: entry.row.fate != Fate.MERGED)
-    numbers = {entity: number for number, entity in enumerate(human.entities(), 1)}
-    # Projection may have renamed the entities, so an entity takes its number from its mentions' sources.
-    inherited = {
-        targets[target].entity: numbers[sources[source].entity]
-        for row, source, target in entries
-        if source and target and RELINKED not in row.reason
+    # Projection may have renamed the entities, and the ledger has the ids that it gave them.
+    renamed = {
+        sources[source].entity: row.entity
+        for row, source, _ in entries
+        if source and not {RELINKED, "reviewer-restored"}.intersection(codes(row.reason))
     }
-    new = [entity for entity in projected.entities() if entity not in inherited]
-    inherited |= {entity: number for number, entity in enumerate(new, len(numbers) + 1)}
 
-    def described(mention: Mention, number: int, row: LedgerRow | None) -> list[object]:
+    def described(mention: Mention, entity: str, row: LedgerRow | None) -> list[object]:
         fate = [row.fate.value, explain(row.reason), row.confidence] if row else []
-        return [mention.parts, number, *fate]
+        return [mention.parts, entity_label(entity), *fate]
 
     by_source, by_target = {e.source: e.row for e in entries}, {e.target: e.row for e in entries}
     return [
-        [described(m, numbers[m.entity], by_source.get(span)) for span, m in sources.items()],
-        [described(m, inherited[m.entity], by_target.get(span)) for span, m in targets.items()],
+        [described(m, renamed.get(m.entity, m.entity), by_source.get(span)) for span, m in sources.items()],
+        [described(m, m.entity, by_target.get(span)) for span, m in targets.items()],
     ]
 
 

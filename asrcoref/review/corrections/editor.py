@@ -14,6 +14,7 @@ from asrcoref.languages.profile import Language
 from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.corrections import sentences
 from asrcoref.review.corrections.anchors import EditError, Positions
+from asrcoref.review.labels import entity_label
 from asrcoref.syntax.fixed import has_fixed_head, with_fixed_head
 
 # Fields on which all the mentions of an entity must agree.
@@ -52,10 +53,10 @@ class Editor:
         self._silver_starts = list(self.starts)
         self.origins: dict[Positions, Positions] = {}
         """For each mention that is in the silver document too, its words there."""
-        self._entities = set()
+        self._labels = set()
         for mention in self.mentions():
             self.origins[mention.words] = mention.words
-            self._entities.add(mention.entity)
+            self._labels.add(entity_label(mention.entity))
         self.suffix = f".{digest(document.id, 10)}"
         """New entity ids end with it, so that they are unique in any file that the document goes into."""
         self._successors: dict[str, str] = {}
@@ -207,8 +208,8 @@ class Editor:
 
     def _stranger(self, span: Positions) -> Mention:
         """A mention of an entity that is not in the document yet."""
-        names = (f"n{span[0] + 1}{'x' * extra}{self.suffix}" for extra in count())
-        return Mention(next(name for name in names if name not in self._entities), span)
+        labels = (f"n{span[0] + 1}{'x' * extra}" for extra in count())
+        return Mention(next(label for label in labels if label not in self._labels) + self.suffix, span)
 
     def _likely_head(self, span: Positions) -> int:
         """The first word that says something. `move-heads` will know better."""
@@ -230,7 +231,7 @@ class Editor:
             index, start, sentence = self.sentence_at(new.words[0])
             mentions = tuple(sorted((*sentence.mentions, new.shifted(-start)), key=reading_order))
             self.sentences[index] = replace(sentence, mentions=mentions).with_comment(UNMATCHED_KEY, None)
-            self._entities.add(new.entity)
+            self._labels.add(entity_label(new.entity))
 
     def _check(self, new: Mention, others: list[Mention]) -> None:
         text = f"“{self.text(new.words)}”"

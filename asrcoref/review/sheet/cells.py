@@ -12,15 +12,12 @@ from asrcoref.languages.profile import fold
 from asrcoref.review.corrections.anchors import EditError, items, spell
 from asrcoref.review.corrections.derive import Annotation
 from asrcoref.review.corrections.editor import Editor
+from asrcoref.review.labels import entity_label
 from asrcoref.syntax.fixed import with_fixed_head
 
 SPLIT, JOIN = "//", "<<"
 # It parts a mention's label from the number that its pieces share. No entity id holds one.
 _PIECE = "-"
-
-
-def label_of(entity: str, editor: Editor) -> str:
-    return entity.removesuffix(editor.suffix)
 
 
 def plain(text: str) -> str:
@@ -48,7 +45,7 @@ def write_cell(editor: Editor, index: int) -> str:
     pieces = Counter(item for item in text if isinstance(item, Mention))
     tags = {m: f"{_PIECE}{n}" for n, m in enumerate((m for m in pieces if pieces[m] > 1), 1)}
     written = (
-        item if isinstance(item, str) else f"[#{label_of(item.entity, editor)}{tags.get(item, '')}"
+        item if isinstance(item, str) else f"[#{entity_label(item.entity)}{tags.get(item, '')}"
         for item in text
     )
     return " ".join(written).replace(" ]", "]")

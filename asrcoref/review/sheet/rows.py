@@ -15,8 +15,9 @@ from asrcoref.review.corrections.derive import Annotation, derive
 from asrcoref.review.corrections.editor import Editor, digest
 from asrcoref.review.corrections.file import Action, check_version
 from asrcoref.review.corrections.patch import Patch
+from asrcoref.review.labels import entity_label
 from asrcoref.review.queue.document import DocumentReview, QueuedSentence, queue
-from asrcoref.review.sheet.cells import JOIN, label_of, plain, read_cell, write_cell
+from asrcoref.review.sheet.cells import JOIN, plain, read_cell, write_cell
 
 log = logging.getLogger(__name__)
 
@@ -92,7 +93,8 @@ def _cells(review: DocumentReview, place: QueuedSentence, human: str) -> Iterabl
         )
     before = (write_cell(editor, i) for i in range(max(0, place.index - SENTENCES_BEFORE), place.index))
     doubts = (
-        doubt.message + (f" (#{doubt.row.entity})" if doubt.row and doubt.kind == "dropped" else "")
+        doubt.message
+        + (f" (#{entity_label(doubt.row.entity)})" if doubt.row and doubt.kind == "dropped" else "")
         for doubt in place.doubts
     )
     key = f"{digest(review.name)}-{span.start}-{span.stop}-{_words_digest(editor, span)}-{_cell_digest(text)}"
@@ -154,7 +156,7 @@ class _Import:
     def __init__(self, patch: Patch, path: Path, refused: list[InputError]) -> None:
         self._patch, self._editor, self._path, self._refused = patch, patch.editor, path, refused
         self._present = Annotation.of(self._editor)
-        self._entities = {label_of(m.entity, self._editor): m.entity for m in self._present.mentions.values()}
+        self._entities = {entity_label(m.entity): m.entity for m in self._present.mentions.values()}
         self._wanted = Annotation.of(self._editor)
         self._seen: set[int] = set()
 

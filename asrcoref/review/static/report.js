@@ -26,13 +26,13 @@ async function unpack(number) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-/** The two sides. Only entities with several mentions on either get a number. */
+/** The two sides. Only entities with several mentions on either show their label. */
 function sidesOf(detail) {
-  const numbers = new Map();
+  const chains = new Set();
   for (const { mentions } of [detail.human, detail.asr]) {
     const sizes = Map.groupBy(mentions, ([, entity]) => entity);
     for (const [entity, own] of sizes) {
-      if (own.length > 1 && !numbers.has(entity)) numbers.set(entity, numbers.size + 1);
+      if (own.length > 1) chains.add(entity);
     }
   }
   const side = (data) => {
@@ -41,7 +41,7 @@ function sidesOf(detail) {
       data.mentions.map(([parts, entity, fate, reason, confidence]) => {
         const sureness = fate === "dropped" ? "" : ` (confidence ${confidence?.toFixed(2)})`;
         const note = fate ? `${fate}: ${reason}${sureness}` : "not in the ledger";
-        return { parts, entity, number: numbers.get(entity), fate, confidence, note };
+        return { parts, entity, number: chains.has(entity) ? entity : undefined, fate, confidence, note };
       }),
     );
     return made;

@@ -75,7 +75,10 @@ class Side {
 }
 
 function colour(mention) {
-  return mention?.number ? `c${mention.number % COLOURS}` : "";
+  if (!mention?.number) return "";
+  // From the label alone, so that an entity has one colour in every page. Labels that count up all differ.
+  const [, stem, digits] = String(mention.number).match(/^(.*?)(\d{0,9})$/s);
+  return `c${[...stem].reduce((sum, letter) => sum + letter.codePointAt(0), Number(digits)) % COLOURS}`;
 }
 
 function bracket(mention, ...content) {
