@@ -24,6 +24,7 @@ BACKENDS = ["whisperx", "faster-whisper"]
 TINY = "openai/whisper-tiny"
 # WhisperX's own French aligner is on a host that tests must not depend on; this one fails to load.
 NO_ALIGNER = str(SAMPLE)
+OPENING = "alors euh depuis combien de temps est-ce que vous habitez ce quartier"
 
 
 def options(backend, model=TINY):
@@ -46,6 +47,12 @@ def speech():
     from faster_whisper import decode_audio
 
     return decode_audio(str(SAMPLE / "interview.ogg"))[: 16_000 * 8]
+
+
+def is_the_opening(text):
+    """Whisper tiny hears other words on other processors, so no single word can be relied on."""
+    said = re.findall(r"\w+", OPENING.lower())
+    return jiwer.cer(" ".join(said), " ".join(re.findall(r"\w+", text.lower())[: len(said)])) < 0.35
 
 
 def save(path, *channels, rate=16_000):
@@ -101,7 +108,7 @@ def test_a_folder_of_stereo_silence_and_junk(cli, speech, backend):
     assert "5 transcribed, 0 skipped, 1 failed" in err
     assert read_transcript("out/silence.json").segments == read_transcript("out/empty.json").segments == ()
     for name in ("a: stéréo", "z", "z2"):
-        assert "combien de temps" in read_transcript(f"out/{name}.json").text
+        assert is_the_opening(read_transcript(f"out/{name}.json").text)
 
     content = json.loads(Path("out/z.json").read_bytes())
     made = content["asrcoref"]
@@ -169,8 +176,10 @@ def test_whisperx_gives_word_times_with_an_aligner(speech, tmp_path, monkeypatch
     words = [
         word for segment in transcriber.transcribe(tmp_path / "a.wav").segments for word in segment.words
     ]
-    starts = {word.text: word.start for word in words}
-    assert 0.3 < starts["combien"] < starts["temps"] < 2
+    starts = [word.start for word in words]
+    assert is_the_opening(" ".join(word.text for word in words))
+    assert starts == sorted(set(starts))
+    assert (0.3 < starts[3] < 2, 6 < starts[-1] < 8) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -205,7 +214,7 @@ def test_a_gpu_is_chosen_with_float16_and_batches(backend):
         "float16",
         16,
     ]
-    assert "combien de temps" in transcript.text
+    assert is_the_opening(transcript.text)
 
 
 def test_windows_end_in_pauses_and_lose_no_sample():
@@ -237,10 +246,10 @@ def test_times_run_on_from_one_window_to_the_next(monkeypatch):
     assert 55 < starts[-1] < transcript.provenance["duration"] < 59
 
 
-def test_speech_after_a_damaged_packet_is_kept(tmp_path, speech, caplog):
+def test_speech_after_a_damaged_packet_is_kept(tmp_path, speech):
     encode(path := tmp_path / "a.m4a", speech, "aac")
     content = bytearray(path.read_bytes())
     content[10_000:12_000] = b"\xff" * 2000
     path.write_bytes(content)
-    assert next(read_windows(path)).seconds > 7
-    assert "damaged packets" in caplog.text
+    assert next(read_windows(path, faults=(faults := []))).seconds > 7
+    assert "damaged packets" in faults[0]

@@ -11,15 +11,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from asrcoref.downloads import SMALL_FILES, TORCH_WEIGHTS, HubModel
 from asrcoref.errors import ModelError, first_line
 from asrcoref.formats.files import file_digest
+from asrcoref.runtime import disable_telemetry
 
 log = logging.getLogger(__name__)
 
-_SMALL_FILES = ["*.json", "*.txt"]
 _CONVERTED = "model.bin"
 # In order of preference, so that a repository's other copies of its weights are not downloaded.
-_WEIGHTS = (_CONVERTED, "model*.safetensors", "pytorch_model*.bin")
+_WEIGHTS = (_CONVERTED, *TORCH_WEIGHTS)
 
 
 class Model(NamedTuple):
@@ -36,36 +37,35 @@ def cache_folder() -> Path:
 
 def resolve_model(name: str, compute_type: str, revision: str | None) -> Model:
     """`revision` is the `folder_digest` of a local model, or a hub's commit, tag or branch."""
-    with _explained(name):
-        model = Model(Path(name), revision) if revision and Path(name).is_dir() else download(name, revision)
-        if (model.folder / _CONVERTED).is_file():
-            return model
+    model = Model(Path(name), revision) if revision and Path(name).is_dir() else download(name, revision)
+    if (model.folder / _CONVERTED).is_file():
+        return model
+    with _explained(name, "converted", f"Check the model, and that there is room in {cache_folder()}"):
         return Model(_converted(*model, compute_type), model.revision)
 
 
 def download(name: str, revision: str | None) -> Model:
-    with _explained(name):
-        folder = _download(name, revision)
-        return Model(folder, folder.name)
+    model = on_hub(name, revision)
+    remedy = "Check the name and the network, run `asrcoref download` where there is one, or give a folder"
+    with _explained(name, "fetched", remedy):
+        folder = model.fetch()
+    return Model(folder, folder.name)
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _explained(name: str, what: str, remedy: str) -> Iterator[None]:
     try:
         yield
-    except ModelError:
-        raise
     except Exception as error:
         raise ModelError(
-            f"the Whisper model '{name}' could not be fetched or converted ({first_line(error)}). "
-            "Check the name and the network, or give --model a folder."
+            f"the Whisper model '{name}' could not be {what} ({first_line(error)}). {remedy}."
         ) from error
 
 
 def model_files(folder: Path) -> list[Path]:
     if not (folder / "config.json").is_file():
         raise ModelError(f"{folder}: not a Whisper model, for it has no config.json. Check the path.")
-    return sorted(file for pattern in (*_SMALL_FILES, *_WEIGHTS) for file in folder.glob(pattern))
+    return sorted(file for pattern in (*SMALL_FILES, *_WEIGHTS) for file in folder.glob(pattern))
 
 
 def folder_digest(folder: Path) -> str:
@@ -75,30 +75,16 @@ def folder_digest(folder: Path) -> str:
     return digest.hexdigest()[:40]
 
 
-def _download(name: str, revision: str | None) -> Path:
-    from faster_whisper.utils import available_models, disabled_tqdm, download_model
-    from huggingface_hub import snapshot_download
+def on_hub(name: str, revision: str | None) -> HubModel:
+    disable_telemetry()
+    from faster_whisper.utils import _MODELS
 
-    if name in available_models():
-        return Path(download_model(name, revision=revision))
-    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
+    if name not in _MODELS and not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
         raise ModelError(
             f"'{name}' is not a folder, a Hugging Face name such as openai/whisper-base, "
-            f"or a size ({', '.join(available_models())})."
+            f"or a size ({', '.join(_MODELS)})."
         )
-    for weights in _WEIGHTS:
-        folder = Path(
-            snapshot_download(
-                name,
-                revision=revision,
-                allow_patterns=[*_SMALL_FILES, weights],
-                ignore_patterns=["*fp32*", "*/*"],
-                tqdm_class=disabled_tqdm,
-            )
-        )
-        if any(folder.glob(weights)):
-            return folder
-    raise ModelError(f"'{name}' has no Whisper weights. Give a Transformers or CTranslate2 checkpoint.")
+    return HubModel(_MODELS.get(name, name), revision, _WEIGHTS, hears_audio=True)
 
 
 def _converted(source: Path, revision: str, compute_type: str) -> Path:
@@ -120,7 +106,7 @@ def _convert(source: Path, target: Path, compute_type: str) -> None:
     from transformers import AutoTokenizer
 
     if (kind := json.loads((source / "config.json").read_bytes()).get("model_type")) != "whisper":
-        raise ModelError(f"the model is of the type '{kind}'. Give --model a Whisper checkpoint.")
+        raise ModelError(f"it is of the type '{kind}', not a Whisper checkpoint")
     TransformersConverter(str(source), copy_files=["preprocessor_config.json"]).convert(
         str(target), quantization=compute_type
     )

@@ -17,6 +17,7 @@ from asrcoref.cli import (
     demo,
     explaining,
     gtm,
+    machine,
     projecting,
     recipes,
     releases,
@@ -52,6 +53,8 @@ COMMANDS = CommandGroup(
             "init": recipes.init,
             "run": recipes.run,
             "prune": recipes.prune,
+            "download": machine.download,
+            "doctor": machine.doctor,
         },
         "Run one stage": {
             "convert": corpus.convert,

@@ -28,5 +28,6 @@ def follow_transcription(files: Sequence[Path], start: Callable[[Progress], Iter
                 if result.message
                 else f"[{done.total()}/{len(files)}] {result.audio}: {result.status}"
             )
-    say(f"{done['transcribed']} transcribed, {done['skipped']} skipped, {done['failed']} failed.")
+    aligned = f"{done['aligned']} given word times, " * bool(done["aligned"])
+    say(f"{done['transcribed']} transcribed, {aligned}{done['skipped']} skipped, {done['failed']} failed.")
     return done["failed"]

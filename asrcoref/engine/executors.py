@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import suppress
+from functools import cached_property
 from multiprocessing.connection import Connection
 from typing import Protocol
 
@@ -18,7 +19,7 @@ from asrcoref.cores import choose_threads
 from asrcoref.engine.models import unload_models
 from asrcoref.engine.tasks import ATTEMPTS, DIED, Task, TaskResult, Workplace, execute
 from asrcoref.errors import AsrcorefError
-from asrcoref.runtime import count_gpus
+from asrcoref.runtime import count_gpus, count_working_gpus
 
 log = logging.getLogger(__name__)
 
@@ -56,11 +57,19 @@ class Processes:
     def _start(self) -> ProcessPoolExecutor:
         return ProcessPoolExecutor(1, self._context, _set_up_worker, (self._lifeline,))
 
+    @cached_property
+    def _gpus(self) -> int:
+        """They are tried in a process that ends, and so gives their memory back."""
+        if not count_gpus():
+            return 0
+        with self._start() as prober:
+            return prober.submit(count_working_gpus).result()
+
     def run(self, tasks: Sequence[Task], place: Workplace) -> Iterator[tuple[Task, TaskResult]]:
         _check_importable(tasks[0], place)
         count = min(len(self._workers), len(tasks))
         if tasks[0].device not in (None, "cpu"):
-            count = min(count, count_gpus() or count)
+            count = min(count, self._gpus or count)
         threads = self._cores // count
         waiting, idle = deque((task, 1) for task in tasks), list(reversed(range(count)))
         running = self._running

@@ -1,10 +1,10 @@
-"""The models that a worker keeps loaded from one task to the next."""
+"""The model that a worker keeps loaded from one task to the next."""
 
 import logging
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from asrcoref.runtime import claim_device
+from asrcoref.runtime import claim_device, free_memory
 
 log = logging.getLogger(__name__)
 
@@ -14,9 +14,11 @@ _loaded: dict[Callable[..., Any], tuple[dict[str, Any], Any]] = {}
 
 
 def load_model(kind: Callable[..., M], **options: Any) -> M:
-    """This process's one model of that kind. It is made anew when the options change."""
+    """This process's one model. Stages follow each other, so the last one's gives up its memory."""
     if _loaded.get(kind, (None,))[0] != options:
-        _loaded.pop(kind, None)
+        if _loaded:
+            unload_models()
+            free_memory()
         device = claim_device(options["device"])
         log.info("Loading %s on %s, with %d threads.", options["model"], device, options["threads"])
         _loaded[kind] = options, kind(**options | {"device": device})

@@ -29,6 +29,8 @@ class Stage:
     run: Callable[..., Facts]
     is_costly: bool = False
     """Its results outlast an upgrade of the package. The others' are made again."""
+    unfinished: Callable[[Entry], str] | None = None
+    """What a stored result still lacks. Each run then calls `run` again, with that entry as `earlier`."""
 
     @property
     def key_version(self) -> str:

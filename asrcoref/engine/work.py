@@ -97,8 +97,13 @@ class Work:
     def is_forced(self, stage: str) -> bool:
         return stage in self._options.force
 
-    def run(self, tasks: Iterable[Task]) -> dict[str, Entry | str]:
-        """For each subject, its result or why it has none. The tasks are of one stage."""
+    def run(
+        self, tasks: Iterable[Task], for_workers: Callable[[], None] | None = None
+    ) -> dict[str, Entry | str]:
+        """For each subject, its result or why it has none. The tasks are of one stage.
+
+        `for_workers` is called here before other processes get any of them, for those may have no network.
+        """
         results: dict[str, Entry | str] = {}
         lacking = []
         for task in tasks:
@@ -107,10 +112,16 @@ class Work:
                 results[task.subject] = found
             else:
                 lacking.append(found)
+                if "earlier" in found.hints:
+                    results[task.subject] = found.hints["earlier"]
         if lacking and not self.store.is_read_only:
-            results |= self._execute(lacking)
+            for subject, result in self._execute(lacking, for_workers):
+                if isinstance(result, str) and subject in results:
+                    log.warning("%s: it stays unfinished: %s", subject, result)
+                else:
+                    results[subject] = result
         self.used.update(result.folder for result in results.values() if isinstance(result, Entry))
-        if lacking and self.store.is_read_only:
+        if self.store.is_read_only and (lacking := [t for t in lacking if t.subject not in results]):
             self.lacks_results = True
             results |= {
                 task.subject: Entry(Path(), defaultdict(lambda: ("unknown", 0)), {}) for task in lacking
@@ -134,7 +145,10 @@ class Work:
         entry = self.store.find(stage, inputs)
         # What this run already rests on has been forced once, and must not change under it.
         if entry and (not self.is_forced(stage) or entry.folder in self.used):
-            return entry
+            if not (lacks := task.stage.unfinished and task.stage.unfinished(entry)):
+                return entry
+            self.plan(stage, task.subject, lacks)
+            return replace(task, hints={**task.hints, "earlier": entry}, replaces=entry)
         self.plan(
             stage, task.subject, "forced" if entry else self.store.why_absent(stage, task.subject, inputs)
         )
@@ -149,11 +163,15 @@ class Work:
         self._stop_workers()
         OutputFolder(self.folder, self.store).update(outputs, self.plan)
 
-    def _execute(self, tasks: list[Task]) -> Iterator[tuple[str, Entry | str]]:
+    def _execute(
+        self, tasks: list[Task], for_workers: Callable[[], None] | None
+    ) -> Iterator[tuple[str, Entry | str]]:
         stage, progress = tasks[0].stage.name, self._options.on_progress or (lambda *_: None)
         log.info("%s: %d to do.", stage, len(tasks))
         progress(stage, 0, len(tasks))
         self.digests.save()
+        if for_workers and (self._cluster or (self._options.jobs or 1) > 1):
+            for_workers()
         self._executor = self._executor or self._start_workers()
         # The longest first, so that no worker is left alone with one at the end.
         ended = self._executor.run(sorted(tasks, key=lambda task: -task.size), self._place)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from asrcoref.corpus.recordings import NoRecordingError, RecordingPlace
@@ -119,10 +120,16 @@ class Build:
             if known := self.settings.get("transcribe"):
                 task = transcribe.task(name, file, self._language, self._recipe.transcribe, known)
                 tasks[place] = recorded, task
-        made = self._work.run(task for _, task in tasks.values())
+        fetch = partial(
+            transcribe.fetch_for_workers, self._recipe.transcribe, self._language, self._work.store
+        )
+        made = self._work.run((task for _, task in tasks.values()), fetch)
+        fresh = {step.subject for step in self._work.steps if step.stage == transcribe.STAGE.name}
         for place, (recorded, task) in tasks.items():
             if isinstance(entry := made[task.subject], Entry):
                 self.transcripts[task.subject] = entry
+                if task.subject not in fresh:
+                    transcribe.repeat_warnings(recorded.file.path, entry)
                 results[place] = recorded._replace(transcript=entry[TRANSCRIPT])
             else:
                 results[place] = entry

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from asrcoref.downloads import Download
 from asrcoref.engine.store import Stored
 from asrcoref.engine.tasks import Stage, Task
 from asrcoref.engine.work import Work
@@ -28,6 +29,8 @@ class DocumentStage(Stage):
     settings: type[Section]
     prepare: Callable[[Any, str, Work], Prepared]
     """From its settings and the language. It is called before any work, so it may fetch a model."""
+    downloads: Callable[[Any, str], list[Download]] | None = None
+    """From the same two: what `download` fetches for it, and `doctor` looks for."""
     changes_mentions: bool = False
     """Then it also takes the `ledger`, if there is one, and writes a new one."""
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from asrcoref.document import Document
+from asrcoref.downloads import Download
 from asrcoref.engine.models import load_model
 from asrcoref.engine.store import Facts, Stored
 from asrcoref.engine.work import Work
@@ -16,7 +17,7 @@ from asrcoref.formats.settings import Device, ModelName, Section
 from asrcoref.stages.document_stage import ONE_THREAD, DocumentStage, Prepared
 from asrcoref.stages.entries import TEXT, read_text
 from asrcoref.syntax.heads import move_heads
-from asrcoref.syntax.parser import DEFAULT_MODEL, Parser, model_folder
+from asrcoref.syntax.parser import DEFAULT_MODEL, Parser, model_folder, stanza_downloads
 
 log = logging.getLogger(__name__)
 
@@ -76,4 +77,10 @@ def _model_identity(name: str, language: str, work: Work) -> dict[str, Any]:
     return identity
 
 
-STAGE = DocumentStage("reparse", "1", _run, is_costly=True, settings=ReparseSettings, prepare=_prepare)
+def _downloads(settings: ReparseSettings, language: str) -> list[Download]:
+    return stanza_downloads(settings.model, language)
+
+
+STAGE = DocumentStage(
+    "reparse", "1", _run, is_costly=True, settings=ReparseSettings, prepare=_prepare, downloads=_downloads
+)

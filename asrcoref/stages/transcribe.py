@@ -9,19 +9,22 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from asrcoref.asr.aligner import aligner_downloads
 from asrcoref.asr.backends import Progress
-from asrcoref.asr.models import download, model_files
+from asrcoref.asr.faults import AUDIO_FAULTS, awaits_aligner, warn_of_faults
+from asrcoref.asr.models import download, model_files, on_hub
 from asrcoref.asr.transcriber import DEFAULT_MODEL, DEFAULTS, Transcriber
+from asrcoref.downloads import Download
 from asrcoref.engine.models import load_model
-from asrcoref.engine.store import Facts, Stored, key_of
+from asrcoref.engine.store import Entry, Facts, Store, Stored, key_of
 from asrcoref.engine.tasks import Stage, Task
 from asrcoref.engine.work import Work
-from asrcoref.errors import InputError, require_extra
+from asrcoref.errors import InputError, first_line, require_extra
 from asrcoref.formats.settings import Device, ModelName, Section
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
-from asrcoref.formats.transcripts import read_transcript, write_transcript
-from asrcoref.runtime import disable_telemetry
+from asrcoref.formats.transcripts import open_transcript, write_transcript
 from asrcoref.stages.entries import TRANSCRIPT
+from asrcoref.transcript import Transcript
 
 log = logging.getLogger(__name__)
 
@@ -42,17 +45,40 @@ class TranscribeSettings(Section):
 
 
 def _run(
-    folder: Path, audio: Stored, model: str, align_model: str | None, paths: dict[str, Any], **options: Any
+    folder: Path,
+    audio: Stored,
+    model: str,
+    align_model: str | None,
+    paths: dict[str, Any],
+    earlier: Entry | None = None,
+    **options: Any,
 ) -> Facts:
     """`model` and `align_model` are in the key by name or content; `paths` says where they are."""
-    transcript = load_model(Transcriber, reproducible=True, **options, **paths).transcribe(audio.path)
+    options |= {"reproducible": True, "cpu_fallback": options["device"] == "auto"}
+    transcriber = load_model(Transcriber, **options, **paths)
+    if earlier:
+        transcript = transcriber.time_words(_as_written(earlier[TRANSCRIPT].path), audio.path)
+        warn_of_faults(audio.path, transcript)
+    else:
+        transcript = transcriber.transcribe(audio.path)
     # The same audio may come under another name.
     made = {name: value for name, value in transcript.provenance.items() if name != "audio"}
     write_transcript(replace(transcript, provenance=made), folder / TRANSCRIPT)
     return made
 
 
-STAGE = Stage("transcribe", "1", _run, is_costly=True)
+def _as_written(path: Path) -> Transcript:
+    """`read_transcript` would take out what is not speech, and the file would then lose it."""
+    content = open_transcript(path)
+    return content if isinstance(content, Transcript) else Transcript(())
+
+
+def _unfinished(entry: Entry) -> str:
+    may_lack = not entry.facts.get("word_times") and entry.facts.get("backend") == "whisperx"
+    return "it has no word times yet" * (may_lack and awaits_aligner(_as_written(entry[TRANSCRIPT].path)))
+
+
+STAGE = Stage("transcribe", "1", _run, is_costly=True, unfinished=_unfinished)
 
 
 def task(
@@ -81,20 +107,51 @@ def _model_identity(settings: TranscribeSettings, work: Work) -> tuple[str, str]
     """
     if (folder := Path(settings.model)).is_absolute():
         return folder.name, key_of([work.digests(file).digest for file in model_files(folder)])
-    pin = ["revision", settings.model, settings.revision]
-    if not (revision := work.store.recall(pin)):
+    if not (revision := work.store.recall(pin := _pin(settings))):
         require_extra("asr", "Transcription")
         if work.store.is_read_only:
             return settings.model, settings.revision or "not fetched yet"
-        disable_telemetry()
-        log.info("Fetching %s, unless it is in the cache.", settings.model)
         work.store.remember(pin, revision := download(settings.model, settings.revision).revision)
     return settings.model, revision
 
 
+def _pin(settings: TranscribeSettings) -> list[str | None]:
+    return ["revision", settings.model, settings.revision]
+
+
+def downloads(settings: TranscribeSettings, language: str, store: Store | None) -> list[Download]:
+    """`store` is that of the work folder, which may keep to an earlier revision."""
+    require_extra("asr", "Transcription")
+    needed = []
+    if not Path(name := settings.model).is_absolute():
+        revision = (store and store.recall(_pin(settings))) or settings.revision
+        model = on_hub(name, revision)
+        needed.append(Download("Whisper", name, model.is_cached, lambda: download(name, revision)))
+    if settings.backend == "whisperx" and settings.word_times:
+        needed += aligner_downloads(language, settings.align_model)
+    return needed
+
+
+def fetch_for_workers(settings: TranscribeSettings, language: str, store: Store) -> None:
+    """What cannot be fetched is left to the workers, which may have it, or go on without."""
+    try:
+        for needed in downloads(settings, language, store):
+            if not needed.is_there():
+                needed.fetch()
+    except Exception as error:
+        log.warning("A model could not be fetched for the workers (%s).", first_line(error))
+
+
+def repeat_warnings(audio: Path, entry: Entry) -> None:
+    """A fault of a recording lasts beyond the run that met it."""
+    # Only a transcript with no word times can be empty, so most need not be read.
+    if entry.facts and (AUDIO_FAULTS in entry.facts or not entry.facts.get("word_times")):
+        warn_of_faults(audio, _as_written(entry[TRANSCRIPT].path))
+
+
 class Transcribed(NamedTuple):
     audio: Path
-    status: Literal["transcribed", "skipped", "failed"]
+    status: Literal["transcribed", "aligned", "skipped", "failed"]
     message: str = ""
 
 
@@ -134,31 +191,39 @@ def transcribe_files(
         try:
             if (owner := owners.setdefault(unicodedata.normalize("NFC", audio.stem), audio)) != audio:
                 raise InputError(audio, f"its transcript would replace that of {owner}. Rename one of them.")
-            if not force and _is_finished(target, audio, transcriber):
-                yield Transcribed(audio, "skipped")
+            if force or not (earlier := _earlier(target, audio, transcriber)):
+                write_transcript(transcriber.transcribe(audio, on_progress), target)
+                yield Transcribed(audio, "transcribed")
                 continue
-            write_transcript(transcriber.transcribe(audio, on_progress), target)
-            yield Transcribed(audio, "transcribed")
+            warn_of_faults(audio, earlier)
+            if awaits_aligner(earlier) and not awaits_aligner(
+                timed := transcriber.time_words(earlier, audio)
+            ):
+                write_transcript(timed, target)
+                yield Transcribed(audio, "aligned")
+            else:
+                yield Transcribed(audio, "skipped")
         except InputError as error:
             yield Transcribed(audio, "failed", str(error))
 
 
-def _is_finished(target: Path, audio: Path, transcriber: Transcriber) -> bool:
+def _earlier(target: Path, audio: Path, transcriber: Transcriber) -> Transcript | None:
+    """The transcript that is there, if it is of this audio and these settings."""
     if not target.exists() or not target.stat().st_size:
-        return False
+        return None
     try:
-        provenance = read_transcript(target).provenance
+        transcript = _as_written(target)
     except InputError as error:
         if not error.message.startswith("not JSON"):
             raise InputError(target, f"{error.message} Move it, or give --force to replace it.") from None
         # Cut short by a copy or a full disk; or damaged by an edit, so it is kept.
         kept = target.replace(target.with_name(f"{target.name}.broken"))
         log.warning("%s is not JSON. It is kept as %s, and made again.", target, kept.name)
-        return False
-    if not provenance:
+        return None
+    if not transcript.provenance:
         raise InputError(target, "asrcoref did not write it. Move it, or give --force to replace it.")
-    provenance = {**DEFAULTS, **provenance}
+    provenance = {**DEFAULTS, **transcript.provenance}
     changed = [key for key, value in transcriber.settings(audio).items() if provenance.get(key) != value]
     if changed:
         log.info("%s is made again, for its %s changed.", target, ", ".join(changed).replace("_sha256", ""))
-    return not changed
+    return None if changed else transcript

@@ -1,18 +1,23 @@
 """Lemmas, tags, features and trees from Stanza, on the words as they stand."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from asrcoref.cores import choose_threads
 from asrcoref.document import Document, Sentence, Word
-from asrcoref.errors import ModelError, StrPath, first_line, require_extra
+from asrcoref.downloads import Download, hub_cache, progress_of
+from asrcoref.errors import AsrcorefError, ModelError, StrPath, first_line, require_extra
 from asrcoref.formats.corpora import Corpus, as_document
 from asrcoref.languages import language_code
-from asrcoref.runtime import choose_device, disable_telemetry
+from asrcoref.runtime import choose_device, disable_telemetry, free_memory, is_out_of_memory
 from asrcoref.trees import SYNTAX_KEY, format_deps, parse_deps
+
+log = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "default"
 SMALL_MODEL = Path(__file__).parent.parent / "demo" / "stanza-fr-small"
@@ -40,18 +45,21 @@ class Parser:
         require_extra("syntax", "Parsing")
         disable_telemetry()
         options = _options(os.fspath(model), language_code(language))
-        import stanza
         import torch
 
         torch.set_num_threads(choose_threads(threads))
         options["device"] = choose_device(device)
         try:
-            self._pipeline = stanza.Pipeline(tokenize_pretokenized=True, logging_level="ERROR", **options)
+            # Stanza downloads through the hub's cache, and has no bar at this level of logging.
+            fetches = options["download_method"]
+            with progress_of(f"Stanza's model '{model}'", hub_cache()) if fetches else nullcontext():
+                self._pipeline = _pipeline(options)
         except Exception as error:
             raise ModelError(
                 f"Stanza's model '{model}' for '{language}' did not load ({first_line(error)}). "
                 "The first run needs the network. Or give --model a folder, or `small` (French, rough)."
             ) from error
+        self._batch_size = BATCH_SENTENCES
 
     def parse(self, document: Corpus) -> Document:
         """One document with new syntax. Its words, multiword tokens, MISC and mentions stay as they are."""
@@ -64,9 +72,46 @@ class Parser:
         return replace(document, sentences=tuple(sentences))
 
     def _run(self, pieces: list[list[str]]) -> Iterator[Sequence[Any]]:
-        for start in range(0, len(pieces), BATCH_SENTENCES):
-            for sentence in self._pipeline(pieces[start : start + BATCH_SENTENCES]).sentences:
-                yield sentence.words
+        done = 0
+        while batch := pieces[done : done + self._batch_size]:
+            try:
+                sentences = self._pipeline(batch).sentences
+            except (RuntimeError, MemoryError) as error:
+                if not is_out_of_memory(error):
+                    raise
+                if len(batch) == 1:
+                    remedy = "Close other programs, or use the device cpu"
+                    raise AsrcorefError(f"Stanza ran out of memory on one sentence. {remedy}.") from None
+                self._batch_size, sentences = len(batch) // 2, []
+            if not sentences:
+                log.warning("Memory ran out, so Stanza goes on with %d sentences at once.", self._batch_size)
+                free_memory()
+                continue
+            yield from (sentence.words for sentence in sentences)
+            done += len(batch)
+
+
+def _pipeline(options: dict[str, Any]) -> Any:
+    import stanza
+
+    return stanza.Pipeline(tokenize_pretokenized=True, logging_level="ERROR", **options)
+
+
+def stanza_downloads(model: str, language: str) -> list[Download]:
+    require_extra("syntax", "Parsing")
+    if model_folder(model, language):
+        return []
+
+    def is_there() -> bool:
+        disable_telemetry()
+        try:
+            _pipeline(_options(model, language) | {"download_method": None, "device": "cpu"})
+        except Exception:  # Stanza has an error of its own for each thing that may be lacking.
+            return False
+        return True
+
+    name = f"Stanza's {model} for {language}"
+    return [Download("parser", name, is_there, lambda: Parser(model, language=language, device="cpu"))]
 
 
 def model_folder(model: str, language: str) -> Path | None:
