@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from asrcoref.memory import quick
+
 if TYPE_CHECKING:
     from conllu import SentenceList, TokenList
     from pandas import DataFrame
@@ -79,7 +81,7 @@ class Mention:
     @property
     def parts(self) -> list[tuple[int, int]]:
         """The first and last position of each unbroken stretch."""
-        if not self.is_discontinuous:
+        if self.words[-1] - self.words[0] < len(self.words):
             return [(self.words[0], self.words[-1])]
         gaps = [(a, b) for a, b in pairwise(self.words) if b > a + 1]
         firsts, lasts = [self.words[0], *(b for _, b in gaps)], [*(a for a, _ in gaps), self.words[-1]]
@@ -87,14 +89,19 @@ class Mention:
 
     def shifted(self, offset: int) -> "Mention":
         head = None if self.head is None else self.head + offset
-        words = tuple([word + offset for word in self.words])
-        return Mention(self.entity, words, head, self.fields, self.bridges, self.split_antecedents, self.line)
+        words = (self.words[0] + offset,) if len(self.words) == 1 else tuple([w + offset for w in self.words])
+        return new_mention(
+            self.entity, words, head, self.fields, self.bridges, self.split_antecedents, self.line
+        )
 
     def crosses(self, other: "Mention") -> bool:
         """Whether the two share words while neither holds the other."""
         if self.words[-1] < other.words[0] or other.words[-1] < self.words[0]:
             return False
         return 0 < len(set(self.words) & set(other.words)) < min(len(self.words), len(other.words))
+
+
+new_mention = quick(Mention)
 
 
 def reading_order(mention: Mention) -> tuple[int, int, int]:
@@ -118,7 +125,11 @@ class Sentence:
 
     def get(self, key: str) -> str | None:
         """The value of the comment `# key = value`."""
-        return next((c.partition("=")[2].strip() for c in self.comments if comment_key(c) == key), None)
+        word, usual = key.partition(" ")[0], f"# {key} ="
+        for comment in self.comments:
+            if word in comment and (comment.startswith(usual) or comment_key(comment) == key):
+                return comment.partition("=")[2].strip()
+        return None
 
     def with_comment(self, key: str, value: str | None) -> "Sentence":
         """A copy with the comment set where it stood, or at the end; `None` removes it."""
@@ -153,10 +164,15 @@ class Sentence:
             yield form, positions, "SpaceAfter=No" not in ranges.get(word.id, word.misc)
 
     def text_of(self, mention: Mention) -> str:
-        return " ".join(self.words[position].form for position in mention.words)
+        if len(mention.words) == 1:
+            return self.words[mention.words[0]].form
+        return " ".join([self.words[position].form for position in mention.words])
 
     def span_of(self, mention: Mention) -> str:
         """The mention's word ids, such as `3-5,8`."""
+        first, last = mention.words[0], mention.words[-1]
+        if last - first < len(mention.words):
+            return self.words[first].id if first == last else f"{self.words[first].id}-{self.words[last].id}"
         ids = ((self.words[first].id, self.words[last].id) for first, last in mention.parts)
         return ",".join(first if first == last else f"{first}-{last}" for first, last in ids)
 

@@ -1,8 +1,13 @@
-"""Keep the garbage collector from making linear work superlinear."""
+"""Make many small objects cheaply."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields, make_dataclass
+from typing import Any, ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Made = TypeVar("Made")
 
 
 @contextmanager
@@ -15,3 +20,18 @@ def without_garbage_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def quick(frozen: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
+    """A constructor for a frozen dataclass with slots, which must be given every field in order.
+
+    Such a class sets each field through a function call. A plain twin that then changes its class is
+    three times as fast.
+    """
+    kind: Any = frozen
+
+    def freeze(made: Any) -> None:
+        made.__class__ = kind
+
+    names = [field.name for field in fields(kind)]
+    return make_dataclass(kind.__name__, names, slots=True, namespace={"__post_init__": freeze})

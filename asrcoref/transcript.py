@@ -28,6 +28,8 @@ class Token:
     start: float | None = None
     end: float | None = None
     speaker: str | None = None
+    score: float | None = field(default=None, compare=False)
+    """The recogniser's own confidence in the word."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -1,9 +1,11 @@
-"""Accuracy of the two policies, by the grader and on the data of the shared folder.
+"""Accuracy of the two policies on interviews and on meetings, by the shared folder's graders and data.
 
 uv run python benchmarks/accuracy.py [SHARED]
 """
 
 import json
+import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,6 +18,7 @@ from asrcoref import Document, project_annotations, read_corefud, write_corefud
 POLICIES = ("repair", "published")
 INTERVIEWS = {"corpus_ESLO-012_C-3": "ESLO1_ENT_012_C", "corpus_ESLO-006_C-1": "ESLO1_ENT_006_C"}
 MEASURES = ("mention_recall", "mention_precision", "mention_f1", "conll_f1", "text_ratio")
+MEETING_MEASURES = ("found", "astray", "kept", "caught")
 
 Case = tuple[str, Path, Path, Path, str]
 """Name, source, transcripts, gold and language."""
@@ -24,6 +27,51 @@ Case = tuple[str, Path, Path, Path, str]
 def grade(shared: Path, gold: Path, system: Path) -> dict[str, float]:
     command = [sys.executable, shared / "tools" / "grade_projection.py", gold, system, "--json"]
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def grade_meetings(shared: Path, transcripts: Path, work: Path, policy: str = "repair") -> dict[str, float]:
+    ami, out, ledger = shared / "data" / "ami", work / "out.conllu", work / "ledger.tsv"
+    project_annotations(ami / "human.conllu", transcripts, out, ledger=ledger, policy=policy, language="en")
+    command = [
+        sys.executable,
+        shared / "tools" / "grade_meetings.py",
+        ami / "truth.json",
+        out,
+        ledger,
+        "--json",
+    ]
+    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def with_shuffled_labels(transcripts: Path, folder: Path, seed: int) -> Path:
+    """A fifth of the segments exchange their speakers."""
+    folder.mkdir()
+    chance = random.Random(seed)
+    for file in sorted(transcripts.glob("*.json")):
+        segments = (content := json.loads(file.read_bytes()))["segments"]
+        chosen = chance.sample(segments, len(segments) // 5)
+        labels = chance.sample([segment["speaker"] for segment in chosen], len(chosen))
+        for segment, label in zip(chosen, labels, strict=True):
+            segment["speaker"] = label
+        (folder / file.name).write_text(json.dumps(content), encoding="utf-8")
+    return folder
+
+
+def largest_intake(parallel: Path, work: Path, seed: int) -> float:
+    """The most text that an excerpt takes, over its own, once marks and a tenth of the words are gone."""
+    (folder := work / f"thinned-{seed}").mkdir()
+    chance = random.Random(seed)
+    for file in sorted((parallel / "recordings").glob("*.txt")):
+        words = re.findall(r"\w[\w'-]*", file.read_text(encoding="utf-8"))
+        (folder / file.name).write_text(
+            " ".join(w for w in words if chance.random() >= 0.1), encoding="utf-8"
+        )
+    project_annotations(parallel / "human.conllu", folder, work / "out.conllu")
+    own, taken = (
+        {document.id: sum(map(str.isalnum, document.text)) for document in read_corefud(file)}
+        for file in (parallel / "human.conllu", work / "out.conllu")
+    )
+    return max(letters / own[name] for name, letters in taken.items())
 
 
 def plain_texts(corpus: Path, folder: Path) -> Path:
@@ -84,6 +132,18 @@ def main(shared: Path) -> None:
             project_annotations(source, transcripts, work / "out.conllu", policy=policy, language=language)
             figures = grade(shared, gold, work / "out.conllu")
             print(f"| {name} | {policy} | {' | '.join(f'{figures[m]:.2f}' for m in MEASURES)} |")
+        intake = max(largest_intake(parallel, work, seed) for seed in range(10))
+        print(f"\nOn thinned text, over ten seeds, an excerpt takes in at most {intake:.2f} times its own.\n")
+
+        print("| Meetings | Policy | Found | Astray | Kept | Caught |\n|---|---|--:|--:|--:|--:|")
+        speakers = data / "ami" / "speakers"
+        meetings = [(kind, data / "ami" / kind, "repair") for kind in ("speakers", "timed", "plain")]
+        meetings += [
+            (f"shuffled {n}", with_shuffled_labels(speakers, work / str(n), n), "repair") for n in range(5)
+        ]
+        for name, transcripts, policy in [*meetings, ("speakers", speakers, "published")]:
+            figures = grade_meetings(shared, transcripts, work, policy)
+            print(f"| {name} | {policy} | {' | '.join(f'{figures[m]:.2f}' for m in MEETING_MEASURES)} |")
 
 
 if __name__ == "__main__":

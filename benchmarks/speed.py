@@ -1,8 +1,10 @@
-"""Speed beside spacy-alignments in the same run, and how time and memory grow.
+"""Speed beside spacy-alignments or another release in the same run, and how time and memory grow.
 
-uv run python benchmarks/speed.py [SHARED]
+uv run python benchmarks/speed.py [SHARED] [--against CHECKOUT]
 """
 
+import argparse
+import os
 import random
 import subprocess
 import sys
@@ -16,9 +18,12 @@ import spacy_alignments
 
 from asrcoref import Document, Transcript, align, project, read_corefud, write_corefud
 from asrcoref.corpus.strict import UniqueIds
-from asrcoref.languages import profile, tokeniser
 
 EDIT_RATE = 0.05
+SIZES = (10_000, 100_000)
+ROUNDS = 7
+HERE = Path(__file__).resolve().parent
+TIMED_ALONE = "import sys, speed; print(speed.projection_seconds(speed.Path(sys.argv[1]), int(sys.argv[2])))"
 # The peak of a fresh process, in kB. Linux resets VmHWM at exec, where ru_maxrss is inherited.
 PEAK_MEMORY = """
 import re, sys, asrcoref
@@ -56,7 +61,7 @@ def edited(document: Document, seed: int = 0) -> list[list[str]]:
 def seconds(work: Callable[[], object], runs: int) -> float:
     def once() -> float:
         # Each run starts knowing no word, as a command does.
-        for module in (profile, tokeniser):
+        for module in [module for name, module in sys.modules.items() if name.startswith("asrcoref.")]:
             for function in vars(module).values():
                 getattr(function, "cache_clear", lambda: None)()
         start = time.perf_counter()
@@ -81,6 +86,26 @@ def timings(data: Path, words: int) -> list[float]:
     ]
 
 
+def projection_seconds(data: Path, words: int) -> float:
+    document = french_document(data, words)
+    transcript = Transcript.from_text("\n".join(map(" ".join, edited(document))))
+    return seconds(lambda: project(document, transcript), 1 + max(SIZES) // 2 // words)
+
+
+def compare(data: Path, checkout: Path) -> None:
+    """The two take turns, each in a process of its own, and the best time of each counts."""
+
+    def timed(source: Path, words: int) -> float:
+        command = [sys.executable, "-c", TIMED_ALONE, data.resolve(), str(words)]
+        return float(subprocess.check_output(command, cwd=HERE, env=os.environ | {"PYTHONPATH": str(source)}))
+
+    print("| Words | The other release | This one | Ratio |\n|--:|--:|--:|--:|")
+    for words in SIZES:
+        rounds = [(timed(checkout.resolve(), words), timed(HERE.parent, words)) for _ in range(ROUNDS)]
+        theirs, ours = map(min, zip(*rounds, strict=True))
+        print(f"| {words:,} | {theirs:.2f} s | {ours:.2f} s | {theirs / ours:.2f}× |")
+
+
 def peak_megabytes(document: Document, copies: int) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
@@ -100,7 +125,7 @@ def peak_megabytes(document: Document, copies: int) -> float:
 def main(data: Path) -> None:
     print("| Words | `align` | spacy-alignments | Ratio | Whole `repair` | Whole `published` |")
     print("|--:|--:|--:|--:|--:|--:|")
-    rows = {words: timings(data, words) for words in (10_000, 100_000)}
+    rows = {words: timings(data, words) for words in SIZES}
     for words, (ours, peer, repair, published) in rows.items():
         cells = f"{ours:.2f} s | {peer:.2f} s | {peer / ours:.1f}× | {repair:.2f} s | {published:.2f} s"
         print(f"| {words:,} | {cells} |")
@@ -111,4 +136,8 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main((Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).resolve().parents[2] / "shared") / "data")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path, nargs="?", default=HERE.parents[1] / "shared")
+    parser.add_argument("--against", type=Path, help="a checkout of another release")
+    options = parser.parse_args()
+    compare(options.shared / "data", options.against) if options.against else main(options.shared / "data")

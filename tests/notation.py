@@ -1,7 +1,7 @@
 """A short notation for annotated text, so that a test reads like its case.
 
 A line is a sentence, and words are separated by spaces. `[e1 le *chat]` is a mention of e1 whose
-head has the star (the last word by default). `de+ le` is the contraction `du`.
+head has the star (the last word by default). `de+ le` is the contraction `du`. `A:` opens a line of A's.
 """
 
 import re
@@ -19,6 +19,7 @@ def document(text, name="doc"):
 
 
 def sentence(line, name):
+    speaker, line = re.fullmatch(r"(?:([A-Z]): )?(.*)", line).groups()
     forms, joined, mentions, stack = [], [], [], []
     for item in re.findall(r"\[\S+|\]|[^\s\]]+", line):
         if item[0] == "[":
@@ -40,6 +41,7 @@ def sentence(line, name):
     return (
         bare.with_comment("sent_id", name)
         .with_comment("text", bare.text)
+        .with_comment("speaker", speaker)
         .with_comment("syntax", "placeholder")
     )
 

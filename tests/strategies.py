@@ -75,13 +75,20 @@ def documents(draw):
             return replace(mention, split_antecedents=tuple(others))
         return replace(mention, bridges=tuple(Bridge(other, "part") for other in others))
 
+    speakers = st.sampled_from(draw(st.sampled_from([[None], ["Anne", "Luc", "Zoé", None]])))
+    found = [sentence.with_comment("speaker", draw(speakers)) for sentence in found]
     return Document("doc", tuple(replace(s, mentions=tuple(map(linked, s.mentions))) for s in found))
 
 
 @st.composite
 def garbled(draw, document):
-    """Its text with edits, loops, gaps, swaps, sentence breaks and changes of speaker."""
-    words = [form for sentence in document.sentences for form, _ in sentence.tokens()]
+    """Its text with edits, loops, gaps, swaps, overlaps, sentence breaks and changes of speaker."""
+    turns = [[form for form, _ in sentence.tokens()] for sentence in document.sentences]
+    for at in draw(st.sets(st.integers(0, len(turns) - 1), max_size=2)):
+        # The turn is written inside the one before it, or before it altogether.
+        cut = draw(st.integers(0, len(turns[at - 1])))
+        turns[at - 1][cut:cut], turns[at] = ["\n", *turns[at], "\n"], []
+    words = [word for turn in turns for word in turn]
     for _ in range(draw(st.integers(0, 8))):
         at, size = draw(st.integers(0, len(words))), draw(st.integers(1, 5))
         part, noise = words[at : at + size], draw(st.sampled_from(NOISE + VOCABULARY[7:]))
@@ -100,6 +107,8 @@ def garbled(draw, document):
             )
         )
     speakers = st.sampled_from([None, None, "A", "B"])
-    return Transcript(
-        tuple(Segment(line, speaker=draw(speakers)) for line in " ".join(words).split("\n")), "rec"
-    )
+    lines = " ".join(words).split("\n")
+    times = [(n, n + draw(st.integers(0, 3))) for n in range(len(lines))]
+    times = times if draw(st.booleans()) else [(None, None)] * len(lines)
+    segments = (Segment(line, *own, speaker=draw(speakers)) for line, own in zip(lines, times, strict=True))
+    return Transcript(tuple(segments), "rec")

@@ -1,7 +1,7 @@
 """Floors under the figures of docs/benchmarks.md, by the same code and grader."""
 
 import pytest
-from accuracy import grade, own_text_cases, there_and_back
+from accuracy import grade, grade_meetings, own_text_cases, there_and_back
 
 from asrcoref import project_annotations
 
@@ -26,9 +26,19 @@ def parallel(data, graded):
 
 def test_excerpts_and_whole_recordings(parallel):
     excerpts, recordings = parallel("excerpts"), parallel("recordings")
-    assert excerpts["mention_f1"] >= 92
+    assert excerpts["mention_f1"] >= 92.2
     assert recordings["mention_f1"] >= excerpts["mention_f1"] - 1
     assert recordings["text_ratio"] < 1.2
+
+
+@pytest.mark.parametrize(
+    ("kind", "found", "astray"), [("speakers", 98, 0.6), ("timed", 96.5, 1.2), ("plain", 96.5, 1.2)]
+)
+def test_meetings(data, tmp_path, official_errors, kind, found, astray):
+    figures = grade_meetings(data.parent, data / "ami" / kind, tmp_path)
+    assert (figures["found"] >= found, figures["astray"] <= astray) == (True, True), figures
+    assert (figures["kept"] >= 70, figures["caught"] >= 50) == (True, True), figures
+    assert official_errors(tmp_path / "out.conllu") == []
 
 
 def test_the_published_policy_is_the_published_recipe(parallel):

@@ -63,7 +63,7 @@ def test_the_ledger_is_safe_in_a_spreadsheet_and_reads_back(cli, corpus):
         "target_text": "le chat",
         "fate": "exact",
         "reason": "same-words",
-        "confidence": "1.00",
+        "confidence": "0.99",
         "format_version": "1",
     }
     assert (rows[1]["source_text"], list(read_ledger("ledger.tsv"))[1].source_text) == ("'-vous", "-vous")
@@ -72,7 +72,7 @@ def test_the_ledger_is_safe_in_a_spreadsheet_and_reads_back(cli, corpus):
 @pytest.mark.parametrize(
     ("name", "content", "reason", "message"),
     [
-        ("rec10.txt", "Le train de Paris part à midi.", "document-not-found", "match rate 17%"),
+        ("rec10.txt", "Le train de Paris part à midi.", "document-not-found", "match rate 0%"),
         ("rec10.txt", "", "document-not-found", "match rate 0%"),
         ("other.txt", DOG_TEXT, "no-transcript", "no file's name"),
         ("rec10.json", "{", "unreadable-transcript", "rec10.json:1: not JSON"),

@@ -62,7 +62,7 @@ def test_tokens_and_sentences(language, text, tokens):
         ("fr", "qu' elle", "que e(lle)"),
         ("en", "1969", "nineteen sixty-nine"),
         ("en", "25th", "twenty-fifth"),
-        ("en", "I'm", "I am"),
+        ("en", "we're", "we 're"),
         ("de", "19", "neunzehn"),
     ],
 )
@@ -77,7 +77,7 @@ def test_what_is_said_alike_has_the_same_keys(language, written, said):
     "words", ["vert verre", "ces ses", "pain pin", "chanter chantez chanté", "sang cent", "eau haut"]
 )
 def test_french_homophones_sound_alike(words):
-    assert len(set(map(get_language("fr").sound, words.split()))) == 1
+    assert len(set(get_language("fr").sounds_of(words.split()))) == 1
 
 
 @pytest.mark.parametrize("pieces", [("d", "'avoir"), ("d'", "avoir")])

@@ -82,7 +82,7 @@ def test_every_edit_by_keyboard_outlasts_a_crash_and_ends_in_valid_gold(page, cl
         assert press("ArrowRight Shift+ArrowRight a") == "Saved: add “les clients”"
         assert "already a mention" in press("Shift+ArrowRight a")
         press("Enter")
-        expect(page.locator("#checked")).to_have_text("1 of 4 doubtful places checked")
+        expect(page.locator("#checked")).to_have_text("1 of 5 doubtful places checked")
 
         expect(sentence).to_contain_text("Alors eux depuis")
         assert press("a l v o u s Enter") == "Saved: link “eux” to “vous”"
@@ -96,7 +96,7 @@ def test_every_edit_by_keyboard_outlasts_a_crash_and_ends_in_valid_gold(page, cl
         assert press("Home m d") == "Saved: delete “XIX ans”"
 
     with reviewing(page, *arguments) as press:
-        expect(page.locator("#checked")).to_have_text("1 of 5 doubtful places checked")
+        expect(page.locator("#checked")).to_have_text("1 of 6 doubtful places checked")
         assert press("u") == "Undone: delete “XIX ans”"
         page.click("#queue .done")
         expect(sentence).to_have_text("Et [le zèle]5 connaissent tous [les clients].")
@@ -186,7 +186,7 @@ def test_the_report_works_offline_and_filters(page, cli):
     page.fill("[name=words]", "")
     page.fill("[name=name]", "-1")
     page.locator(".sides .bracket", has_text=re.compile("e2$")).first.click()
-    expect(page.locator(".sides tbody tr:visible")).to_have_count(2)
+    expect(page.locator(".sides tbody tr:visible")).to_have_count(3)
     assert requests == [address]
 
 

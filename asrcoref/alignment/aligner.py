@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from asrcoref.alignment.anchors import find_anchors
-from asrcoref.alignment.chain import KeyMatch, KeyPair
 from asrcoref.alignment.credits import without_credits
-from asrcoref.alignment.gaps import GapFiller
+from asrcoref.alignment.pairing import KeyPairs, pair_keys
 from asrcoref.alignment.recording import Recording
 from asrcoref.alignment.source import SourceText
 from asrcoref.alignment.stretch import find_stretch, source_times
@@ -27,8 +23,6 @@ from asrcoref.memory import without_garbage_collection
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-# Neighbours on each side whose links vouch for a link.
-CONTEXT = 3
 # The source's times may be those of another copy of the audio. They win if they cost no more links than this.
 HINT_TOLERANCE = 0.03
 # On the benchmark, whole documents match a wrong interview up to 21%, and excerpts their own from 37%.
@@ -108,40 +102,27 @@ def align_document(
     pairs = _pair_keys(source, recording, within)
     if start is None and end is None and (hint := recording.keys_between(*source_times(document))) != within:
         hinted = _pair_keys(source, recording, hint)
-        pairs = hinted if len(hinted) >= (1 - HINT_TOLERANCE) * len(pairs) else pairs
-    if not pairs:
+        pairs = hinted if len(hinted.source) >= (1 - HINT_TOLERANCE) * len(pairs.source) else pairs
+    if not len(pairs.source):
         return Alignment(source.words, (), (), 0.0, recording.text[:0], document, recording.language.code)
 
-    is_spoken = np.diff(source.keys.spoken_before).astype(bool)
+    optional = recording.language.fillers | recording.language.unstressed
+    is_spoken = ~np.fromiter(map(optional.__contains__, source.keys.keys), bool)
     is_linked = np.zeros_like(is_spoken)
-    is_linked[[ours for ours, _, _ in pairs]] = True
+    is_linked[pairs.source] = True
     match_rate = is_linked[is_spoken].mean() if is_spoken.any() else is_linked.mean()
 
-    lacking = pairs[0][0], len(is_linked) - 1 - pairs[-1][0]
-    stretch = find_stretch(recording, [theirs for _, theirs, _ in pairs], *lacking, within)
+    lacking = int(pairs.source[0]), len(is_linked) - 1 - int(pairs.source[-1])
+    stretch = find_stretch(recording, range(pairs.target.min(), pairs.target.max() + 1), *lacking, within)
     text = recording.text[stretch]
-    if not recording.has_own_tokens:
+    if not text.has_own_sentences:
         adopt_segmentation(text.tokens, stretch.start, source, recording, pairs)
-    links = link_words(text.tokens, stretch.start, source, recording, pairs, _support(is_linked | ~is_spoken))
-    target = [word for token in text.tokens for word in token.words or (token.form,)]
-    return Alignment(source.words, target, links, float(match_rate), text, document, recording.language.code)
+    links = link_words(text.tokens, stretch.start, source, recording, pairs)
+    return Alignment(
+        source.words, text.words, links, float(match_rate), text, document, recording.language.code
+    )
 
 
-def _pair_keys(source: SourceText, recording: Recording, within: range) -> list[KeyPair]:
-    """In the source's order."""
-    if not source.keys.keys or not within:
-        return []
-    filler = GapFiller(source.keys, recording.keys, source.annotated)
-    anchors = find_anchors(source.keys.keys, recording.keys.keys, recording.seeds, within)
-    if not (matches := sorted(anchors + filler.fill(anchors, within))):
-        return []
-    pairs = list(chain.from_iterable(map(KeyMatch.pairs, sorted(matches + filler.find_moved(matches)))))
-    return without_credits(pairs, recording, range(matches[0].target, matches[-1].target_end))
-
-
-def _support(is_settled: NDArray[np.bool_]) -> list[float]:
-    """For each key, from 0.5 where none of its neighbours is linked to 1 where all are."""
-    window = np.ones(2 * CONTEXT + 1)
-    share = np.convolve(is_settled, window) / np.convolve(np.ones(len(is_settled)), window)
-    support: list[float] = (0.5 + 0.5 * share[CONTEXT:-CONTEXT]).tolist()
-    return support
+def _pair_keys(source: SourceText, recording: Recording, within: range) -> KeyPairs:
+    pairs = pair_keys(source, recording, within)
+    return without_credits(pairs, recording) if len(pairs.source) else pairs

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from math import inf, log2
+from math import inf, log2, sqrt
 from typing import NamedTuple
 
 from asrcoref.alignment.chain import KeyMatch, best_chain, weight
@@ -17,6 +17,8 @@ LONG_RUN = 7
 DRIFT = 25
 MAX_TRACKS = 3
 MAX_RELEASED = 8
+# A jump of 1,000 keys needs some 30 equal words beyond it: a question that was asked twice is not enough.
+JUMP_COST = 0.9
 
 SeedIndex = dict[tuple[str, ...], list[int]]
 
@@ -53,7 +55,7 @@ def _equal_runs(
     source: list[str], target: list[str], index: SeedIndex, size: int, within: range
 ) -> Iterator[KeyMatch]:
     """Walk the source, extend each seed that is found into a run, and skip to that run's end."""
-    weights = [0.0, *accumulate(map(weight, source))]
+    weights = [0.0, *accumulate(map({key: weight(key) for key in set(source)}.__getitem__, source))]
 
     def run_at(start: int, place: int, floor: int) -> KeyMatch:
         shift, first, stop = place - start, start, start + size
@@ -118,7 +120,7 @@ def _follow(tracks: list[_Track], run: KeyMatch) -> list[_Track]:
 
 
 def _cost(before: KeyMatch | None, after: KeyMatch | None) -> float:
-    """Grows with the log of a gap, so that a long passage on one side only can still be stepped over."""
+    """Grows slowly with a gap, so that a long passage on one side only can still be stepped over."""
     if before is None or after is None:
         return 0.0
     if after.source_end <= before.source_end or after.target_end <= before.target_end:
@@ -126,7 +128,13 @@ def _cost(before: KeyMatch | None, after: KeyMatch | None) -> float:
     source_gap, target_gap = after.source - before.source_end, after.target - before.target_end
     shorter = min(source_gap, target_gap)
     counted_twice = after.gain * -shorter / (after.source_end - after.source) if shorter < 0 else 0.0
-    return counted_twice + log2(1 + abs(source_gap - target_gap)) + 0.3 * log2(1 + max(shorter, 0))
+    jump = abs(source_gap - target_gap)
+    return (
+        counted_twice
+        + log2(1 + jump)
+        + JUMP_COST * sqrt(max(0, jump - DRIFT))
+        + 0.3 * log2(1 + max(shorter, 0))
+    )
 
 
 def _release_repeats(anchors: list[KeyMatch], source: list[str], target: list[str]) -> list[KeyMatch]:

@@ -1,14 +1,10 @@
 """Choose, among candidate matches, the best series that runs forward in both texts."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 # Candidates tried as the predecessor of each one, besides the best so far. It keeps the search linear.
 LOOKBACK = 64
-
-KeyPair = tuple[int, int, float]
-"""A key of the source, a key of the target, and their similarity."""
 
 
 class KeyMatch(NamedTuple):
@@ -19,18 +15,6 @@ class KeyMatch(NamedTuple):
     source_end: int
     target_end: int
     gain: float = 0.0
-    similarity: float = 1.0
-
-    def pairs(self) -> Iterable[KeyPair]:
-        """Where the lengths differ, each key goes with those that take up the same share of the whole."""
-        ours, theirs = range(self.source, self.source_end), range(self.target, self.target_end)
-        n, m = len(ours), len(theirs)
-        if n == m:
-            return zip(ours, theirs, repeat(self.similarity))
-        overlapping = (
-            (a, b) for a in range(n) for b in range(m) if a * m < (b + 1) * n and b * n < (a + 1) * m
-        )
-        return ((ours[a], theirs[b], self.similarity) for a, b in overlapping)
 
 
 def best_chain(

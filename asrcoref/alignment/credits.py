@@ -4,11 +4,13 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 
-from asrcoref.alignment.chain import KeyPair
-from asrcoref.alignment.keys import keys_of
+import numpy as np
+
+from asrcoref.alignment.pairing import KeyPairs
 from asrcoref.alignment.recording import Recording
 from asrcoref.languages.profile import Language
 from asrcoref.languages.tokeniser import sentence_ranges
+from asrcoref.transcript import Transcript
 
 # A longer sentence holds real speech too.
 MAX_KEYS = 20
@@ -20,22 +22,23 @@ def is_credits(keys: Sequence[str], language: Language) -> bool:
     return any(phrase in text for phrase in _phrases(language))
 
 
-def without_credits(pairs: list[KeyPair], recording: Recording, covered: range) -> list[KeyPair]:
+def without_credits(pairs: KeyPairs, recording: Recording) -> KeyPairs:
     """Unlink sentences of credits, unless the human text shows that they were really said."""
     keys, owners, language = recording.keys.keys, recording.token_of_key, recording.language
-    low, high = max(0, covered.start - MAX_KEYS), min(len(keys), covered.stop + MAX_KEYS)
+    low, high = max(0, pairs.target.min() - MAX_KEYS), min(len(keys), pairs.target.max() + 1 + MAX_KEYS)
     if not is_credits(keys[low:high], language):
         return pairs
-    linked, first = {theirs for _, theirs, _ in pairs}, owners[low]
+    linked, first = set(pairs.target.tolist()), owners[low]
     invented: set[int] = set()
     for tokens in sentence_ranges(recording.text.opens_sentence[first : owners[high - 1] + 1]):
         span = range(bisect_left(owners, first + tokens.start), bisect_left(owners, first + tokens.stop))
         is_doubtful = len(span) <= MAX_KEYS and 2 * len(linked.intersection(span)) < len(span)
         if is_doubtful and is_credits(keys[span.start : span.stop], language):
             invented.update(span)
-    return [pair for pair in pairs if pair[1] not in invented]
+    return pairs.take(~np.isin(pairs.target, list(invented)))
 
 
 @cache
 def _phrases(language: Language) -> list[str]:
-    return [f" {' '.join(keys_of(phrase.split(), language)[0].keys)} " for phrase in language.credits]
+    phrases = (Recording(Transcript.from_text(phrase), language.code) for phrase in language.credits)
+    return [f" {' '.join(phrase.keys.keys)} " for phrase in phrases]

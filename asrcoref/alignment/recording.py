@@ -4,7 +4,10 @@ from bisect import bisect_left
 from functools import cached_property
 from math import inf
 
+import numpy as np
+
 from asrcoref.alignment.anchors import SeedIndex, index_seeds
+from asrcoref.alignment.arrays import Floats, changes, run_starts, run_stops
 from asrcoref.alignment.keys import keys_of
 from asrcoref.languages import get_language
 from asrcoref.languages.tokeniser import tokenise
@@ -20,13 +23,32 @@ class Recording:
     def __init__(self, transcript: Transcript, language: str = "fr") -> None:
         self.name = transcript.name
         self.language = get_language(language)
-        self.has_own_tokens = any(segment.tokens for segment in transcript.segments)
         self.text = tokenise(transcript, self.language)
-        self.keys, self.token_of_key = keys_of((token.form for token in self.text.tokens), self.language)
+        self.keys = keys_of([token.form for token in self.text.tokens], self.language)
+        self.token_of_key: list[int] = self.keys.tokens.tolist()
+        self.lines = np.cumsum(np.logical_or(self.text.opens_sentence, self.text.opens_segment))[
+            self.keys.tokens
+        ]
+        """The number of each key's line: a sentence, or the part of one that a segment holds."""
+        names = [token.speaker for token in self.text.tokens]
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+        self.labels = np.fromiter(map(numbers.__getitem__, names), int, len(names))[self.keys.tokens]
+        """A number for the speaker that the transcript gives each key."""
 
     @cached_property
     def seeds(self) -> SeedIndex:
         return index_seeds(self.keys.keys)
+
+    @cached_property
+    def key_times(self) -> Floats:
+        """When each key was said, or NaN. Keys that share their times are spread evenly between them."""
+        starts, ends = np.array(self.text.times, float).reshape(-1, 2)[self.keys.tokens].T
+        opens = changes(starts) | changes(ends) | changes(self.lines)
+        first, stop = run_starts(opens), run_stops(opens)
+        times: Floats = starts + np.nan_to_num(ends - starts) * (np.arange(len(starts)) - first) / (
+            stop - first
+        )
+        return times
 
     def keys_between(self, start: float | None, end: float | None) -> range:
         """The keys said between two times; all of them if the transcript has no times."""

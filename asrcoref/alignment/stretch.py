@@ -1,7 +1,6 @@
 """The part of a recording that is a document's own."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
 
 from asrcoref.alignment.recording import Recording
 from asrcoref.document import Document
@@ -14,15 +13,15 @@ HINT_MARGIN_SECONDS = 5.0
 
 
 def find_stretch(
-    recording: Recording, linked: Sequence[int], lacking_before: int, lacking_after: int, within: range
+    recording: Recording, linked: range, lacking_before: int, lacking_after: int, within: range
 ) -> slice:
     """The tokens from the first linked key to the last, grown to whole sentences where that costs few words.
 
     A sentence that two documents share is cut, so that its text does not end up in two splits.
     """
     owners, opens, tokens = recording.token_of_key, recording.text.opens_sentence, recording.text.tokens
-    low, high = min(linked), max(linked) + 1
-    first, stop = owners[low], owners[high - 1] + 1
+    low, high = linked.start, linked.stop
+    first, stop = owners[low], recording.keys.tokens_of(owners[high - 1]).stop
 
     opening = first
     while not opens[opening] and low - bisect_left(owners, opening) <= lacking_before + SLACK:

@@ -3,14 +3,19 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, product
 from typing import NamedTuple
 
-from asrcoref.alignment.chain import KeyPair
+import numpy as np
+
+from asrcoref.alignment.pairing import KeyPairs
 from asrcoref.alignment.recording import Recording
 from asrcoref.alignment.source import SourceText
 from asrcoref.languages.profile import Language, fold
 from asrcoref.transcript import Token
+
+MIN_CONFIDENCE = 0.01
 
 
 class Link(NamedTuple):
@@ -22,16 +27,18 @@ class Link(NamedTuple):
 
 
 def adopt_segmentation(
-    tokens: list[Token], first: int, source: SourceText, recording: Recording, pairs: list[KeyPair]
+    tokens: list[Token], first: int, source: SourceText, recording: Recording, pairs: KeyPairs
 ) -> None:
     """Split a token as the source does: `des` where it means `de les`, or a word that a mention cuts."""
-    partners = [(recording.token_of_key[j] - first, source.token_of_key[i]) for i, j, _ in pairs]
-    lows = dict(reversed(partners))
-    for index, high in dict(partners).items():
-        low, token = lows[index], tokens[index]
-        if token.words or (low == high and len(source.positions[low]) == 1):
+    ours, theirs = source.keys.tokens[pairs.source], recording.keys.tokens[pairs.target] - first
+    lows, highs = np.full(len(tokens), len(source.forms)), np.full(len(tokens), -1)
+    np.minimum.at(lows, theirs, ours)
+    np.maximum.at(highs, theirs, ours)
+    for index in np.flatnonzero((highs >= 0) & ((lows < highs) | (source.sizes[highs] > 1))).tolist():
+        low, high, token = lows[index], highs[index], tokens[index]
+        if token.words:
             continue
-        positions = [position for own in source.positions[low : high + 1] for position in own]
+        positions = [position for own in range(low, high + 1) for position in source.positions(own)]
         form = fold(token.form)
         is_cut = not source.boundaries.isdisjoint(positions[1:]) and form not in recording.language.unbroken
         if (low == high or is_cut) and fold("".join(source.forms[low : high + 1])) == form:
@@ -54,36 +61,45 @@ def link_words(
     first: int,
     source: SourceText,
     recording: Recording,
-    pairs: list[KeyPair],
-    support: list[float],
+    pairs: KeyPairs,
 ) -> list[Link]:
-    """A link's confidence is its keys' similarity times the `support` of the source key."""
-    offsets = [0, *accumulate(len(token.words) or 1 for token in tokens)]
-    links: dict[tuple[int, int], float] = {}
-    for i, j, similarity in pairs:
-        ours, theirs = source.token_of_key[i], recording.token_of_key[j]
-        positions, token = source.positions[ours], tokens[theirs - first]
-        place, confidence = offsets[theirs - first], similarity * support[i]
-        if len(positions) == 1 and not token.words:
-            links.setdefault((positions[0], place), confidence)
-            continue
-        form, words = source.forms[ours], [source.words[position].form for position in positions]
-        inner: Iterable[tuple[int, int]] = enumerate(range(len(words)))
-        if len(words) != len(token.words) or fold(form) != fold(token.form):
-            our_key, their_key = (
-                i - bisect_left(source.token_of_key, ours),
-                j - bisect_left(recording.token_of_key, theirs),
-            )
+    """In the order of the source."""
+    confidence = np.maximum(pairs.probability * (1 + pairs.similarity) / 2, MIN_CONFIDENCE)
+    sizes = np.array([len(token.words) or 1 for token in tokens])
+    offsets = np.cumsum(sizes) - sizes
+    ours, theirs = source.keys.tokens[pairs.source], recording.keys.tokens[pairs.target]
+    in_phrase = np.isin(ours, list(source.keys.phrases)) | np.isin(theirs, list(recording.keys.phrases))
+    is_simple = (source.sizes[ours] == 1) & (sizes[theirs - first] == 1) & ~in_phrase
+    rest = []
+    for pair in np.flatnonzero(~is_simple).tolist():
+        a, b = source.keys.tokens_of(ours[pair]), recording.keys.tokens_of(theirs[pair])
+        positions = [position for token in a for position in source.positions(token)]
+        places = range(offsets[b[0] - first], offsets[b[-1] - first] + sizes[b[-1] - first])
+        inner: Iterable[tuple[int, int]] = enumerate(range(len(positions)))
+        form, token = source.forms[a[0]], tokens[b[0] - first]
+        if in_phrase[pair]:
+            said, heard = source.keys.keys[pairs.source[pair]], recording.keys.keys[pairs.target[pair]]
+            if said in heard and len(places) == len(heard) > 1:
+                places = places[heard.index(said) :][: len(said)]
+            if len(positions) != len(places):
+                inner = product(range(len(positions)), range(len(places)))
+        elif len(positions) != len(token.words) or fold(form) != fold(token.form):
+            words = [source.words[position].form for position in positions]
+            our_key = pairs.source[pair] - np.searchsorted(source.keys.tokens, a[0])
+            their_key = pairs.target[pair] - bisect_left(recording.token_of_key, b[0])
             inner = product(
                 _owners(form, words, our_key, recording.language),
                 _owners(token.form, token.words or [token.form], their_key, recording.language),
             )
-        for a, b in inner:
-            links.setdefault((positions[a], place + b), confidence)
-    return [Link(ours, theirs, confidence) for (ours, theirs), confidence in links.items()]
+        rest += [(positions[i], places[j], pair) for i, j in inner]
+    simple = source.last_words[ours[is_simple]], offsets[theirs[is_simple] - first], np.flatnonzero(is_simple)
+    words_, places_, which = np.hstack([simple, np.array(rest, int).reshape(-1, 3).T])
+    _, kept = np.unique(words_ * sizes.sum() + places_, return_index=True)
+    columns = words_[kept].tolist(), places_[kept].tolist(), confidence[which[kept]].tolist()
+    return list(map(partial(tuple.__new__, Link), zip(*columns, strict=True)))
 
 
 def _owners(form: str, words: Sequence[str], key: int, language: Language) -> Sequence[int]:
     """The words of a token that its key number `key` belongs to: all of them, if we cannot tell."""
     owners = [index for index, word in enumerate(words) for _ in language.keys(word)]
-    return [owners[key]] if len(owners) == len(language.keys(form)) else range(len(words))
+    return [owners[key]] if key < len(owners) == len(language.keys(form)) else range(len(words))

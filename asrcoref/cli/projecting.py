@@ -66,6 +66,10 @@ def project_annotations(
     unmatched: Annotated[
         Path | None, typer.Option(help="A TSV file for the sentences with no human counterpart.")
     ] = None,
+    min_confidence: Annotated[
+        float,
+        typer.Option(min=0, max=1, help="Drop the mentions whose confidence is lower, into the ledger."),
+    ] = 0.0,
     drop_unmatched: Annotated[
         bool, typer.Option("--drop-unmatched", help="Leave those sentences out.")
     ] = False,
@@ -85,6 +89,7 @@ def project_annotations(
             unmatched=unmatched,
             language=language,
             drop_unmatched=drop_unmatched,
+            min_confidence=min_confidence,
             rttm=rttm,
             on_document=show,
             **given(policy=policy, min_match=min_match),

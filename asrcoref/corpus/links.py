@@ -29,7 +29,8 @@ def mend_links(before: Document, after: Document) -> tuple[Document, set[EntityL
     A link whose own mention was dropped passes to the entity's first remaining mention. SplitAnte is
     written once for an entity, as the official validator demands.
     """
-    wanted = {link for _, mention in before.mentions() for link in links_of(mention)}
+    linked = [m for s in before.sentences for m in s.mentions if m.bridges or m.split_antecedents]
+    wanted = {link for mention in linked for link in links_of(mention)}
     if not wanted:
         return after, set()
     alive = {mention.entity for _, mention in after.mentions()}

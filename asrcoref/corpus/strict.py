@@ -56,7 +56,8 @@ def standardise(document: Document) -> Document:
         return mention if fields == mention.fields else replace(mention, fields=fields)
 
     sentences = []
-    for sentence in map_mentions(document, strict).sentences:
+    has_fields = any(mention.fields for sentence in document.sentences for mention in sentence.mentions)
+    for sentence in (map_mentions(document, strict) if has_fields else document).sentences:
         if any(mention.head is None for mention in sentence.mentions) and is_parsed(sentence):
             from asrcoref.syntax.heads import with_tree_heads
 

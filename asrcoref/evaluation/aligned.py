@@ -111,7 +111,9 @@ def carry(
             f"'{response.id or key.id}', and {min_match:.0%} is needed. Check that both are transcripts of "
             "one recording, or lower --min-match."
         )
-    projection = project_aligned(key, alignment, recording.language, "", Policy.REPAIR, drop_unmatched=False)
+    projection = project_aligned(
+        key, alignment, recording.language, "", Policy.REPAIR, drop_unmatched=False, may_join=False
+    )
     numbers = _renumbering(projection.document, response, _words_before(alignment, recording))
     placed = {}
     for span in spans_of(projection.document):
@@ -125,11 +127,10 @@ def carry(
 
 
 def _transcript(document: Document) -> Transcript:
-    """Each sentence has a speaker of its own, so that projection cuts a mention where it would join two."""
     segments = []
-    for number, sentence in enumerate(document.sentences):
+    for sentence in document.sentences:
         tokens = (
-            Token(form, tuple(sentence.words[at].form for at in words if len(words) > 1), speaker=str(number))
+            Token(form, tuple(sentence.words[at].form for at in words if len(words) > 1))
             for form, words in sentence.tokens()
         )
         segments.append(Segment("", tokens=tuple(tokens)))

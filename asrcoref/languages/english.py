@@ -13,18 +13,27 @@ ENGLISH = Language(
     contractions={"gonna": "gon na", "wanna": "wan na", "gotta": "got ta", "cannot": "can not"},
     clitic="n't|'(?:s|m|re|ll|ve|d)",
     spoken={
-        **{"n't": "not", "'m": "am", "'re": "are", "'ll": "will", "'ve": "have", "em": "them"},
+        # Clitics keep their letters, since some transcribers write `we're` as `were`.
+        **{"n't": "nt", "em": "them"},
         **{"ca": "can", "wo": "will", "gon": "going", "wan": "want", "na": "to", "ta": "to", "ok": "okay"},
         **{"mr": "mister", "dr": "doctor", "etc": "et cetera", "cause": "because"},
         **{"%": "per cent", "percent": "per cent", "$": "dollars", "£": "pounds", "€": "euros", "&": "and"},
+        **{"prof": "professor", "°": "degrees", "°c": "degrees", "°f": "degrees", "m²": "square metres"},
+        **{"km": "kilometres", "kg": "kilos", "cm": "centimetres", "km²": "square kilometres"},
     },
+    units={
+        **{"m": "metres", "mm": "millimetres", "g": "grams", "lb": "pounds", "lbs": "pounds", "oz": "ounces"},
+        **{"ft": "feet", "mph": "miles per hour", "min": "minutes", "ml": "millilitres", "l": "litres"},
+    },
+    magnitudes=word_set("thousand million billion trillion"),
     numerals=Numerals(
         ordinal_suffix="st|nd|rd|th",
         years=range(1100, 2100),
         rewrites=(
             (r"(?<=\d),(?=\d{3}\b)", ""),
             (r"(?<=\d)\.(?=\d)", " point "),
-            (r"(?<=\d):00$", ""),
+            (r"(?<=\d):00$", " o'clock"),
+            (r"(?<=\d):0(?=\d)", " oh "),
         ),
     ),
     sounds=(
@@ -40,7 +49,9 @@ ENGLISH = Language(
         ("(?<=...)e$", ""),
     ),
     fillers=word_set("uh um uhm er erm ah oh eh hm hmm mm mhm huh"),
+    verbs=word_set("is am are was were has had have do does did see sees use hear"),
     determiners=_DETERMINERS,
+    standalone=word_set("this that these those her"),
     connectives=word_set("of to in on at for by with from and or"),
     coordinators=word_set("and or nor"),
     clause_openers=word_set("but so because anyway yeah yes okay"),
@@ -56,6 +67,7 @@ ENGLISH = Language(
         word_set("he she"),
         word_set("him them"),
         word_set("who which that"),
+        *map(word_set, ("nt not", "m am", "re are", "ll will", "ve have", "s is has", "d would had")),
     ),
     credits=(
         "subtitles by the Amara.org community",

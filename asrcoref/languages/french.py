@@ -10,9 +10,22 @@ _DETERMINERS = word_set(
     "le la les un une ce cet cette ces mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs"
 )
 
+_UNITS, _TEENS = (
+    "un deux trois quatre cinq six sept huit neuf".split(),
+    "onze,douze,treize,quatorze,quinze,seize,dix sept,dix huit,dix neuf".split(","),
+)
+# The numerals of Belgium and Switzerland.
+_REGIONAL = {
+    **{"septante": "soixante dix", "nonante": "quatre vingt dix"},
+    **{"septante et un": "soixante et onze", "nonante et un": "quatre vingt onze"},
+    **{f"septante {unit}": f"soixante {teen}" for unit, teen in zip(_UNITS, _TEENS, strict=True)},
+    **{f"nonante {unit}": f"quatre vingt {teen}" for unit, teen in zip(_UNITS, _TEENS, strict=True)},
+    **dict.fromkeys(("huitante", "octante"), "quatre vingt"),
+}
+
 FRENCH = Language(
     code="fr",
-    abbreviations=word_set("m. mm. mme. mlle. dr. st. ste. etc. cf. av. apr. env."),
+    abbreviations=word_set("m. mm. mme. mlle. dr. pr. prof. mgr. st. ste. etc. cf. av. apr. env. bd."),
     token_boundary=(
         r"(?<=(?:^|['-])(?:[cçdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)')"
         rf"|(?<!-t)(?=(?:-t)?(?:-(?:{_ENCLITIC}))+$)"
@@ -54,7 +67,17 @@ FRENCH = Language(
             "h": "heures",
             "ouais": "oui",
         },
+        **{"pr": "professeur", "mgr": "monseigneur", "bd": "boulevard", "n°": "numéro", "°c": "degrés"},
+        **{"£": "livres", "m²": "mètres carrés", "km²": "kilomètres carrés", "m³": "mètres cubes"},
+        "cm²": "centimètres carrés",
     },
+    units={
+        **{"m": "mètres", "mm": "millimètres", "m2": "mètres carrés", "m3": "mètres cubes", "ha": "hectares"},
+        **{"g": "grammes", "mg": "milligrammes", "t": "tonnes", "l": "litres", "cl": "centilitres"},
+        **{"ml": "millilitres", "min": "minutes", "mn": "minutes", "s": "secondes", "eur": "euros"},
+        **dict.fromkeys(("f", "fr", "frs", "ff", "chf"), "francs"),
+    },
+    regional=_REGIONAL,
     numerals=Numerals(
         ordinal_suffix="(?:i?[eè]me|[eè]re|er|re|e)s?",
         rewrites=(
@@ -89,12 +112,13 @@ FRENCH = Language(
         (f"o[nm](?![nm{_VOWEL}])", "N"),
         ("o?eu", "e"),
         ("o[uùû]", "U"),
-        ("[ae][iî]|[éèêë]|e(?=ll|tt|ss|rr|nn|[^aeiouAEIOUNéè]$)", "E"),
+        ("[ae][iî]|[éèêë]|e(?=ll|tt|ss|rr|nn|[^aeiouAEIOUNéè\n]$)", "E"),
         ("O", "o"),
         (r"(.)\1", r"\1"),
         ("(?<=..)e$", ""),
     ),
     fillers=word_set("euh heu e hein ben bah beh bé hm hmm hum mh mhm mm mmh ah oh eh hé pff pf"),
+    verbs=word_set("ai as a ont es est sont suis ait aie aient eu eut sait sais soit soient met mets va vas"),
     unstressed=word_set("ne t"),
     determiners=_DETERMINERS,
     connectives=word_set("de à en et ou pour par sur sous dans avec sans chez"),

@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import regex
 
 from asrcoref.languages.numerals import Numerals
 
 # Scripts that are written without spaces are compared character by character.
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}--\p{P}]"
 _PIECE = regex.compile(rf"{UNSPACED}|[\w--{UNSPACED}--_]+'?|[%€$£&+=°]", regex.V1)
+_SPELT_OUT = regex.compile(r"\p{L}(?:[._]\p{L})+[._]?")
+_LATIN_WORD = re.compile("[A-Za-zà-öø-ÿ][a-zà-öø-ÿœ]*")
 _MARKS = re.compile("[\u0300-\u036f]")
 _APOSTROPHES = re.compile("[’ʼ‘`´]")
 _TYPESET = str.maketrans({"‐": "-", "‑": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
@@ -53,13 +55,23 @@ class Language:
     """A pattern for an ending with an apostrophe that is a word of its own within a multiword token."""
     spoken: Mapping[str, str] = field(default_factory=dict)
     """How elided forms, abbreviations, symbols and variants are compared."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """How symbols are compared after a number, where they mean something else on their own."""
+    magnitudes: frozenset[str] = frozenset()
+    """Words that are said between a number and its currency, as in `$5 million`."""
+    regional: Mapping[str, str] = field(default_factory=dict)
+    """Series of keys, and the keys that they are compared as."""
     numerals: Numerals = field(default_factory=Numerals)
     sounds: tuple[tuple[str, str], ...] = ()
     """Rewriting rules, applied in order, that give homophones one spelling."""
     fillers: frozenset[str] = frozenset()
+    verbs: frozenset[str] = frozenset()
+    """Short verb forms, which may sound like a pronoun or an article and are neither."""
     unstressed: frozenset[str] = frozenset()
     """Words that one transcriber writes and another does not, such as the French `ne`."""
     determiners: frozenset[str] = frozenset()
+    standalone: frozenset[str] = frozenset()
+    """Determiners that are often a pronoun or a conjunction, even before a noun."""
     connectives: frozenset[str] = frozenset()
     """Prepositions and conjunctions, on which a mention does not end."""
     coordinators: frozenset[str] = frozenset()
@@ -92,8 +104,19 @@ class Language:
         """The token as it is said, in the smallest units: `dix` and `neuf` for `19` and for `Dix-neuf`."""
         return _keys(self, token)
 
-    def sound(self, key: str) -> str:
-        return _sound(self, key)
+    def sounds_of(self, keys: Sequence[str]) -> list[str]:
+        """A spelling of each key that homophones share. The rules run once, over all the keys as lines."""
+        lines = "\n".join(keys)
+        for pattern, replacement in self.sounds:
+            lines = re.sub(pattern, replacement, lines, flags=re.MULTILINE)
+        sounds = _MARKS.sub("", unicodedata.normalize("NFD", lines)).split("\n")
+        return [sound or key for sound, key in zip(sounds, keys, strict=False)]
+
+    @cached_property
+    def closed_class(self) -> frozenset[str]:
+        """Words that are no name, even with a capital."""
+        groups = self.determiners, self.pronouns, self.connectives, self.clause_openers, self.answers
+        return self.fillers.union(*groups)
 
 
 @lru_cache(_CACHE_SIZE)
@@ -111,33 +134,26 @@ def _cut(language: Language, word: str) -> list[str]:
 def _words(language: Language, token: str) -> tuple[str, ...]:
     if expansion := language.contractions.get(fold(token)):
         return tuple((expansion.capitalize() if token[0].isupper() else expansion).split())
-    pattern = rf"(.{{1,40}}?)({language.clitic}){{1,3}}"
-    if "'" in token and (match := regex.fullmatch(pattern, token, regex.IGNORECASE)):
+    if "'" in token and (match := regex.fullmatch(rf"(?i)(.{{1,40}}?)({language.clitic}){{1,3}}", token)):
         return (match[1], *match.captures(2))
     return ()
 
 
 @lru_cache(_CACHE_SIZE)
 def _keys(language: Language, token: str) -> tuple[str, ...]:
+    if _LATIN_WORD.fullmatch(token):
+        word = token.lower()
+        if word not in language.spoken and word not in language.contractions and token[0] not in "IVX":
+            return (word,)
     # ANCOR writes the unspoken end of a word in brackets: `e(lle)`.
     token = _plain(token).replace("(", "").replace(")", "")
     keys: list[str] = []
     for piece in language.cut(token):
         for word in language.words(piece) or (piece,):
+            if _SPELT_OUT.fullmatch(word):
+                keys.append(word.lower().replace(".", "").replace("_", ""))
+                continue
             said = language.spoken.get(word.lower()) or language.numerals.spell(word, language.code).lower()
             for part in _PIECE.findall(said):
                 keys += (language.spoken.get(part) or part.rstrip("'")).split()
     return tuple(keys)
-
-
-@lru_cache(_CACHE_SIZE)
-def _sound(language: Language, key: str) -> str:
-    sound = key
-    for pattern, replacement in _compiled(language.sounds):
-        sound = pattern.sub(replacement, sound)
-    return _MARKS.sub("", unicodedata.normalize("NFD", sound)) or key
-
-
-@lru_cache
-def _compiled(rules: tuple[tuple[str, str], ...]) -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern), replacement) for pattern, replacement in rules]

@@ -1,11 +1,17 @@
 """The target text as one row of nodes, on which a policy places mentions before sentences are fixed."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import accumulate, groupby
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from itertools import accumulate, groupby, repeat
+from operator import attrgetter
+
+import numpy as np
 
 from asrcoref.alignment.aligner import Alignment
+from asrcoref.alignment.source import speaker_numbers
 from asrcoref.document import Document, Mention
 from asrcoref.languages.profile import Language
 from asrcoref.projection.ledger import Fate
@@ -13,6 +19,14 @@ from asrcoref.trees import parse_deps
 
 # So many unlinked words in a row (a loop, speech that nobody annotated) make a sentence of their own.
 UNMATCHED_RUN = 12
+_FUNCTION_TAGS = ("DET", "ADP", "INTJ", "PUNCT", "CCONJ")
+
+
+class WordKind(IntEnum):
+    SILENT = 0
+    """Punctuation, or a filler."""
+    FUNCTION = 1
+    LEXICAL = 2
 
 
 @dataclass(slots=True)
@@ -25,7 +39,7 @@ class Node:
     sentence: int
     is_spoken: bool
     """False for punctuation."""
-    sources: list[int] = field(default_factory=list)
+    sources: tuple[int, ...] = ()
     parents: list[tuple[int | None, str]] | None = None
     """For an empty node only: the source position of each parent (`None` is the root), and the relation."""
 
@@ -48,24 +62,49 @@ class Outcome:
         self.fate, self.reasons, self.mention, self.confidence = Fate.DROPPED, [reason], None, 0.0
 
 
+def _grouped(keys: Sequence[int], values: Sequence[int]) -> dict[int, tuple[int, ...]]:
+    """Nearly every key has one value."""
+    groups: dict[int, tuple[int, ...]] = dict(zip(keys, zip(values), strict=True))
+    numbers = np.fromiter(keys, int, len(keys))
+    for index in np.flatnonzero(np.bincount(numbers)[numbers] > 1).tolist():
+        groups[keys[index]] = tuple(sorted({*groups[keys[index]], values[index]}))
+    return groups
+
+
 class Draft:
-    def __init__(self, document: Document, alignment: Alignment, language: Language) -> None:
+    def __init__(
+        self, document: Document, alignment: Alignment, language: Language, may_join: bool = True
+    ) -> None:
+        """Unless it `may_join` sentences, a mention that crosses a break is cut."""
+        self.may_join = may_join
         self.document, self.language, self.text = document, language, alignment.text
         self.source = alignment.source
-        self.offsets = [0, *accumulate(len(sentence.words) for sentence in document.sentences)]
-        self.source_sentence = [n for n, sentence in enumerate(document.sentences) for _ in sentence.words]
-        self.nodes = [
-            Node(form, index, sentence - 1, bool(language.keys(form)))
-            for index, (token, sentence) in enumerate(
-                zip(self.text.tokens, accumulate([1, *self.text.opens_sentence[1:]]), strict=True)
-            )
-            for form in token.words or (token.form,)
-        ]
-        self.confidence: dict[int, float] = {}
-        for source, target, confidence in alignment.links:
-            self.nodes[target].sources.append(source)
-            self.confidence[source] = confidence
-        self.partners = self._partners()
+        sizes = [len(sentence.words) for sentence in document.sentences]
+        self.offsets = [0, *accumulate(sizes)]
+        self.source_sentence: list[int] = np.repeat(np.arange(len(sizes)), sizes).tolist()
+        names = [sentence.get("speaker") for sentence in document.sentences]
+        self._speakers, self.has_speakers = speaker_numbers(names), any(names)
+        self.speaker_names: list[str | None] = np.repeat(np.array(names, object), sizes).tolist()
+        """For each source word."""
+        self._empty = [position for position, word in enumerate(self.source) if "." in word.id]
+        self.kinds = list(
+            map(cache(self._kind), *(map(attrgetter(c), self.source) for c in ("form", "upos")))
+        )
+        for position in self._empty:
+            self.kinds[position] = WordKind.LEXICAL
+
+        ours, theirs, confidences = zip(*alignment.links, strict=True) if alignment.links else ((), (), ())
+        self.confidence: dict[int, float] = dict(zip(ours, confidences, strict=True))
+        self.partners = _grouped(ours, theirs)
+        """The nodes of each source word that was heard."""
+        forms, sources = alignment.target, _grouped(theirs, ours)
+        tokens = np.repeat(np.arange(len(self.text.tokens)), [len(t.words) or 1 for t in self.text.tokens])
+        sentences = np.cumsum([0, *self.text.opens_sentence[1:]])[tokens]
+        is_spoken = map({form: bool(language.keys(form)) for form in set(forms)}.__getitem__, forms)
+        own = map(sources.get, range(len(forms)), repeat(()))
+        self.nodes = list(map(Node, forms, tokens.tolist(), sentences.tolist(), is_spoken, own))
+        self.breaks: set[int] = set()
+        """Nodes that open a sentence, though the transcript has no break there."""
         self.joined: set[int] = set()
         """Sentences that continue the one before."""
         self.removed: set[int] = set()
@@ -73,41 +112,49 @@ class Draft:
     def source_mentions(self) -> Iterator[Mention]:
         """The document's mentions, counting positions from its first word."""
         for offset, sentence in zip(self.offsets, self.document.sentences, strict=False):
-            yield from (mention.shifted(offset) for mention in sentence.mentions)
+            for mention in sentence.mentions:
+                yield mention.shifted(offset)
 
     def source_keys(self, position: int) -> tuple[str, ...]:
         return self.language.keys(self.source[position].form)
 
-    def _partners(self) -> dict[int, list[int]]:
-        partners = defaultdict(list)
+    def speaker_of(self, position: int) -> int:
+        """A number for the speaker of a source word."""
+        return self._speakers[self.source_sentence[position]]
+
+    def _kind(self, form: str, upos: str) -> WordKind:
+        keys = self.language.keys(form)
+        if not keys or keys[0] in self.language.fillers:
+            return WordKind.SILENT
+        is_function = upos in _FUNCTION_TAGS or keys[-1] in self.language.determiners
+        return WordKind.FUNCTION if is_function else WordKind.LEXICAL
+
+    def _partners(self) -> dict[int, tuple[int, ...]]:
+        partners: dict[int, tuple[int, ...]] = {}
         for position, node in enumerate(self.nodes):
             for source in node.sources:
-                partners[source].append(position)
-        return dict(partners)
+                partners[source] = (*partners[source], position) if source in partners else (position,)
+        return partners
 
     def link_punctuation(self) -> None:
         """Pair equal marks beside paired words, which places empty nodes exactly."""
+        marks = [position for position, node in enumerate(self.nodes) if not node.is_spoken]
         for step in (1, -1):
-            for position in range(len(self.nodes))[::step]:
-                node, following = self.nodes[position], position + step
-                if not node.sources or not 0 <= following < len(self.nodes):
+            for position in marks[::step]:
+                mark, beside = self.nodes[position], position - step
+                if mark.sources or not 0 <= beside < len(self.nodes) or not self.nodes[beside].sources:
                     continue
-                mark = self.nodes[following]
-                if mark.is_spoken or mark.sources:
-                    continue
-                source = (max if step > 0 else min)(node.sources) + step
+                source = (max if step > 0 else min)(self.nodes[beside].sources) + step
                 while 0 <= source < len(self.source) and self.source[source].is_empty:
                     source += step
-                if (
-                    0 <= source < len(self.source)
-                    and source not in self.partners
-                    and self.source[source].form == mark.form
-                ):
-                    mark.sources.append(source)
-                    self.partners[source] = [following]
+                is_free = 0 <= source < len(self.source) and source not in self.partners
+                if is_free and self.source[source].form == mark.form:
+                    mark.sources, self.partners[source] = (source,), (position,)
 
     def isolate_unmatched_runs(self) -> None:
-        spoken = (node for node in self.nodes if node.is_spoken)
+        spoken = [node for node in self.nodes if node.is_spoken]
+        if bytes(UNMATCHED_RUN) not in bytes([bool(node.sources) for node in spoken]):
+            return
         opening = set()
         previous_was_long = False
         for (sentence, is_linked), group in groupby(spoken, lambda node: (node.sentence, bool(node.sources))):
@@ -127,10 +174,17 @@ class Draft:
     def restore_empty_nodes(self) -> None:
         """An empty node follows its governor, and keeps its place among its neighbours."""
         inserted: dict[int, list[Node]] = defaultdict(list)
-        for position, word in enumerate(self.source):
-            if word.is_empty and (governor := self._governor(position)) is not None:
+        for position in self._empty:
+            if (governor := self._governor(position)) is not None:
                 host = self.nodes[governor]
-                node = Node(word.form, host.token, host.sentence, True, [position], self._parents(position))
+                node = Node(
+                    self.source[position].form,
+                    host.token,
+                    host.sentence,
+                    True,
+                    (position,),
+                    self._parents(position),
+                )
                 inserted[self._place(position, governor)].append(node)
                 self.confidence[position] = self.confidence.get(host.sources[0], 1.0)
         if inserted:

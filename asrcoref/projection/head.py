@@ -1,26 +1,38 @@
 """Whether a mention's head was heard, and as which word. A mention stands or falls with it."""
 
 from asrcoref.document import Mention
-from asrcoref.projection.draft import Draft
-
-_FUNCTION_TAGS = ("DET", "ADP", "INTJ", "PUNCT", "CCONJ")
+from asrcoref.projection.draft import Draft, WordKind
 
 
 def find_head(source: Mention, draft: Draft) -> int | None:
     """The node that the head was heard as, if it was."""
+    head = source.head
+    if head in draft.partners and draft.kinds[head] == WordKind.LEXICAL:
+        node = _longest_partner(head, draft)
+        return None if len(draft.nodes[node].sources) > 1 and _is_swallowed(head, node, draft) else node
     heard = [word for word in source.words if word in draft.partners]
     lexical = [word for word in heard if not is_function_word(word, draft)]
-    head = source.head
     if head is not None and not is_function_word(head, draft):
-        found = head if head in heard else next((w for w in lexical if _says_again(head, w, draft)), None)
+        found = next((word for word in lexical if _says_again(head, word, draft)), None)
     elif lexical or all(is_function_word(word, draft) for word in source.words):
         # The head is unknown, or a parser put it on a filler or an article.
         found = head if head in heard and is_content(head, draft) else next(iter(lexical or heard), None)
     else:
         found = None
-    if found is None:
-        return None
-    return max(draft.partners[found], key=lambda position: len(draft.nodes[position].form))
+    return None if found is None else _longest_partner(found, draft)
+
+
+def _longest_partner(word: int, draft: Draft) -> int:
+    own = draft.partners[word]
+    return own[0] if len(own) == 1 else max(own, key=lambda position: len(draft.nodes[position].form))
+
+
+def _is_swallowed(word: int, node: int, draft: Draft) -> bool:
+    """A pronoun that was heard as a syllable of another word: `trouve elle est` as `trouverais`."""
+    if draft.source[word].is_empty or draft.language.pronouns.isdisjoint(said := draft.source_keys(word)):
+        return False
+    heard = draft.language.keys(draft.nodes[node].form)
+    return draft.language.pronouns.isdisjoint(heard) and set(said).isdisjoint(heard)
 
 
 def why_unheard(source: Mention, draft: Draft) -> str:
@@ -31,16 +43,11 @@ def why_unheard(source: Mention, draft: Draft) -> str:
 
 def is_content(word: int, draft: Draft) -> bool:
     """Neither punctuation nor a filler."""
-    keys = draft.source_keys(word)
-    return draft.source[word].is_empty or (bool(keys) and keys[0] not in draft.language.fillers)
+    return draft.kinds[word] != WordKind.SILENT
 
 
 def is_function_word(word: int, draft: Draft) -> bool:
-    if draft.source[word].is_empty:
-        return False
-    if not is_content(word, draft) or draft.source[word].upos in _FUNCTION_TAGS:
-        return True
-    return draft.source_keys(word)[-1] in draft.language.determiners
+    return draft.kinds[word] != WordKind.LEXICAL
 
 
 def _says_again(head: int, word: int, draft: Draft) -> bool:

@@ -7,8 +7,9 @@ from asrcoref.document import Document
 from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.languages import get_language
 from asrcoref.languages.tokeniser import tokenise
+from asrcoref.projection.breaks import break_unpunctuated
 from asrcoref.projection.draft import Draft
-from asrcoref.projection.sentences import build_sentence, one_line, sentence_spans
+from asrcoref.projection.sentences import build_sentence, one_line, sentence_prefix, sentence_spans
 from asrcoref.transcript import Transcript
 
 
@@ -16,7 +17,9 @@ def plain_document(transcript: Transcript, language: str) -> Document:
     name, profile = one_line(transcript.name) or "document", get_language(language)
     if not (text := tokenise(cleaned(transcript), profile)).tokens:
         return Document(name, ())
-    draft = Draft(Document(name, ()), Alignment((), (), (), 0.0, text), profile)
-    first, *rest = (build_sentence(draft, span, name, n) for n, span in enumerate(sentence_spans(draft), 1))
+    draft = Draft(Document(name, ()), Alignment((), text.words, (), 0.0, text), profile)
+    break_unpunctuated(draft)
+    spans, prefix = enumerate(sentence_spans(draft), 1), sentence_prefix(name)
+    first, *rest = (build_sentence(draft, span, f"{prefix}{number}") for number, span in spans)
     header = f"# newdoc id = {name}", f"# recording = {name}"
     return Document(name, (replace(first, comments=(*header, *first.comments)), *rest))

@@ -13,7 +13,7 @@ from asrcoref.corpus.status import with_word_errors
 from asrcoref.corpus.strict import standardise
 from asrcoref.document import Document, Mention, Sentence, reading_order
 from asrcoref.languages.profile import Language
-from asrcoref.memory import without_garbage_collection
+from asrcoref.memory import quick, without_garbage_collection
 from asrcoref.projection.draft import Draft, Outcome
 from asrcoref.projection.ledger import Fate, LedgerRow
 from asrcoref.projection.published import copy_brackets, realign
@@ -22,6 +22,7 @@ from asrcoref.projection.sentences import (
     UNMATCHED_KEY,
     build_sentence,
     one_line,
+    sentence_prefix,
     sentence_spans,
     why_unmatched,
 )
@@ -71,7 +72,9 @@ class Projection:
         return projection_html(self)
 
 
-Target = tuple[Sentence, Mention]
+Target = tuple[str, str, str]
+"""A mention's sentence, span and text."""
+_row = quick(LedgerRow)
 
 
 @without_garbage_collection()
@@ -82,34 +85,38 @@ def project_aligned(
     recording: str,
     policy: Policy,
     drop_unmatched: bool,
+    min_confidence: float = 0.0,
+    may_join: bool = True,
 ) -> Projection:
     source = standardise(document)
     name = source.id or recording or "document"
-    draft = Draft(source, realign(alignment) if policy == Policy.PUBLISHED else alignment, language)
-    outcomes = copy_brackets(draft) if policy == Policy.PUBLISHED else repair(draft)
+    draft = Draft(source, realign(alignment) if policy == Policy.PUBLISHED else alignment, language, may_join)
+    outcomes = (copy_brackets if policy == Policy.PUBLISHED else repair)(draft, min_confidence)
 
     spans = sentence_spans(draft)
+    starts, prefix = [span.start for span in spans], sentence_prefix(name)
     placed: list[list[tuple[Outcome, Mention]]] = [[] for _ in spans]
     for outcome in outcomes:
         if mention := outcome.mention:
-            index = bisect_right(spans, mention.words[0], key=lambda span: span.start) - 1
-            placed[index].append((outcome, mention.shifted(-spans[index].start)))
+            index = bisect_right(starts, mention.words[0]) - 1
+            placed[index].append((outcome, mention.shifted(-starts[index])))
 
     sentences, unmatched, kept = [], [], list[int]()
     targets: dict[int, Target] = {}
     for number, (span, own) in enumerate(zip(spans, placed, strict=True), 1):
         if draft.nodes[span.start].sentence in draft.removed:
             continue
-        mentions = tuple(sorted((mention for _, mention in own), key=reading_order))
-        sentence = replace(build_sentence(draft, span, name, number), mentions=mentions)
-        targets.update((id(outcome), (sentence, mention)) for outcome, mention in own)
+        mentions, sentence_id = tuple(sorted([m for _, m in own], key=reading_order)), f"{prefix}{number}"
+        sentence = build_sentence(draft, span, sentence_id, mentions)
+        for outcome, mention in own:
+            targets[id(outcome)] = sentence_id, sentence.span_of(mention), sentence.text_of(mention)
         if not own and (reason := why_unmatched(draft, span)):
             unmatched.append(sentence := sentence.with_comment(UNMATCHED_KEY, reason))
             if drop_unmatched:
                 continue
         sentences.append(sentence)
         kept += span
-    if any(word.is_empty for sentence in sentences for word in sentence.words):
+    if len(draft.nodes) > len(alignment.target) and any(w.is_empty for s in sentences for w in s.words):
         sentences = list(map(with_deps, sentences))
     if sentences:
         header = [f"# newdoc id = {name}", f"# global.Entity = {'-'.join(source.entity_fields)}"]
@@ -128,6 +135,8 @@ def project_aligned(
 
 def _word_links(alignment: Alignment, draft: Draft, kept: Sequence[int]) -> WordLinks:
     """`kept` has the node of each word of the projected document."""
+    if len(kept) == len(draft.nodes) == len(alignment.target):
+        return [link[:2] for link in alignment.links]
     positions = {node: position for position, node in enumerate(kept)}
     overt = [positions.get(index) for index, node in enumerate(draft.nodes) if node.parents is None]
     return [(link.source, at) for link in alignment.links if (at := overt[link.target]) is not None]
@@ -148,30 +157,27 @@ def _rows(
     lost_links: set[EntityLink],
 ) -> Iterator[LedgerRow]:
     remaining = iter(outcomes)
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     for number, sentence in enumerate(source.sentences, 1):
         sentence_id = sentence.id or str(number)
+        prefix = sentence_id if sentence_id.startswith(name) else f"{name}:{sentence_id}"
         for mention in sentence.mentions:
             outcome, span = next(remaining), sentence.span_of(mention)
-            label = (
-                f"{sentence_id}:{span}" if sentence_id.startswith(name) else f"{name}:{sentence_id}:{span}"
-            )
-            seen[label] += 1
-            target = ("", "", "")
-            if found := targets.get(id(outcome.merged_into or outcome)):
-                target = (found[0].id or "", found[0].span_of(found[1]), found[0].text_of(found[1]))
-            reasons = [
-                *outcome.reasons,
-                *(f"link-removed:{link}" for link in links_of(mention) if link in lost_links),
-            ]
-            yield LedgerRow(
+            label = f"{prefix}:{span}"
+            seen[label] = count = seen.get(label, 0) + 1
+            reasons = outcome.reasons
+            if lost_links:
+                reasons = reasons + [
+                    f"link-removed:{link}" for link in links_of(mention) if link in lost_links
+                ]
+            yield _row(
                 name,
-                label if seen[label] == 1 else f"{label}#{seen[label]}",
+                label if count == 1 else f"{label}#{count}",
                 mention.entity,
                 sentence_id,
                 span,
                 sentence.text_of(mention),
-                *target,
+                *targets.get(id(outcome.merged_into or outcome), ("", "", "")),
                 outcome.fate,
                 " ".join(reasons) or "same-words",
                 round(outcome.confidence, 2),

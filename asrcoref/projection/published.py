@@ -14,7 +14,7 @@ from asrcoref.alignment.words import Link
 from asrcoref.document import Mention
 from asrcoref.projection.draft import Draft, Outcome
 from asrcoref.projection.ledger import Fate
-from asrcoref.projection.repair import settle_clashes
+from asrcoref.projection.repair import drop_doubtful, settle_clashes
 from asrcoref.projection.spans import describe_change
 
 
@@ -30,19 +30,20 @@ def realign(alignment: Alignment) -> Alignment:
     return replace(alignment, links=links)
 
 
-def copy_brackets(draft: Draft) -> list[Outcome]:
+def copy_brackets(draft: Draft, min_confidence: float = 0.0) -> list[Outcome]:
     outcomes = [_copy(source, draft) for source in draft.source_mentions()]
     for outcome in outcomes:
         if outcome.mention and draft.nodes[outcome.mention.words[0]].sentence in draft.removed:
             outcome.drop("sentence-dropped")
     settle_clashes(outcomes)
+    drop_doubtful(outcomes, min_confidence)
     return outcomes
 
 
 def _copy(source: Mention, draft: Draft) -> Outcome:
     """Sentences that receive an opener without its closer, or the reverse, are marked for removal."""
     partners = draft.partners
-    parts = [(partners.get(first, [])[:1], partners.get(last, [])[-1:]) for first, last in source.parts]
+    parts = [(partners.get(first, ())[:1], partners.get(last, ())[-1:]) for first, last in source.parts]
     sentences = {draft.nodes[position].sentence for part in parts for end in part for position in end}
     if not sentences:
         return Outcome.dropped("not-heard")

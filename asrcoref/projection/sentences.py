@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from functools import lru_cache
+from itertools import pairwise
 
+import numpy as np
+
+from asrcoref.alignment.arrays import changes
 from asrcoref.alignment.credits import is_credits
-from asrcoref.document import MultiwordToken, Sentence, Word
+from asrcoref.document import Mention, MultiwordToken, Sentence, Word
+from asrcoref.memory import quick
 from asrcoref.projection.draft import Draft, Node
 from asrcoref.transcript import Token
 from asrcoref.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, placeholder
@@ -17,19 +21,14 @@ UNMATCHED_KEY = "unmatched"
 # A sentence with no mention, and a smaller share of its words linked, has no human counterpart.
 MIN_LINKED = 0.3
 
+_word, _sentence = quick(Word), quick(Sentence)
+
 
 def sentence_spans(draft: Draft) -> list[range]:
     """The nodes of each sentence, once those that a mention crosses are joined."""
-    spans: list[range] = []
-    start = 0
-    for number, nodes in groupby(draft.nodes, lambda node: node.sentence):
-        stop = start + len(list(nodes))
-        if number in draft.joined:
-            spans[-1] = range(spans[-1].start, stop)
-        else:
-            spans.append(range(start, stop))
-        start = stop
-    return spans
+    numbers = np.array([node.sentence for node in draft.nodes], int)
+    starts = np.flatnonzero(changes(numbers) & ~np.isin(numbers, list(draft.joined))).tolist()
+    return [range(*ends) for ends in pairwise([*sorted(draft.breaks.union(starts)), len(numbers)])]
 
 
 def why_unmatched(draft: Draft, span: range) -> str | None:
@@ -54,66 +53,57 @@ def _keys(nodes: Sequence[Node], draft: Draft) -> list[str]:
     return [key for node in nodes if node.parents is None for key in draft.language.keys(node.form)]
 
 
-def build_sentence(draft: Draft, span: range, document_id: str, number: int) -> Sentence:
+def build_sentence(draft: Draft, span: range, name: str, mentions: tuple[Mention, ...] = ()) -> Sentence:
     nodes = draft.nodes[span.start : span.stop]
-    indices = list(dict.fromkeys(node.token for node in nodes if node.parents is None))
-    # Whatever followed may be cut away, so a sentence always ends with a space.
-    tokens = {index: draft.text.tokens[index] for index in indices}
-    tokens[indices[-1]] = replace(tokens[indices[-1]], space_after=True)
-    speaker = _speaker(draft, nodes, list(tokens.values()))
+    overt = [node for node in nodes if node.parents is None]
+    part = slice(overt[0].token, overt[-1].token + 1)
+    tokens = draft.text.tokens[part]
+    if not tokens[-1].space_after:
+        # Whatever followed may be cut away, so a sentence always ends with a space.
+        tokens[-1] = replace(tokens[-1], space_after=True)
+    speaker = _speaker(draft, nodes, tokens)
 
-    ids = list(_ids(nodes))
-    words, ranges = [], []
-    previous = None
-    for word_id, node in zip(ids, nodes, strict=True):
-        if node.parents is not None:
-            words.append(
-                replace(
-                    draft.source[node.sources[0]],
-                    id=word_id,
-                    deps=_deps(node, draft, span, ids),
-                    misc=_own_misc(node, draft),
-                )
-            )
-            continue
-        token, (head, relation) = tokens[node.token], placeholder(int(word_id))
-        if token.words and node.token != previous:
-            ranges.append(
-                MultiwordToken(
-                    int(word_id), int(word_id) + len(token.words) - 1, token.form, _misc(token, speaker)
-                )
-            )
-        misc = () if token.words else _misc(token, speaker)
-        words.append(
-            Word(
-                word_id,
-                node.form,
-                upos="X" if node.is_spoken else "PUNCT",
-                head=head,
-                deprel=relation,
-                misc=misc,
-            )
+    miscs: list[tuple[str, ...]] = []
+    ranges = []
+    for token in tokens:
+        misc = (
+            () if token.space_after and token.start is None and not token.speaker else _misc(token, speaker)
         )
-        previous = node.token
+        if token.words:
+            ranges.append(MultiwordToken(len(miscs) + 1, len(miscs) + len(token.words), token.form, misc))
+            miscs += [()] * len(token.words)
+        else:
+            miscs.append(misc)
+    words = [
+        _word(number, node.form, "_", "X" if node.is_spoken else "PUNCT", "_", "_", head, relation, "_", misc)
+        for (number, head, relation), node, misc in zip(_flat_tree(len(overt)), overt, miscs, strict=True)
+    ]
+    if len(overt) < len(nodes):
+        ids = list(_ids(nodes))
+        for at, node in enumerate(nodes):
+            if node.parents is not None:
+                deps, misc = _deps(node, draft, span, ids), _own_misc(node, draft)
+                words.insert(at, replace(draft.source[node.sources[0]], id=ids[at], deps=deps, misc=misc))
 
-    starts, ends = (
-        [time for index in indices if (time := draft.text.times[index][side]) is not None] for side in (0, 1)
+    text = "".join([token.form + " " if token.space_after else token.form for token in tokens]).rstrip()
+    comments = [f"# sent_id = {name}", f"# text = {text}"] + [f"# speaker = {speaker}"] * bool(speaker)
+    times = set(draft.text.times[part])
+    starts, ends = [t[0] for t in times if t[0] is not None], [t[1] for t in times if t[1] is not None]
+    if starts and ends and min(starts) <= max(ends):
+        comments.append(f"# turn_time = {min(starts):.3f} {max(ends):.3f}")
+    return _sentence(
+        tuple(words), mentions, tuple(ranges), (*comments, f"# {SYNTAX_KEY} = {PLACEHOLDER}"), range(0)
     )
-    comments = {
-        "sent_id": f"{re.sub(r'[ /]', '_', ' '.join(document_id.split()))}-s{number}",
-        "text": "".join(token.form + " " * token.space_after for token in tokens.values()).rstrip(),
-        "speaker": speaker,
-        "turn_time": f"{min(starts):.3f} {max(ends):.3f}"
-        if starts and ends and min(starts) <= max(ends)
-        else None,
-        SYNTAX_KEY: PLACEHOLDER,
-    }
-    return Sentence(
-        tuple(words),
-        (),
-        tuple(ranges),
-        tuple(f"# {key} = {value}" for key, value in comments.items() if value),
-    )
+
+
+@lru_cache(128)
+def _flat_tree(size: int) -> list[tuple[str, str, str]]:
+    return [(str(number), *placeholder(number)) for number in range(1, size + 1)]
+
+
+def sentence_prefix(document_id: str) -> str:
+    """What a sentence's number follows in its id."""
+    return f"{re.sub(r'[ /]', '_', ' '.join(document_id.split()))}-s"
 
 
 def _ids(nodes: Sequence[Node]) -> Iterator[str]:
@@ -159,13 +149,10 @@ def _own_misc(node: Node, draft: Draft) -> tuple[str, ...]:
 
 def _speaker(draft: Draft, nodes: Sequence[Node], tokens: Sequence[Token]) -> str | None:
     """The transcript's speaker, or else the source's for most of the linked words."""
-    votes = Counter(token.speaker for token in tokens if token.speaker)
-    if not votes:
-        sentences = Counter(draft.source_sentence[source] for node in nodes for source in node.sources)
-        for number, count in sentences.items():
-            if speaker := draft.document.sentences[number].get("speaker"):
-                votes[speaker] += count
-    return one_line(votes.most_common(1)[0][0]) if votes else None
+    names = [token.speaker for token in tokens if token.speaker]
+    if not names and draft.has_speakers:
+        names = [name for node in nodes for word in node.sources if (name := draft.speaker_names[word])]
+    return one_line(max(dict.fromkeys(names), key=names.count)) if names else None
 
 
 def _misc(token: Token, speaker: str | None) -> tuple[str, ...]:
@@ -179,5 +166,6 @@ def _misc(token: Token, speaker: str | None) -> tuple[str, ...]:
     return tuple(items)
 
 
+@lru_cache(256)
 def one_line(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()))

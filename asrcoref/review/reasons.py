@@ -16,6 +16,7 @@ MEANINGS = {
     "not-heard": "none of its words was heard",
     "head-not-heard": "its head was not heard",
     "governor-not-heard": "its governor was not heard",
+    "low-confidence": "its confidence was too low",
     "span-taken": "another entity has those words",
     "unbalanced-brackets": "its brackets did not balance",
     "sentence-dropped": "its sentence was dropped",

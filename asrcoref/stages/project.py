@@ -16,7 +16,7 @@ from asrcoref.corpus.strict import Conventions
 from asrcoref.document import Document
 from asrcoref.engine.store import Facts, Stored
 from asrcoref.engine.tasks import Stage, Task
-from asrcoref.errors import AsrcorefError, InputError, MismatchError, StrPath
+from asrcoref.errors import ArgumentError, AsrcorefError, InputError, MismatchError, StrPath
 from asrcoref.formats.corpora import Corpus, as_document, write_corefud
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
 from asrcoref.formats.drafts import Drafts
@@ -43,11 +43,13 @@ class ProjectSettings(Section):
     policy: Literal["repair", "published"] = "repair"
     min_match: float = Field(default=MIN_MATCH, ge=0, le=1)
     drop_unmatched: bool = False
+    min_confidence: float = Field(default=0.0, ge=0, le=1)
 
 
 _DEFAULT = ProjectSettings()
 
 
+@without_garbage_collection()
 def project(
     document: Corpus,
     transcript: Transcript | StrPath,
@@ -59,20 +61,28 @@ def project(
     min_match: float = _DEFAULT.min_match,
     drop_unmatched: bool = _DEFAULT.drop_unmatched,
     rttm: StrPath | None = None,
+    min_confidence: float = _DEFAULT.min_confidence,
 ) -> Projection:
     """Move one document's annotation onto the transcript.
 
     Raises `MismatchError` if a smaller share of its words than `min_match` is found there.
+    A mention whose confidence is below `min_confidence` is dropped, and the ledger says so.
     """
     source = as_document(document)
     recording = recording_for(source, transcript, language, rttm)
     alignment = checked_alignment(source, recording, start, end, min_match)
-    return _project(alignment, recording.name, policy, drop_unmatched)
+    return _project(alignment, recording.name, policy, drop_unmatched, min_confidence)
 
 
-def _project(alignment: Alignment, recording: str, policy: Policy | str, drop_unmatched: bool) -> Projection:
-    language = get_language(alignment.language)
-    return project_aligned(alignment.document, alignment, language, recording, Policy(policy), drop_unmatched)
+def _project(
+    alignment: Alignment, recording: str, policy: Policy | str, drop_unmatched: bool, min_confidence: float
+) -> Projection:
+    if not 0 <= min_confidence <= 1:
+        raise ArgumentError.expected("a confidence from 0 to 1", min_confidence)
+    document, language = alignment.document, get_language(alignment.language)
+    return project_aligned(
+        document, alignment, language, recording, Policy(policy), drop_unmatched, min_confidence
+    )
 
 
 def _reason(error: AsrcorefError) -> str:
@@ -121,6 +131,7 @@ def project_annotations(
     drop_unmatched: bool = _DEFAULT.drop_unmatched,
     rttm: StrPath | None = None,
     on_document: Callable[[str], None] | None = None,
+    min_confidence: float = _DEFAULT.min_confidence,
 ) -> ProjectionSummary:
     """Project a corpus into a file, a document at a time. One that fails is reported, and the rest go on.
 
@@ -143,7 +154,7 @@ def project_annotations(
                 rows = tuple(refused(document, _reason(result)))
             else:
                 recording, alignment = result
-                projection = _project(alignment, recording, policy, drop_unmatched)
+                projection = _project(alignment, recording, policy, drop_unmatched, min_confidence)
                 writer.write(conventions.apply(projection.document))
                 summary._add(name, projection)
                 rows = projection.ledger
@@ -190,6 +201,7 @@ def _run(
     policy: str,
     min_match: float,
     drop_unmatched: bool,
+    min_confidence: float,
 ) -> Facts:
     """Project and filter. A document that is refused still gets its ledger, and a `reason`."""
     source = document.read()
@@ -201,7 +213,7 @@ def _run(
         alignment = checked_alignment(source, heard, *times, min_match)
     except (InputError, MismatchError) as error:
         return _refuse(folder, source, _reason(error), str(error))
-    projection = _project(alignment, recording, policy, drop_unmatched)
+    projection = _project(alignment, recording, policy, drop_unmatched, min_confidence)
     fates, kept = write_ledger(projection.ledger, folder / LEDGER), len(projection.document.sentences)
     write_corefud(projected := document.conformed(projection.document), folder / TEXT)
     rates = error_rates_of(alignment)
@@ -224,7 +236,7 @@ def _refuse(folder: Path, source: Document, reason: str, failure: str) -> Facts:
     return {"fates": fates, "reason": reason, "failure": failure}
 
 
-STAGE = Stage("project", "3", _run)
+STAGE = Stage("project", "4", _run)
 
 
 def task(document: SourceDocument, heard: Heard, language: str, settings: ProjectSettings) -> Task:

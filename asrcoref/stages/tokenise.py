@@ -27,7 +27,7 @@ def _run(
     return {} if document.sentences else {"reason": "no-speech"}
 
 
-STAGE = Stage("tokenise", "2", _run)
+STAGE = Stage("tokenise", "3", _run)
 
 
 def task(

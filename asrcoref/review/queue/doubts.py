@@ -16,7 +16,7 @@ from asrcoref.review.queue.frequencies import MentionFrequencies
 from asrcoref.review.reasons import explain
 
 LIKELY, POSSIBLE, REMOTE, NEGLIGIBLE = 0.6, 0.3, 0.05, 0.005
-WEAK_CONFIDENCE = 0.7
+WEAK_CONFIDENCE = 0.93
 # Going to a sentence costs about as much as reading so many words.
 OVERHEAD_WORDS = 3
 # So many added words in a row may hold a mention, whatever they look like.
@@ -55,12 +55,12 @@ def find_doubts(
             doubts.append(Doubt("merged", target, REMOTE, f"“{row.source_text}”: {explain(row.reason)}", row))
         elif target and row.fate == Fate.ADJUSTED:
             is_safe = source and parallel and _is_word_for_word(source, target, parallel, language)
-            least, more = (REMOTE, POSSIBLE) if is_safe else (POSSIBLE, LIKELY)
+            least = REMOTE if is_safe else POSSIBLE
             message = f"“{row.source_text}” became “{row.target_text}”: {explain(row.reason)}"
-            doubts.append(Doubt("adjusted", target, least + more * (1 - row.confidence), message, row))
+            doubts.append(Doubt("adjusted", target, least + (1 - row.confidence), message, row))
         elif target and row.confidence < WEAK_CONFIDENCE:
             message = f"“{row.target_text}” is weakly aligned (confidence {row.confidence:.2f})"
-            doubts.append(Doubt("weak", target, POSSIBLE * (1 - row.confidence), message, row))
+            doubts.append(Doubt("weak", target, 1 - row.confidence, message, row))
     if parallel:
         doubts += _added_mentions(mentions, parallel.asr, language, frequencies)
         doubts += _added_runs(parallel.asr)

@@ -15,6 +15,7 @@ _INVISIBLE = [0xAD, 0x61C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2060
 _PLAIN = str.maketrans(_LIGATURES | dict.fromkeys("‐‑﹣", "-") | dict.fromkeys(map(chr, _INVISIBLE), ""))
 COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _ODD_APOSTROPHE = re.compile(r"(?<=[^\W\d])[‘`´′](?=[^\W\d])")
+_ODD_CHARACTER = re.compile(f"[{''.join(map(chr, _PLAIN))}\x1b‘`´′]")
 
 Timed = TypeVar("Timed", Segment, TimedWord, Token)
 
@@ -38,6 +39,8 @@ def _with_plain_characters(segment: Segment) -> Segment:
 
 
 def _plain(text: str) -> str:
+    if not _ODD_CHARACTER.search(text):
+        return text
     return _ODD_APOSTROPHE.sub("'", COLOURS.sub("", text).translate(_PLAIN))
 
 
