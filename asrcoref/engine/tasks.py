@@ -51,6 +51,8 @@ class Task:
     """For one whose arguments have no `size` to show how long it is."""
     replaces: Entry | None = None
     """The stored result, when it is to be made anew."""
+    kept: Entry | None = None
+    """An earlier version's result, which stands in for the task's own."""
 
     @property
     def inputs(self) -> Inputs:

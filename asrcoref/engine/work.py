@@ -141,6 +141,8 @@ class Work:
 
     def _find(self, task: Task) -> Entry | Task:
         """Its stored result, or else the task to do, which is then planned."""
+        if task.kept:
+            return task.kept
         stage, inputs = task.stage.name, task.inputs
         entry = self.store.find(stage, inputs)
         # What this run already rests on has been forced once, and must not change under it.

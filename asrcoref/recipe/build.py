@@ -15,6 +15,7 @@ from asrcoref.formats.transcripts.rttm import Diarised
 from asrcoref.recipe.plan import Plan
 from asrcoref.recipe.registry import document_stages
 from asrcoref.recipe.schema import Recipe
+from asrcoref.recipe.upgrade import with_kept_silver
 from asrcoref.release.record import HUMAN_SUFFIX, PREDICTED
 from asrcoref.review.corrections.apply import SUFFIX, corrections_file
 from asrcoref.stages import adopt, correct, project, report, tokenise, transcribe, validate, withdraw
@@ -151,6 +152,10 @@ class Build:
             else:
                 continue
             self.items.append(item)
+        tasks = list(with_kept_silver(tasks, self._recipe, self._work))
+        for item, task in tasks:
+            if task.kept:
+                item.provenance["projected_by"] = "an earlier asrcoref"
         for item, entry in self._results(tasks):
             item.ledger = item.silver_ledger = entry[LEDGER]
             if "reason" in entry.facts:

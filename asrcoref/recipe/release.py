@@ -20,8 +20,7 @@ _MADE_WITH = ("device", "compute_type", "batch_size", "versions")
 
 
 def release_build(build: Build, recipe: Recipe, settings: ReleaseSettings, work: Work) -> Path:
-    about = About(**settings.model_dump(include=set(About.model_fields)))
-    target = settings.folder / about.title(recipe.language)
+    about, target = settings.about, settings.path(recipe.language)
     splits = build.by_split()
     texts = {split: [item.text for item in items if item.text] for split, items in splits.items()}
     ledgers = [item.ledger for items in splits.values() for item in items if item.ledger]

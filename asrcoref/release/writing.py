@@ -5,6 +5,7 @@ import shutil
 import zipfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from asrcoref.formats.corpora import eaf, format_named
 from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.formats.files import concatenate, file_digest, write_whole
 from asrcoref.formats.registry import CorpusFormat
+from asrcoref.projection.ledger import LedgerRow, read_ledger
 from asrcoref.release.card import data_card
 from asrcoref.release.exports import export
 from asrcoref.release.reading import check_files, open_release
@@ -31,6 +33,7 @@ from asrcoref.release.record import (
     archive_of,
     read_record,
 )
+from asrcoref.version import __version__
 
 log = logging.getLogger(__name__)
 
@@ -85,10 +88,10 @@ def _take_over(earlier: Path, dataset: Path, record: ReleaseRecord) -> None:
     """
     try:
         with open_release(earlier) as found:
-            if any(check_files(found)) or read_record(found / RECORD).about != record.about:
+            if any(check_files(found)) or (theirs := read_record(found / RECORD)).about != record.about:
                 raise _taken(earlier)
-            if _corpus_files(found) != _corpus_files(dataset):
-                raise _taken(earlier)
+            if _corpus_files(found) != _corpus_files(dataset) or _fates(found) != _fates(dataset):
+                raise _taken(earlier, theirs.provenance.get("asrcoref", __version__))
             for file in dataset.iterdir():
                 file.unlink()
             shutil.copytree(found, dataset, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
@@ -98,14 +101,18 @@ def _take_over(earlier: Path, dataset: Path, record: ReleaseRecord) -> None:
 
 def _corpus_files(dataset: Path) -> dict[str, str | None]:
     """Of a further format only the names count, for its files follow from the CorefUD ones."""
-    return {
-        name: own if name == LEDGER or name.endswith(".conllu") else None
-        for name, own in _digests(dataset).items()
-    }
+    return {name: own if name.endswith(".conllu") else None for name, own in _digests(dataset).items()}
 
 
-def _taken(path: Path) -> ReleaseError:
-    return ReleaseError(f"{path} exists, and a version is never overwritten. Choose a new version.")
+def _fates(dataset: Path) -> list[LedgerRow]:
+    """The ledger without its confidences, which a later asrcoref may estimate otherwise."""
+    rows = read_ledger(dataset / LEDGER) if (dataset / LEDGER).exists() else ()
+    return [replace(row, confidence=0.0) for row in rows]
+
+
+def _taken(path: Path, maker: str = __version__) -> ReleaseError:
+    cause = "" if maker == __version__ else f" It was made by asrcoref {maker}, which projected otherwise."
+    return ReleaseError(f"{path} exists, and a version is never overwritten.{cause} Choose a new version.")
 
 
 def _fill(

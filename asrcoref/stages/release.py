@@ -55,6 +55,13 @@ class ReleaseSettings(About):
     allow_failures: bool = False
     formats: list[str] = Field(default_factory=list)
 
+    @property
+    def about(self) -> About:
+        return About(**self.model_dump(include=set(About.model_fields)))
+
+    def path(self, language: str) -> Path:
+        return self.folder / self.about.title(language)
+
     @field_validator("formats")
     @classmethod
     def _can_be_written(cls, names: list[str]) -> list[str]:

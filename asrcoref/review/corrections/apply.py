@@ -12,11 +12,13 @@ from asrcoref.document import Document
 from asrcoref.languages import get_language
 from asrcoref.projection.ledger import LedgerRow
 from asrcoref.review.corrections.editor import digest
-from asrcoref.review.corrections.file import read_corrections
+from asrcoref.review.corrections.file import Correction, read_corrections
 from asrcoref.review.corrections.ledger import updated
 from asrcoref.review.corrections.patch import Patch, editable
+from asrcoref.version import __version__
 
 SUFFIX = ".corrections.tsv"
+_FIRST_RELEASE = "0.1.0"
 _MAX_NAME = 120
 # A hidden file, a name that reads as an option, or one that Windows keeps for a device.
 _AWKWARD = re.compile(r"[.\-]|(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
@@ -44,6 +46,17 @@ def corrections_file(folder: Path, document_id: str) -> Path:
     return folder / (name + SUFFIX)
 
 
+def why_lapsed(signature: Correction, has_stale_corrections: bool) -> str:
+    why = "some corrections no longer fit" if has_stale_corrections else "the document has changed since"
+    if (version := signature.detail.partition(" ")[2] or _FIRST_RELEASE) == __version__:
+        return f"{why}, so it is silver. Review it again."
+    return (
+        f"{why}, so it is silver. It was signed off with asrcoref {version}, and the upgrade to "
+        f"{__version__} has changed how documents are projected. Review it again, or apply the "
+        "corrections to the silver file that they were made on."
+    )
+
+
 def correct(document: Document, file: Path, language: str, ledger: Sequence[LedgerRow] = ()) -> Corrected:
     """Replay the file's corrections. The result is gold only if it is the very text that was signed off."""
     if not (corrections := read_corrections(file)):
@@ -55,8 +68,7 @@ def correct(document: Document, file: Path, language: str, ledger: Sequence[Ledg
         for index, why in patch.stale.items()
     ]
     if signature := patch.lapsed_sign_off:
-        why = "some corrections no longer fit" if stale else "the document has changed since"
-        stale.append(f"{file.name}:{signature.line}: sign-off: {why}, so it is silver. Review it again.")
+        stale.append(f"{file.name}:{signature.line}: sign-off: {why_lapsed(signature, bool(stale))}")
     return Corrected(
         with_status(corrected, patch.is_gold),
         tuple(updated(ledger, patch, lost_links)),

@@ -46,7 +46,10 @@ class Correction:
     words: Anchor | None = None
     target: Anchor | None = None
     detail: str = ""
-    """The fingerprint of what was accepted or signed off, or the ledger's id of a restored mention."""
+    """The fingerprint of what was accepted or signed off, or the ledger's id of a restored mention.
+
+    After a sign-off's fingerprint stands the version of asrcoref that made it, unless that was the first.
+    """
     is_withdrawn: bool = False
     line: int = field(default=0, compare=False)
     reviewer: str = ""

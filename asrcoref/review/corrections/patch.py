@@ -9,6 +9,7 @@ from asrcoref.languages.profile import Language
 from asrcoref.review.corrections.anchors import Anchor, EditError, Locator, Positions, spell
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import Action, Correction
+from asrcoref.version import __version__
 
 
 def editable(document: Document) -> Document:
@@ -46,7 +47,7 @@ class Patch:
         if action == Action.SIGN_OFF:
             if self.stale:
                 raise EditError("some corrections no longer fit. Make them again or not, then withdraw them")
-            detail = self._fingerprint()
+            detail = f"{self._fingerprint()} {__version__}"
         elif action in (Action.ACCEPT, Action.JOIN):
             index, start, _ = self.editor.sentence_at(span[0])
             span, detail = (start,), self.editor.fingerprint([index]) if action == Action.ACCEPT else ""
@@ -165,7 +166,7 @@ class Patch:
                 if editor.fingerprint([index]) == detail:
                     self._accepted[start : start + len(sentence.words)] = b"\1" * len(sentence.words)
             case Action.SIGN_OFF:
-                self._signed = detail
+                self._signed = detail.partition(" ")[0]
             case _:
                 raise EditError(f"'{action}' needs a target")
         self.applied += action.is_edit
