@@ -1,6 +1,6 @@
 """Transcription against stock WhisperX, with the same model and audio; or peak memory on three hours.
 
-    python benchmarks/transcription.py [--memory] [--threads N] [--shared FOLDER]
+    python benchmarks/transcription.py [--memory | --accuracy MODEL...] [--threads N] [--shared FOLDER]
 
 The audio is real French speech, then ANCOR text spoken by Pico (see scripts/speak_corpus.py).
 """
@@ -15,6 +15,7 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import jiwer
@@ -82,9 +83,24 @@ def speed(audio: Path, reference: str, threads: int) -> None:
         text = transcribe(audio)
         spent, cpu = time.perf_counter() - start, time.process_time() - cpu_start
         peer = peer or spent
-        wer = jiwer.wer(*(" ".join(re.findall(r"\w+", side.lower())) for side in (reference, text)))
+        wer = error_rate(reference, text)
         row = f"{spent:.1f} s | {cpu:.1f} s | {seconds / spent:.1f} | {peer / spent:.2f} | {wer:.1%}"
         print(f"| {name} | {row} |", flush=True)
+
+
+def accuracy(models: list[str], data: Path, threads: int) -> None:
+    """On the real clips alone."""
+    texts = sorted((data / "speech-fr").glob("F_F_*.txt"))
+    print(f"| Model | Back end | {' | '.join(text.stem for text in texts)} |\n|---|---|--:|--:|")
+    for model, backend in product(models, ("whisperx", "faster-whisper")):
+        transcriber = Transcriber(model, backend=backend, device="cpu", threads=threads, word_times=False)
+        heard = (transcriber.transcribe(text.with_suffix(".wav")).text for text in texts)
+        rates = map(error_rate, (text.read_text(encoding="utf-8") for text in texts), heard)
+        print(f"| `{model}` | {backend} | {' | '.join(f'{rate:.1%}' for rate in rates)} |", flush=True)
+
+
+def error_rate(*texts: str) -> float:
+    return jiwer.wer(*(" ".join(re.findall(r"\w+", text.lower())) for text in texts))
 
 
 def memory(audio: Path, threads: int) -> None:
@@ -102,9 +118,13 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--memory", action="store_true")
+    parser.add_argument("--accuracy", nargs="+", metavar="MODEL")
     arguments = parser.parse_args()
     disable_telemetry()
     warnings.simplefilter("ignore")
+    if arguments.accuracy:
+        accuracy(arguments.accuracy, arguments.shared / "data", choose_threads(arguments.threads))
+        return
     with tempfile.TemporaryDirectory() as scratch:
         audio, reference = make_audio(arguments.shared / "data", Path(scratch))
         if arguments.memory:

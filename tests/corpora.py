@@ -5,11 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from notation import document
 
 from asrcoref import Document, align, read_corefud, read_transcript, write_corefud
 from asrcoref.corpus.strict import UniqueIds
 from asrcoref.demo.run import SAMPLE
 
+BICYCLE = document("[e1 la voisine] a acheté [e2 un vélo]\n[e1 elle] [e2 le] prête à [e3 sa sœur]", "velo")
+BICYCLE_HEARD = "La voisine a acheté un vélo. Elle le prête à sa sœur."
 RECIPE = """
 [source]
 human = "human.conllu"
@@ -39,17 +42,17 @@ def write_recipe(folder=".", name="recipe.toml", **changes):
 def make_corpus(folder=".", documents=12, with_audio=False):
     """One recording for each of the longest turns, as a text that Whisper wrote and maybe as audio."""
     folder, transcript = Path(folder), read_transcript(SAMPLE / "interview.json")
-    turns = [s for document in read_corefud(SAMPLE / "human.conllu") for s in document.sentences]
+    turns = [s for own in read_corefud(SAMPLE / "human.conllu") for s in own.sentences]
     turns = sorted(turns, key=lambda turn: -len(turn.words))[:documents]
     human = [Document(f"talk{n:02}", (_named(turn, f"talk{n:02}"),)) for n, turn in enumerate(turns)]
     (folder / "texts").mkdir(parents=True)
     write_corefud(map(UniqueIds(), human), folder / "human.conllu")
-    for document in human:
-        text = align(document, transcript).text
+    for own in human:
+        text = align(own, transcript).text
         heard = "".join(token.form + " " * token.space_after for token in text.tokens)
-        (folder / "texts" / f"{document.id}.txt").write_text(heard, encoding="utf-8")
+        (folder / "texts" / f"{own.id}.txt").write_text(heard, encoding="utf-8")
         if with_audio:
-            save_clip(folder / "audio" / f"{document.id}.wav", text.times[0][0], text.times[-1][1] + 0.2)
+            save_clip(folder / "audio" / f"{own.id}.wav", text.times[0][0], text.times[-1][1] + 0.2)
     return write_recipe(folder)
 
 

@@ -157,3 +157,12 @@ def test_public_corpora_round_trip_as_udapi_reads_them(tmp_path, data, corpus):
     for file in files:
         write_corefud(read_corefud(file), tmp_path / "out.conllu")
         assert as_udapi_reads_it(tmp_path / "out.conllu") == as_udapi_reads_it(file)
+
+
+@pytest.mark.parametrize("name", ["Marie Curie", "e(1)", "a|b", "e-1", "e[1]", ""])
+def test_an_entity_id_that_would_not_read_back_is_refused(tmp_path, name):
+    doc = document("[e1 Paul] dort")
+    (sentence,) = doc.sentences
+    renamed = replace(sentence, mentions=(replace(sentence.mentions[0], entity=name),))
+    with pytest.raises(AsrcorefError, match="cannot write the entity id"):
+        write_corefud(replace(doc, sentences=(renamed,)), tmp_path / "a.conllu")

@@ -127,7 +127,7 @@ def test_verify_finds_each_kind_of_damage(cli, splits, damage, code):
 
 def test_what_is_no_release_of_ours_exits_with_2(cli, splits):
     cli("release", splits, *OPTIONS)
-    edit_with_checksum(DATASET / "release.json", '"format_version": 1', '"format_version": 2')
+    edit_with_checksum(DATASET / "release.json", '"format_version": 2', '"format_version": 3')
     Path("cut.zip").write_bytes(Path(f"{FOLDER}.zip").read_bytes()[:500])
     for path, message in (
         (FOLDER, "Upgrade asrcoref"),

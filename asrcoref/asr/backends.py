@@ -4,6 +4,7 @@ Each takes samples and gives segments lazily: the call does what the CPU can do 
 """
 
 import logging
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,8 +98,11 @@ def import_whisperx() -> Any:
     # Left to itself, WhisperX logs to stdout.
     logger = logging.getLogger("whisperx")
     logger.handlers, logger.propagate = [logging.NullHandler()], False
-    # Lightning sets its own log level on import, so that must come before we lower it.
-    import whisperx.asr
+    with warnings.catch_warnings():
+        # pyannote says at length that it cannot decode audio without FFmpeg. It is never asked to.
+        warnings.simplefilter("ignore")
+        # Lightning sets its own log level on import, so that must come before we lower it.
+        import whisperx.asr
 
     logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     return whisperx

@@ -114,8 +114,10 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would write to a file or a pipe in its code page, which lacks most letters.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     log = logging.getLogger("asrcoref")
     log.handlers, log.propagate = [MessageHandler()], False
     log.setLevel(logging.INFO)
@@ -123,6 +125,9 @@ def main(arguments: list[str] | None = None) -> None:
         application(COMMANDS, _root)(arguments, prog_name="asrcoref")
     except AsrcorefError as error:
         say(f"error: {error}")
+        sys.exit(USAGE_ERROR)
+    except MemoryError:
+        say("error: memory ran out. Divide the input into smaller documents, or ask for fewer --jobs.")
         sys.exit(USAGE_ERROR)
     except OSError as error:
         say(f"error: {os.fspath(error.filename or 'input or output')}: {error.strerror or error}.")

@@ -16,6 +16,9 @@ def release(
     name: Annotated[str, typer.Option(help="In letters and digits, such as ANCORASR.")],
     output: Annotated[Path | None, setting("The folder of releases.", "releases", "--output", "-o")] = None,
     licence: Annotated[str, typer.Option("--licence", "--license", help="Such as 'CC BY-NC-SA 4.0'.")] = "",
+    authors: Annotated[
+        list[str] | None, typer.Option("--author", help="'Family, Given', or a group. Once for each.")
+    ] = None,
     citation: Annotated[str, typer.Option(help="What users of the corpus should cite.")] = "",
     description: Annotated[str, typer.Option(help="The data card's first paragraph, in Markdown.")] = "",
     ledger: Annotated[Path | None, typer.Option(help="The projection's ledger.")] = None,
@@ -45,7 +48,7 @@ def release(
             description=description,
             ledger=ledger,
             language=language,
-            **given(output=output, human=human, gold=gold, formats=formats),
+            **given(output=output, human=human, gold=gold, formats=formats, authors=authors),
         )
     except ReleaseError as error:
         say(f"error: {error}")

@@ -1,10 +1,17 @@
 """Keep Bridge and SplitAnte true after mentions have been dropped."""
 
+import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from asrcoref.corpus.strict import map_mentions
 from asrcoref.document import Bridge, Document, Mention
+
+log = logging.getLogger(__name__)
+
+DANGLING = ("unknown-bridge-antecedent", "unknown-splitante-antecedent")
+"""The validator's codes for what `without_dangling_links` mends."""
 
 
 class EntityLink(NamedTuple):
@@ -58,3 +65,17 @@ def mend_links(before: Document, after: Document) -> tuple[Document, set[EntityL
 
     after = map_mentions(after, mended)
     return after, wanted - {link for _, mention in after.mentions() for link in links_of(mention)}
+
+
+def without_dangling_links(document: Document) -> tuple[Document, list[str]]:
+    """Remove the links whose antecedent has no mention, and name them. Other documents stay as they are."""
+    entities = {mention.entity for _, mention in document.mentions()}
+    if all(link.antecedent in entities for _, mention in document.mentions() for link in links_of(mention)):
+        return document, []
+    mended, removed = mend_links(document, document)
+    return mended, sorted(map(str, removed))
+
+
+def warn_of_removed_links(document: str, links: Sequence[str]) -> None:
+    if links:
+        log.warning("%s: %s had to be removed, for an antecedent has no mention.", document, ", ".join(links))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asrcoref.errors import InputError, StrPath
-from asrcoref.formats.files import as_path
+from asrcoref.formats.files import as_path, name_as_text
 from asrcoref.formats.manifest import ManifestRow, read_manifest
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 from asrcoref.formats.tables import read_table
@@ -239,8 +239,8 @@ def _read_patterns(path: StrPath) -> list[tuple[re.Pattern[str], str]]:
 
 
 def nfc(name: str) -> str:
-    # macOS decomposes the accents in file names.
-    return unicodedata.normalize("NFC", name)
+    # macOS decomposes the accents in file names, and old archives have names that are not UTF-8.
+    return unicodedata.normalize("NFC", name_as_text(name))
 
 
 def has_audio(path: Path) -> bool:

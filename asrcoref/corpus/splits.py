@@ -1,13 +1,16 @@
 """The names of splits, and the draw that shares documents out among them."""
 
 import hashlib
+import logging
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from asrcoref.errors import InputError, StrPath
 from asrcoref.formats.manifest import read_manifest
+
+log = logging.getLogger(__name__)
 
 UNASSIGNED = "unassigned"
 USUAL_SPLITS = ("train", "dev", "test")
@@ -15,7 +18,23 @@ SPLIT_NAME = re.compile(r"\w[\w.-]{0,99}")
 
 
 def split_in_name(path: StrPath) -> str | None:
-    return next((part for part in reversed(re.split("[-_.]", Path(path).stem)) if part in USUAL_SPLITS), None)
+    """CRAC's shared tasks call their smaller sets `minidev` and `minitest`."""
+    parts = (part.removeprefix("mini") for part in reversed(re.split("[-_.]", Path(path).stem)))
+    return next((part for part in parts if part in USUAL_SPLITS), None)
+
+
+def splits_by_name(files: Iterable[Path]) -> dict[Path, str]:
+    """A file whose name has no split goes to train. That is said, for it may be meant for testing."""
+    named = {file: split_in_name(file) for file in files}
+    if unnamed := [file for file, split in named.items() if not split]:
+        log.log(
+            logging.WARNING if len(named) > 1 else logging.INFO,
+            "The documents of %s%s go to train, for there is no train, dev or test in the name. "
+            "The manifest's column `split`, or the recipe's [split], can put them elsewhere.",
+            unnamed[0].name,
+            f" and {len(unnamed) - 1:,} more" * (len(unnamed) > 1),
+        )
+    return {file: split or "train" for file, split in named.items()}
 
 
 def splits_from_manifest(path: StrPath) -> dict[str, str]:

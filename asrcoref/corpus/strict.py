@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from asrcoref.document import STANDARD_FIELDS, Bridge, Document, Mention
-from asrcoref.errors import StrPath
+from asrcoref.errors import InputError, StrPath
 from asrcoref.formats.corpora.corefud.reader import survey
 from asrcoref.trees import is_parsed, with_deps
 
@@ -106,6 +106,30 @@ class UniqueIds:
             prefix += f"d{self._documents}."
         self._seen.update(prefix + entity for entity in ids)
         return prefix
+
+
+class SentenceIds:
+    """Those of one file. They are made from documents' ids, where `a b`, `a/b` and `a_b` come out alike."""
+
+    def __init__(self) -> None:
+        self._owners: dict[str, str] = {}
+
+    def clash(self, owner: str, ids: Iterable[str | None]) -> str:
+        """Why a document with these ids cannot join the earlier ones, if it cannot."""
+        names = list(filter(None, ids))
+        for name in names:
+            if self._owners.get(name, owner) != owner:
+                return (
+                    f"the sentence id {name} would be in both '{self._owners[name]}' and '{owner}'. "
+                    "Rename one of these documents, or its sentences."
+                )
+        self._owners.update(dict.fromkeys(names, owner))
+        return ""
+
+    def checked(self, document: Document, path: StrPath, owner: str = "") -> Document:
+        if clash := self.clash(owner or document.id or "", (sentence.id for sentence in document.sentences)):
+            raise InputError(path, clash)
+        return document
 
 
 def with_prefix(document: Document, prefix: str) -> Document:

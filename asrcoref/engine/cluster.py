@@ -2,8 +2,10 @@
 
 import logging
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -19,6 +21,9 @@ from asrcoref.formats.settings import Section
 from asrcoref.version import __version__
 
 log = logging.getLogger(__name__)
+
+# dask-jobqueue puts paths into the script bare, where both sbatch and the shell read them.
+_NOT_IN_A_SCRIPT = re.compile(r"""[\s'"`$&|;<>()\[\]{}\\%#*?]""")
 
 
 class Slurm(Section):
@@ -107,11 +112,15 @@ def _slurm_cluster(slurm: Slurm, logs: Path) -> Any:
         raise AsrcorefError(
             "slurm: there is no sbatch here. Run on a login node, or give --jobs to run here."
         )
-    if re.search(r"\s", str(logs)):
-        raise AsrcorefError(f"slurm: job scripts cannot name {logs}. Give --work a path with no spaces.")
+    if found := _NOT_IN_A_SCRIPT.search(str(logs)):
+        raise AsrcorefError(
+            f"slurm: job scripts cannot name {logs}, for it has “{found[0]}”. Give --work a path with no "
+            "spaces, quotes or brackets, and none of $ & | ; < > \\ % # * ?."
+        )
     try:
         cluster = SLURMCluster(
             job_name="asrcoref",
+            python=shlex.quote(sys.executable),
             # One task at a time, which has all of the job's cores.
             cores=1,
             processes=1,

@@ -23,10 +23,6 @@ class Output(NamedTuple):
     write: Callable[[Path], object]
 
 
-LEFT_AS_IT_IS = Output(None, lambda _: None)
-"""For a file that a run has nothing to replace with. It is neither written nor removed."""
-
-
 def joined(parts: Sequence[Stored | None], has_header: bool = False) -> Output:
     files = list(filter(None, parts))
     return Output(
@@ -40,19 +36,22 @@ class OutputFolder:
     def __init__(self, folder: Path, store: Store) -> None:
         self._folder, self._store = folder, store
 
-    def update(self, outputs: Mapping[str, Output], plan: Callable[[str, str, str], None]) -> None:
+    def update(
+        self, outputs: Mapping[str, Output], plan: Callable[[str, str, str], None], keeps_others: bool = False
+    ) -> None:
         """Write those that are out of date, and remove those that are no longer wanted."""
         is_dry = self._store.is_read_only
         with nullcontext() if is_dry else self._store.lock("outputs"):
             stale = {}
             for name, output in outputs.items():
                 state = [key_of(output.made_from), signature(self._folder / name)]
-                if output is not LEFT_AS_IT_IS and self._store.recall(["output", name]) != state:
+                if self._store.recall(["output", name]) != state:
                     plan("write", name, "out of date" if state[1] else "new")
                     stale[name] = output
             if not is_dry:
                 self._put_all(stale)
-                self._keep_only(list(outputs))
+                others = self._store.recall("outputs") if keeps_others else None
+                self._keep_only(list(dict.fromkeys([*(others or ()), *outputs])))
 
     def put(self, name: str, output: Output) -> None:
         self._put_all({name: output})

@@ -1,6 +1,5 @@
 """Who uses a store: the runs that are under way, and what each recipe rested on when it last ran."""
 
-import os
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,6 +9,7 @@ from filelock import Timeout
 
 from asrcoref.engine.store import Store
 from asrcoref.errors import InputError
+from asrcoref.formats.files import path_from
 
 _NOTE = "usage"
 
@@ -45,9 +45,8 @@ def alone(store: Store) -> Iterator[None]:
 
 def record_usage(store: Store, recipe: Path, used: Iterable[Path]) -> None:
     """Paths start from the work folder, so that it can be moved together with its recipe."""
-    folder, name = store.root.parent, recipe.resolve().as_posix()
-    with suppress(ValueError):  # No relative path leads to another drive.
-        name = Path(os.path.relpath(name, folder.resolve())).as_posix()
+    folder = store.root.parent
+    name = path_from(folder.resolve(), recipe.resolve())
     paths = sorted(path.relative_to(folder).as_posix() for path in used)
     with store.lock(_NOTE):
         if (known := store.recall(_NOTE) or {}).get(name) != paths:

@@ -160,10 +160,10 @@ class Work:
         self.steps.append(Step(stage, subject, reason))
         self.journal.note(f"to do: {stage} {subject}: {reason}")
 
-    def write(self, outputs: Mapping[str, Output]) -> None:
+    def write(self, outputs: Mapping[str, Output], keeps_others: bool = False) -> None:
         """By path within the folder. It follows the last task, so the workers give up their memory first."""
         self._stop_workers()
-        OutputFolder(self.folder, self.store).update(outputs, self.plan)
+        OutputFolder(self.folder, self.store).update(outputs, self.plan, keeps_others)
 
     def _execute(
         self, tasks: list[Task], for_workers: Callable[[], None] | None

@@ -32,6 +32,14 @@ def name_as_text(name: str) -> str:
     return name.encode("utf-8", NAME_BYTES).decode()
 
 
+def path_from(folder: Path, path: Path) -> str:
+    """Relative, with slashes. A path on another of Windows' drives can only be given whole."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:
+        return path.as_posix()
+
+
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     """Each line of a UTF-8 file with its number, whatever its line ends, and without a BOM."""
     number = 0

@@ -13,9 +13,11 @@ Record = TypeVar("Record", bound=BaseModel)
 
 
 def read_versioned(path: Path, model: type[Record], version: int, remedy: str) -> Record:
+    """`version` is the latest, and `model` must also take the earlier ones."""
+    known = range(1, version + 1)
     try:
         content = json.loads("\n".join(line for _, line in read_lines(path)))
-        if isinstance(content, dict) and (found := content.get("format_version")) != version:
+        if isinstance(content, dict) and (found := content.get("format_version")) not in known:
             raise InputError(path, f"its format is version {found}, not one of ours. Upgrade asrcoref.")
         return model.model_validate(content)
     except json.JSONDecodeError as error:

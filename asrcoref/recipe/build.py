@@ -1,12 +1,15 @@
 """Take a recipe's documents through the stages, one stage after another."""
 
+import json
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
+from asrcoref.corpus.links import warn_of_removed_links
 from asrcoref.corpus.recordings import NoRecordingError, RecordingPlace
+from asrcoref.corpus.strict import SentenceIds
 from asrcoref.engine.store import Entry, Facts, Stored
 from asrcoref.engine.tasks import Task
 from asrcoref.engine.work import Work
@@ -252,6 +255,7 @@ class Build:
                 )
         for item, entry in self._results(tasks):
             item.text = entry[TEXT]
+            warn_of_removed_links(item.subject, entry.facts.get("removed_links", ()))
 
     def _validate(self) -> None:
         tasks = ((item, validate.task(item.subject, item.text, self._language)) for item in self._alive())
@@ -261,6 +265,12 @@ class Build:
                 line, fault = errors[0]
                 remedy = "Run `asrcoref validate` on the file that it comes from"
                 item.fail(f"it is not valid CorefUD: {item.text.path}:{line}: {fault}. {remedy}.")
+        built = SentenceIds()
+        for item in self._alive() if not self._work.lacks_results else ():
+            if item.ids and item.origin in ("projected", PREDICTED):
+                ids = json.loads(item.ids.path.read_bytes())["sentence"]
+                if clash := built.clash(item.id, ids):
+                    item.fail(clash)
 
     def _withdraw(self) -> None:
         failed = [item for item in self.items if item.silver and item.failure]

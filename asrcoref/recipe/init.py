@@ -1,7 +1,6 @@
 """Write a first recipe and manifest from the files that a user has."""
 
 import json
-import os
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -11,11 +10,12 @@ from jinja2 import Environment
 
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import Catalogue, has_audio, recording_suffixes
-from asrcoref.corpus.splits import split_in_name
+from asrcoref.corpus.splits import splits_by_name
 from asrcoref.errors import InputError, has_extra
 from asrcoref.formats.corpora.corefud.index import index_corefud
 from asrcoref.formats.corpora.corefud.reader import survey
-from asrcoref.formats.files import write_whole
+from asrcoref.formats.drafts import Drafts
+from asrcoref.formats.files import name_as_text, path_from
 from asrcoref.formats.tables import table_writer
 from asrcoref.languages import language_code
 from asrcoref.release.record import describe_release
@@ -65,11 +65,14 @@ def init_recipe(
     catalogue = Catalogue(recordings, recording_suffixes(is_audio), patterns=patterns, ignored=human)
 
     def relative(path: Path) -> str:
-        return Path(os.path.relpath(path.parent.resolve() / path.name, recipe.parent.resolve())).as_posix()
+        name = path_from(recipe.parent.resolve(), path.parent.resolve() / path.name)
+        if name != name_as_text(name):
+            raise InputError(path, "its name is not UTF-8, so a recipe cannot hold it. Rename it.")
+        return name
 
-    unpaired = []
-    with write_whole(manifest) as file:
-        write = table_writer(file, ("document", "recording", "start", "end", "split"), ",")
+    unpaired, splits = [], splits_by_name(human)
+    with Drafts() as drafts:
+        write = table_writer(drafts.open(manifest), ("document", "recording", "start", "end", "split"), ",")
         for document, source in documents.items():
             try:
                 found, part = catalogue.find(document).place
@@ -78,8 +81,7 @@ def init_recipe(
             except InputError:
                 recording = ""
                 unpaired.append(document)
-            write((document, recording, "", "", split_in_name(source) or "train"))
-    with write_whole(recipe) as file:
+            write((document, recording, "", "", splits[source]))
         text = recipe_text(
             language=language_code(language),
             human=list(map(relative, human)),
@@ -88,7 +90,7 @@ def init_recipe(
             name=name,
             **{"audio" if is_audio else "transcripts": relative(recordings)},
         )
-        file.write(text)
+        drafts.open(recipe).write(text)
     return NewRecipe(recipe, manifest, len(documents), unpaired)
 
 

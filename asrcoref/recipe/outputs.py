@@ -1,6 +1,6 @@
 """The files of a recipe's work folder that people open. They are put together from the store."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -36,13 +36,29 @@ def outputs_of(build: Build, title: str) -> dict[str, Output]:
         sections = [item.section for item in items if item.section]
         made_from = [title, __version__, [section.digest for section in sections]]
         outputs[REPORT] = Output(made_from, partial(write_sections, sections, title))
-    outputs |= {
-        f"chains/{item.id}.json": joined([item.chains]) for item in build.items if item.text and item.chains
-    }
+    chains = {item.id: item.chains for item in build.items if item.text and item.chains}
+    outputs |= {f"chains/{_json_name(name, chains)}": joined([file]) for name, file in chains.items()}
     for split, members in build.by_split().items():
         outputs[f"splits/{split}.conllu"] = joined([item.text for item in members])
     problems = list(_problems(build.items))
     return outputs | {PROBLEMS: Output(problems, partial(_write_problems, problems))}
+
+
+def _json_name(name: str, names: Container[str]) -> str:
+    """Recordings that share a stem are named by their files, which may end in `.json` already."""
+    stem = name.removesuffix(".json")
+    return f"{name if stem in names else stem}.json"
+
+
+def has_corpus(work: Path) -> bool:
+    return any(
+        file.stat().st_size for name in (CORPUS, SILVER, "splits/*.conllu") for file in work.glob(name)
+    )
+
+
+def without_corpus(outputs: Mapping[str, Output]) -> dict[str, Output]:
+    """What a run in which no document succeeded still has to say."""
+    return {name: own for name, own in outputs.items() if name == PROBLEMS or name.startswith("transcripts/")}
 
 
 def _problems(items: Sequence[Item]) -> Iterator[tuple[str, str, str]]:
@@ -50,6 +66,7 @@ def _problems(items: Sequence[Item]) -> Iterator[tuple[str, str, str]]:
         if item.failure or item.skipped:
             yield item.subject, "failed" if item.failure else "skipped", item.failure or item.skipped
         yield from ((item.subject, "stale-correction", message) for message in item.facts.get("stale", ()))
+        yield from ((item.subject, "link-removed", link) for link in item.facts.get("removed_links", ()))
 
 
 def _write_problems(rows: Sequence[tuple[str, str, str]], path: Path) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from asrcoref.corpus.recordings import Catalogue, RecordingPlace, Stretch, nfc, recording_suffixes
-from asrcoref.corpus.splits import split_in_name
+from asrcoref.corpus.splits import splits_by_name
 from asrcoref.engine.work import Work
 from asrcoref.errors import AsrcorefError, InputError
 from asrcoref.formats.manifest import read_manifest
@@ -87,7 +87,8 @@ def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, s
     if not (
         rule.ratio or rule.like or (manifest and any(row.split for row in read_manifest(manifest).values()))
     ):
-        return {name: split_in_name(document.text.path) or "train" for name, document in plan.human.items()}
+        of_file = splits_by_name(document.text.path for document in plan.human.values())
+        return {name: of_file[document.text.path] for name, document in plan.human.items()}
     key = "split.ratio" if rule.ratio else "split.like" if rule.like else manifest
     names = _names({stretch.place for stretch in plan.stretches.values()}, folder)
     recordings = {

@@ -15,7 +15,15 @@ from asrcoref.release.writing import write_release
 from asrcoref.stages.release import ReleaseSettings
 from asrcoref.version import __version__
 
-_FACTS = ("recording", "gold", "statistics", "fates", "word_errors", "normalised_word_errors")
+_FACTS = (
+    "recording",
+    "gold",
+    "statistics",
+    "fates",
+    "word_errors",
+    "normalised_word_errors",
+    "removed_links",
+)
 _MADE_WITH = ("device", "compute_type", "batch_size", "versions")
 
 

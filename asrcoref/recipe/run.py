@@ -88,7 +88,12 @@ def carry_out_recipe(path: Path, folder: StrPath | None, options: RunOptions) ->
         build = Build(recipe, plan_recipe(recipe, work), work)
         build.run()
         summary = _summary(build, work)
-        work.write(outputs.outputs_of(build, path.stem))
+        files = outputs.outputs_of(build, path.stem)
+        if summary.splits or not outputs.has_corpus(folder):
+            work.write(files)
+        else:
+            log.warning("No document succeeded, so the corpus in %s is left as it was.", folder)
+            work.write(outputs.without_corpus(files), keeps_others=True)
         if recipe.release:
             try:
                 summary.release = release_build(build, recipe, recipe.release, work)

@@ -59,6 +59,8 @@ def _splits(record: ReleaseRecord, splits: _BySplit) -> Iterator[str]:
     for name, documents in splits.items():
         if 0 < sum(document.gold for document in documents) < len(documents):
             yield f"Gold in {escape(name)}: {escape(', '.join(d.id for d in documents if d.gold))}."
+    if removed := sum(len(document.removed_links) for document in record.documents):
+        yield f"Links removed for want of an antecedent: {removed:,}. `{RECORD}` lists them."
     if shared := record.shared_recordings():
         names = ", ".join(f"{recording} ({', '.join(own)})" for recording, own in shared.items())
         yield f"These recordings have documents in more than one split: {escape(names)}."

@@ -9,6 +9,8 @@ from rapidfuzz.distance import Levenshtein
 
 from asrcoref.corpus.status import is_gold
 from asrcoref.document import Document, Mention, Sentence
+from asrcoref.languages import get_language
+from asrcoref.projection.afterwards import link_words_again
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,7 @@ class _Placed(NamedTuple):
         return "" if self.mention.head is None else self.sentence.words[self.mention.head].form
 
 
-def compare_documents(name: str, old: Document, new: Document) -> Iterator[Change]:
+def compare_documents(name: str, old: Document, new: Document, language: str) -> Iterator[Change]:
     if is_gold(old) != is_gold(new):
         yield Change(name, "status", *("gold" if is_gold(side) else "silver" for side in (old, new)))
     before, after = ([word for s in side.sentences for word in s.words] for side in (old, new))
@@ -59,6 +61,10 @@ def compare_documents(name: str, old: Document, new: Document) -> Iterator[Chang
     }
     if changed := len(edits.as_editops()):
         yield Change(name, "text", f"{len(before):,} words", f"{len(after):,} words, {changed:,} edited")
+        # Edits pair words by their place, so one filler less would shift a mention. The aligner knows better.
+        linked = dict(link_words_again(old, new, get_language(language)))
+        taken = set(linked.values())
+        moved = {source: target for source, target in moved.items() if target not in taken} | linked
     elif [len(s.words) for s in old.sentences] != [len(s.words) for s in new.sentences]:
         yield Change(name, "sentences", *(f"{len(side.sentences):,} sentences" for side in (old, new)))
     elif changed := sum(a != b for a, b in zip(before, after, strict=True)):

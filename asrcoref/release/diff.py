@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 from asrcoref.corpus.files import as_file
+from asrcoref.document import LANGUAGE_KEY
 from asrcoref.formats.corpora import Corpus, is_corpus
 from asrcoref.formats.corpora.corefud.index import Slice, index_corefud
 from asrcoref.formats.corpora.corefud.reader import survey
@@ -35,7 +36,9 @@ def diff_releases(old: Corpus, new: Corpus) -> Iterator[Change]:
             if old_split and split and old_split != split:
                 yield Change(name, "document-moved", old_split, split)
             if old_text.digest != text.digest:
-                yield from compare_documents(name, old_text.read(), text.read())
+                document = text.read()
+                language = after.settings.get("language") or document.get(LANGUAGE_KEY) or "fr"
+                yield from compare_documents(name, old_text.read(), document, language)
         for name, (split, _) in before.documents.items():
             if name not in after.documents:
                 yield Change(name, "document-removed", old=split)
@@ -62,5 +65,5 @@ def _flattened(settings: Mapping[str, Any], above: str = "") -> Iterator[tuple[s
     for key, value in settings.items():
         if isinstance(value, Mapping):
             yield from _flattened(value, f"{above}{key}.")
-        elif value not in (None, ""):
+        elif value not in (None, "", []):
             yield above + key, str(value)

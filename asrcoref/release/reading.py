@@ -4,17 +4,21 @@ import re
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from asrcoref.corpus.recordings import nfc
 from asrcoref.corpus.statistics import statistics
 from asrcoref.corpus.status import is_gold
 from asrcoref.errors import InputError, Problem, StrPath, first_line
 from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.formats.files import as_path, file_digest, read_lines
-from asrcoref.release.record import CARD, CHECKSUMS, RECORD, ReleaseRecord, read_record
+from asrcoref.projection.ledger import LedgerRow, ledger_by_document
+from asrcoref.release.accounts import ledger_fault
+from asrcoref.release.record import CARD, CHECKSUMS, LEDGER, RECORD, ReleaseRecord, read_record
 from asrcoref.validation.validator import validate_files
 
 MAX_UNPACKED_BYTES = 20 * 10**9
@@ -86,9 +90,14 @@ def _check(folder: Path) -> Iterator[Problem]:
         if p.severity == "error"
     ]
     yield from errors
+    try:
+        ledger = ledger_by_document(folder / LEDGER) if (folder / LEDGER).is_file() else None
+    except InputError as error:
+        ledger = None
+        yield Problem(error.line or 1, "unreadable-file", error.message, file=LEDGER)
     if not errors:
         for split, file in files.items():
-            yield from _check_documents(file, split, record)
+            yield from _check_documents(file, split, record, ledger)
     for recording, splits in record.shared_recordings().items():
         yield Problem(1, "shared-recording", f"{recording} is in {' and '.join(splits)}", "warning", RECORD)
 
@@ -115,7 +124,9 @@ def check_files(folder: Path) -> Iterator[Problem]:
             yield Problem(1, "checksum-mismatch", "it has changed since it was released", file=name)
 
 
-def _check_documents(file: Path, split: str, record: ReleaseRecord) -> Iterator[Problem]:
+def _check_documents(
+    file: Path, split: str, record: ReleaseRecord, ledger: Mapping[str, Sequence[LedgerRow]] | None
+) -> Iterator[Problem]:
     expected = {document.id: document for document in record.splits()[split]}
     for document in read_corefud(file):
         line, said = document.sentences[0].lines.start, expected.pop(document.id or "", None)
@@ -124,5 +135,12 @@ def _check_documents(file: Path, split: str, record: ReleaseRecord) -> Iterator[
         elif (said.statistics, said.gold) != (statistics([document]), is_gold(document)):
             message = f"the counts or the gold mark of {document.id} are not those in {RECORD}"
             yield Problem(line, "record-mismatch", message, file=file.name)
+        elif ledger is not None and said.origin != "human":
+            rows = ledger.get(nfc(said.id), ())
+            if rows and (fault := ledger_fault(rows, document)):
+                yield Problem(1, "ledger-mismatch", f"it does not describe {said.id}: {fault}", file=LEDGER)
+            elif Counter(row.fate.value for row in rows) != Counter(said.fates):
+                message = f"its fates for {said.id} are not those in {RECORD}"
+                yield Problem(1, "ledger-mismatch", message, file=LEDGER)
     for name in expected:
         yield Problem(1, "missing-document", f"{RECORD} lists {name}, which is not here", file=file.name)

@@ -16,7 +16,8 @@ from asrcoref.errors import AsrcorefError
 from asrcoref.formats.records import read_versioned
 from asrcoref.formats.settings import Section
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has no authors, no removed links and no CITATION.cff."""
 RECORD, CHECKSUMS, CARD, LICENCE, LEDGER = (
     "release.json",
     "SHA256SUMS",
@@ -24,6 +25,7 @@ RECORD, CHECKSUMS, CARD, LICENCE, LEDGER = (
     "LICENSE.txt",
     "ledger.tsv",
 )
+CITATION = "CITATION.cff"
 LANGUAGE_CODE = "^[a-z]{2,3}$"
 FORMATS = "formats"
 """In the provenance: the files of each further format, and what it could not hold."""
@@ -58,6 +60,7 @@ class About(Section):
     name: str = Field(pattern="^[A-Za-z0-9]{1,60}$")
     version: str = Field(pattern="^[A-Za-z0-9][A-Za-z0-9._+-]{0,39}$")
     licence: str = ""
+    authors: list[str] = Field(default_factory=list)
     citation: str = ""
     description: str = ""
     language_name: str | None = Field(None, pattern="^[A-Za-z_]{1,40}$")
@@ -69,7 +72,7 @@ class About(Section):
         return f"{self.dataset(language)}-{self.version}"
 
 
-def describe_release(language: str, **options: str) -> About:
+def describe_release(language: str, **options: Any) -> About:
     """From a command's options."""
     if not re.fullmatch(LANGUAGE_CODE, language):
         raise AsrcorefError(f"--language: '{language}' is not a code such as fr or en.")
@@ -110,6 +113,8 @@ class DocumentRecord(BaseModel):
     normalised_word_errors: tuple[int, int] | None = None
     corrections: int = 0
     stale_corrections: int = 0
+    removed_links: list[str] = []
+    """Those whose antecedent had no mention. The ledger has those that projection removed."""
     inputs: dict[str, Any] = {}
 
 

@@ -20,10 +20,12 @@ from asrcoref.formats.registry import CorpusFormat
 from asrcoref.projection.ledger import LedgerRow, read_ledger
 from asrcoref.release.card import data_card
 from asrcoref.release.exports import export
-from asrcoref.release.reading import check_files, open_release
+from asrcoref.release.metadata import citation_file, front_matter
+from asrcoref.release.reading import check_files, open_release, verify_release
 from asrcoref.release.record import (
     CARD,
     CHECKSUMS,
+    CITATION,
     FORMATS,
     LEDGER,
     LICENCE,
@@ -63,6 +65,7 @@ def write_release(
         try:
             dataset = draft / target.name / record.about.dataset(record.language)
             _fill(dataset, record, texts, ledgers, formats)
+            _verify(dataset)
             for earlier in (path for path in (target, archive) if path.exists()):
                 _take_over(earlier, dataset, record)
             if not archive.exists():
@@ -79,6 +82,15 @@ def write_release(
     if not record.about.licence:
         log.warning("The release states no licence. Its sources' licences still apply.")
     return target
+
+
+def _verify(dataset: Path) -> None:
+    """A version cannot be taken back, so it gets its name only once `verify` would pass it."""
+    if fault := next((p for p in verify_release(dataset) if p.severity == "error"), None):
+        raise ReleaseError(
+            f"no release is written, for it fails `verify`: {Path(fault.file).name}:{fault.line}: "
+            f"{fault.code}: {fault.message}. Mend that in the files that it is made from."
+        )
 
 
 def _take_over(earlier: Path, dataset: Path, record: ReleaseRecord) -> None:
@@ -101,7 +113,9 @@ def _take_over(earlier: Path, dataset: Path, record: ReleaseRecord) -> None:
 
 def _corpus_files(dataset: Path) -> dict[str, str | None]:
     """Of a further format only the names count, for its files follow from the CorefUD ones."""
-    return {name: own if name.endswith(".conllu") else None for name, own in _digests(dataset).items()}
+    digests = _digests(dataset)
+    digests.pop(CITATION, None)  # The first format has none.
+    return {name: own if name.endswith(".conllu") else None for name, own in digests.items()}
 
 
 def _fates(dataset: Path) -> list[LedgerRow]:
@@ -131,7 +145,8 @@ def _fill(
     if ledgers:
         concatenate(ledgers, dataset / LEDGER, has_header=True)
     _write(dataset / RECORD, record.model_dump_json(indent=1))
-    _write(dataset / CARD, data_card(record))
+    _write(dataset / CARD, front_matter(record) + data_card(record))
+    _write(dataset / CITATION, citation_file(record))
     if record.about.licence:
         _write(dataset / LICENCE, record.about.licence)
     _write(dataset / CHECKSUMS, "\n".join(f"{digest}  {name}" for name, digest in _digests(dataset).items()))

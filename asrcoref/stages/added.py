@@ -9,7 +9,7 @@ from typing import Any, get_type_hints
 
 from pydantic import create_model
 
-from asrcoref.corpus.links import links_of, mend_links
+from asrcoref.corpus.links import without_dangling_links
 from asrcoref.corpus.status import with_status
 from asrcoref.document import Document
 from asrcoref.engine.store import Facts, Stored
@@ -62,9 +62,7 @@ def _run(
         raise AsrcorefError(f"the stage {name} must return a Document that has sentences.")
     if (after.id, after.entity_fields) != (before.id, before.entity_fields):
         raise AsrcorefError(f"the stage {name} must leave a document's id and entity_fields as they are.")
-    entities = {mention.entity for _, mention in after.mentions()}
-    if any(link.antecedent not in entities for _, mention in after.mentions() for link in links_of(mention)):
-        after, _ = mend_links(after, after)
+    after, _ = without_dangling_links(after)
     if _annotation(after) != _annotation(before):
         after = with_status(after, gold=False)  # It is no longer what was signed off.
     write_corefud(after, folder / TEXT)

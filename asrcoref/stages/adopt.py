@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from asrcoref.corpus.links import without_dangling_links
 from asrcoref.corpus.status import HUMAN, TRANSCRIPT_KEY, is_gold, with_status
 from asrcoref.corpus.strict import standardise
 from asrcoref.engine.store import Facts
@@ -13,15 +14,15 @@ from asrcoref.stages.sources import SourceDocument
 
 
 def _run(folder: Path, document: SourceDocument, gold: bool, human: bool) -> Facts:
-    adopted = document.conformed(standardise(document.read()))
+    adopted, removed = without_dangling_links(document.conformed(standardise(document.read())))
     if human:
         first, *rest = adopted.sentences
         adopted = replace(adopted, sentences=(first.with_comment(TRANSCRIPT_KEY, HUMAN), *rest))
     write_corefud(with_status(adopted, gold or is_gold(adopted)), folder / TEXT)
-    return {}
+    return {"removed_links": removed} if removed else {}
 
 
-STAGE = Stage("adopt", "1", _run)
+STAGE = Stage("adopt", "2", _run)
 
 
 def task(subject: str, document: SourceDocument, *, gold: bool, human: bool) -> Task:

@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from asrcoref.alignment.aligner import MIN_MATCH, Alignment, align_document, checked_alignment, error_rates_of
+from asrcoref.alignment.aligner import MIN_MATCH, Alignment, align_document, error_rates_of
 from asrcoref.alignment.pairs import COLUMNS, word_pairs
 from asrcoref.alignment.recording import Recording
 from asrcoref.alignment.wer import ErrorRate
+from asrcoref.corpus.bounds import aligned_between, warn_of_bounds
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import Catalogue, RecordingPlace
 from asrcoref.corpus.strict import UniqueIds
 from asrcoref.document import Document
 from asrcoref.errors import AsrcorefError, InputError, MismatchError, StrPath
-from asrcoref.formats.corpora import Corpus, as_document
+from asrcoref.formats.corpora import Corpus, as_document, at_least_one
 from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.formats.drafts import Drafts
 from asrcoref.formats.files import as_path, refuse_overwriting
@@ -48,7 +49,9 @@ def align(
 ) -> Alignment:
     """Find one document in the transcript, between two times if they are given, and pair their words."""
     source = as_document(document)
-    return align_document(source, recording_for(source, transcript, language, rttm), start, end)
+    recording = recording_for(source, transcript, language, rttm)
+    warn_of_bounds(source, recording, start, end)
+    return align_document(source, recording, start, end)
 
 
 def recording_for(
@@ -134,18 +137,16 @@ def aligned_documents(
     human: Path, transcripts: Transcripts, min_match: float
 ) -> Iterator[tuple[Document, tuple[str, Alignment] | AsrcorefError]]:
     """Each document, with its recording's name and their alignment, or with why it has none."""
-    unique, is_empty = UniqueIds(), True
-    for name, document in named_documents(human, nfc=True):
-        document, is_empty = unique(replace(document, id=name)), False
+    unique = UniqueIds()
+    for name, document in at_least_one(named_documents(human, nfc=True), human):
+        document = unique(replace(document, id=name))
         result: tuple[str, Alignment] | AsrcorefError
         try:
             pairing = transcripts.find(name)
-            result = pairing.recording.name, checked_alignment(document, *pairing, min_match)
+            result = pairing.recording.name, aligned_between(document, *pairing, min_match)
         except (InputError, MismatchError) as error:
             result = error
         yield document, result
-    if is_empty:
-        raise InputError(human, "it holds no sentence. Give a CorefUD file.")
 
 
 class AlignedDocument(NamedTuple):

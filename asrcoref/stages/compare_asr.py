@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from asrcoref.alignment.aligner import align_document, error_rates_of
+from asrcoref.corpus.bounds import warn_of_bounds
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.strict import standardise
 from asrcoref.document import Document
@@ -126,6 +127,7 @@ def compare_asr(
 def _measure(document: Document, finder: Transcripts, min_match: float) -> tuple[list[float], bool]:
     """Its counts, and whether projection would take it."""
     pairing = finder.find(document.id or "")
+    warn_of_bounds(document, *pairing)
     alignment = align_document(document, pairing.recording, pairing.start, pairing.end)
     language, fates = pairing.recording.language, [Fate.DROPPED for _ in document.mentions()]
     if is_found := bool(alignment.links) and alignment.match_rate >= min_match:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from asrcoref.corpus.files import IN_MEMORY
+from asrcoref.corpus.links import warn_of_removed_links, without_dangling_links
 from asrcoref.corpus.statistics import Statistics, statistics
 from asrcoref.corpus.status import with_language
-from asrcoref.corpus.strict import Conventions, UniqueIds, standardise, strict_fields
+from asrcoref.corpus.strict import Conventions, SentenceIds, UniqueIds, standardise, strict_fields
 from asrcoref.document import Document
 from asrcoref.engine.store import Facts, Stored
 from asrcoref.engine.tasks import Stage, Task
@@ -68,14 +69,18 @@ def convert(
     conventions = _conventions(parts, source_format)
 
     def documents() -> Iterator[Document]:
-        unique, seen = UniqueIds(), set[str | None]()
+        unique, seen, ids = UniqueIds(), set[str | None](), SentenceIds()
         for document, origin in _read(parts, source_format):
             if document.id in seen:
                 raise InputError(
                     origin, f"a second document is named {document.id}. Rename one, or its file."
                 )
             seen.add(document.id)
+            if target is corefud.FORMAT:
+                ids.checked(document, origin)
             summary.statistics += statistics(document)
+            document, removed = without_dangling_links(document)
+            warn_of_removed_links(document.id or "", removed)
             if language:
                 document = with_language(document, language_code(language))
             yield conventions.apply(unique(standardise(document)))

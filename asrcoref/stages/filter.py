@@ -1,10 +1,12 @@
 """Drop the sentences whose annotation is invalid, and keep the ledger true."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import nfc
+from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.strict import UniqueIds
 from asrcoref.document import Document, Sentence
 from asrcoref.errors import InputError, Problem, StrPath
@@ -14,6 +16,8 @@ from asrcoref.formats.drafts import Drafts
 from asrcoref.formats.files import as_path, refuse_overwriting
 from asrcoref.projection.ledger import dropped, read_ledger, write_ledger
 from asrcoref.validation.filtering import HEADER_FAULTS, filter_document
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,8 @@ def _filtered(source: StrPath, summary: FilterSummary) -> Iterator[Document]:
                 fault.line,
             )
         result = filter_document(document, faults)
+        if result.dropped and is_gold(document):
+            log.warning("%s has lost sentences since it was signed off, so it is silver again.", document.id)
         for sentence, problems in result.dropped:
             summary.dropped.append(
                 DroppedSentence(document.id, sentence, tuple(replace(p, file=str(source)) for p in problems))

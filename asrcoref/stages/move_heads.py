@@ -5,7 +5,7 @@ from pathlib import Path
 
 from asrcoref.corpus.strict import UniqueIds, standardise
 from asrcoref.document import Document
-from asrcoref.formats.corpora import as_documents, write_corefud
+from asrcoref.formats.corpora import as_documents, at_least_one, write_corefud
 from asrcoref.syntax.heads import move_heads
 
 
@@ -16,7 +16,7 @@ def move_corpus_heads(source: Path, output: Path) -> int:
     def moved() -> Iterator[Document]:
         nonlocal changes
         unique = UniqueIds()
-        for before in as_documents(source):
+        for before in at_least_one(as_documents(source), source):
             after = move_heads(before)
             pairs = zip(before.mentions(), after.mentions(), strict=True)
             changes += sum(old.head != new.head for (_, old), (_, new) in pairs)

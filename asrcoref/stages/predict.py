@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from asrcoref.corpus.recordings import Catalogue
-from asrcoref.corpus.strict import UniqueIds, with_prefix
+from asrcoref.corpus.strict import SentenceIds, UniqueIds, with_prefix
 from asrcoref.document import Document, Sentence
 from asrcoref.engine.models import load_model
 from asrcoref.engine.store import Facts, Stored, key_of
@@ -99,7 +99,7 @@ def predict_files(
         else None
     )
     transcriber = cache(lambda: whisper.transcriber(resolver.language, threads))
-    summary, unique = PredictionSummary(), UniqueIds()
+    summary, unique, ids = PredictionSummary(), UniqueIds(), SentenceIds()
     owners: dict[str, Path] = {}
     fill_deps = any(_has_empty_nodes(file) for file in files)
 
@@ -110,6 +110,8 @@ def predict_files(
                 continue
             if document.id and (owner := owners.setdefault(document.id, file)) != file:
                 raise InputError(file, f"{owner} has a document named {document.id} too. Rename one.")
+            if not as_chains:
+                ids.checked(document, file, owner=str(file))
             on_document(document.id or file.name)
             document = unique(resolver.resolve(parser.parse(document) if parser else document))
             summary.documents += 1
@@ -128,6 +130,8 @@ def predict_files(
                 summary.failures.append(error)
         if summary.failures and (not summary.documents or len(files) == 1):
             raise summary.failures[0]
+        if not summary.documents and output.is_file() and output.stat().st_size:
+            raise InputError(files[0], f"it has no words, so {output} is left as it was. Check the input.")
 
     (write_chains if as_chains else write_corpus)(everything(), output)
     return summary

@@ -8,11 +8,12 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from asrcoref.alignment.aligner import MIN_MATCH, Alignment, checked_alignment, error_rates_of
+from asrcoref.alignment.aligner import MIN_MATCH, Alignment, error_rates_of
 from asrcoref.alignment.recording import Recording
+from asrcoref.corpus.bounds import aligned_between
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import NoRecordingError
-from asrcoref.corpus.strict import Conventions
+from asrcoref.corpus.strict import Conventions, SentenceIds
 from asrcoref.document import Document
 from asrcoref.engine.store import Facts, Stored
 from asrcoref.engine.tasks import Stage, Task
@@ -70,7 +71,7 @@ def project(
     """
     source = as_document(document)
     recording = recording_for(source, transcript, language, rttm)
-    alignment = checked_alignment(source, recording, start, end, min_match)
+    alignment = aligned_between(source, recording, start, end, min_match)
     return _project(alignment, recording.name, policy, drop_unmatched, min_confidence)
 
 
@@ -145,7 +146,7 @@ def project_annotations(
             Conventions.of([source]),
             Transcripts(transcripts, manifest, language, [source], outputs, rttm),
         )
-        writer, record = CorefudWriter(corpus_file), ledger_writer(ledger_file)
+        writer, record, ids = CorefudWriter(corpus_file), ledger_writer(ledger_file), SentenceIds()
         list_unmatched = table_writer(unmatched_file, ("document", "sentence", "kind", "text"))
         for document, result in aligned_documents(source, finder, min_match):
             name = document.id or ""
@@ -155,7 +156,7 @@ def project_annotations(
             else:
                 recording, alignment = result
                 projection = _project(alignment, recording, policy, drop_unmatched, min_confidence)
-                writer.write(conventions.apply(projection.document))
+                writer.write(conventions.apply(ids.checked(projection.document, source)))
                 summary._add(name, projection)
                 rows = projection.ledger
                 for sentence in projection.unmatched:
@@ -210,7 +211,7 @@ def _run(
     try:
         said = replace(read_transcript(transcript.path, recording=part), name=recording)
         heard = Recording(with_speakers(said, speakers) if speakers else said, language)
-        alignment = checked_alignment(source, heard, *times, min_match)
+        alignment = aligned_between(source, heard, *times, min_match)
     except (InputError, MismatchError) as error:
         return _refuse(folder, source, _reason(error), str(error))
     projection = _project(alignment, recording, policy, drop_unmatched, min_confidence)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,7 @@ from pydantic import Field, field_validator
 
 from asrcoref.alignment.wer import ErrorRates
 from asrcoref.corpus.files import IN_MEMORY, as_file
+from asrcoref.corpus.links import DANGLING, warn_of_removed_links, without_dangling_links
 from asrcoref.corpus.recordings import nfc
 from asrcoref.corpus.splits import UNASSIGNED, split_in_name
 from asrcoref.corpus.status import is_gold, is_human, with_status
@@ -26,6 +27,7 @@ from asrcoref.formats.settings import Folder
 from asrcoref.languages import get_language, language_code
 from asrcoref.projection.afterwards import error_rates_afterwards
 from asrcoref.projection.ledger import Ledger, LedgerRow, ledger_by_document, write_ledger
+from asrcoref.release.accounts import ledger_fault, unaccounted
 from asrcoref.release.record import (
     HUMAN_SUFFIX,
     About,
@@ -85,16 +87,24 @@ def make_release(
     gold: str | Collection[str] = (),
     formats: str | Collection[str] = (),
     language: str = "fr",
+    authors: str | Sequence[str] = (),
 ) -> Path:
     """Write a release into the folder `output`, and return its path. A version is never overwritten.
 
     `splits` is a folder or files, each a split that is named by the `train`, `dev` or `test` in its name;
     or a corpus for each name; or documents, which all go to `train`. With `human`, the data card states
-    the word error rate. `formats` names those to add beside CorefUD.
+    the word error rate. `formats` names those to add beside CorefUD. An author is `Family, Given`, or
+    the name of a group.
     """
     code, gold = language_code(language), [gold] if isinstance(gold, str) else gold
     about = describe_release(
-        code, name=name, version=version, licence=licence, citation=citation, description=description
+        code,
+        name=name,
+        version=version,
+        licence=licence,
+        citation=citation,
+        description=description,
+        authors=[authors] if isinstance(authors, str) else list(authors),
     )
     further = _further_formats(formats)
     with ExitStack() as stack:
@@ -112,6 +122,8 @@ def make_release(
             for split, file in files.items()
             for record in _copy(file, copies[split], split, split in gold, meter)
         ]
+        if ledger:
+            _check_ledger(ledger, rows, copies.values())
         ledgers = [_copy_ledger(ledger, rows, documents, scratch / "ledger")] if ledger else []
         digests = {split: file_digest(file) for split, file in files.items()}
         provenance = {"asrcoref": __version__, "inputs_sha256": digests, **meter.provenance()}
@@ -154,7 +166,8 @@ def _check(
             raise InputError(names[file], f"'{split}' cannot name a split. Rename it, as in train.conllu.")
     if unknown := set(gold) - set(files):
         raise AsrcorefError(f"--gold: there is no split '{min(unknown)}'. Choose among {', '.join(files)}.")
-    if errors := [problem for problem in validate_files(names, language) if problem.severity == "error"]:
+    problems = validate_files(names, language)
+    if errors := [p for p in problems if p.severity == "error" and p.code not in DANGLING]:
         raise ReleaseError(
             f"the data is not valid: {errors[0]}. `asrcoref validate` lists all {len(errors):,} errors."
         )
@@ -195,15 +208,51 @@ def _copy(
     with write_whole(copy) as opened:
         writer = CorefudWriter(opened)
         for name, document in named_documents(file):
+            document, removed = without_dangling_links(document)
+            warn_of_removed_links(name, removed)
             writer.write(document := with_status(document, is_vouched_for or is_gold(document)))
             origin = "human" if is_human(document) else "projected"
             record = DocumentRecord(
-                id=document.id or "", split=split, origin=origin, **describe_document(document)
+                id=document.id or "",
+                split=split,
+                origin=origin,
+                removed_links=removed,
+                **describe_document(document),
             )
             if rates := meter.of(name, document):
                 record.word_errors, record.normalised_word_errors = ((r.errors, r.words) for r in rates)
             records.append(record)
     return records
+
+
+def _name_of(ledger: Ledger) -> StrPath:
+    return ledger if isinstance(ledger, str | PathLike) else "the ledger"
+
+
+def _check_ledger(ledger: Ledger, rows: Mapping[str, Sequence[LedgerRow]], files: Iterable[Path]) -> None:
+    lacking, added = [], 0
+    for name, document in (named for file in files for named in named_documents(file)):
+        if is_human(document):
+            continue
+        if name not in rows:
+            lacking += [name] * any(sentence.mentions for sentence in document.sentences)
+        elif fault := ledger_fault(rows[name], document):
+            raise ReleaseError(
+                f"{_name_of(ledger)} does not describe {name}: {fault}. Give the ledger that was written "
+                "with this corpus, by the last of project-annotations, filter and apply-corrections."
+            )
+        else:
+            added += unaccounted(rows[name], document)
+    if lacking:
+        log.warning(
+            "The ledger has no row for %d of the documents, such as %s. The card's fates leave them out.",
+            len(lacking),
+            lacking[0],
+        )
+    if added:
+        log.warning(
+            "The ledger has no row for %d of the mentions. That is right only if reviewers added them.", added
+        )
 
 
 def _copy_ledger(
@@ -212,8 +261,9 @@ def _copy_ledger(
     """Keep the rows of the released documents, and add up their fates."""
     released = {nfc(document.id): document for document in documents if document.origin != "human"}
     if not (names := [name for name in rows if name in released]):
-        given = ledger if isinstance(ledger, str | PathLike) else "the ledger"
-        raise InputError(given, "it names none of the documents. Give the ledger of their projection.")
+        raise InputError(
+            _name_of(ledger), "it names none of the documents. Give the ledger of their projection."
+        )
     for name in names:
         released[name].fates = dict(Counter(row.fate for row in rows[name]))
     write_ledger((row for name in names for row in rows[name]), path)

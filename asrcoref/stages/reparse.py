@@ -12,7 +12,7 @@ from asrcoref.engine.models import load_model
 from asrcoref.engine.store import Facts, Stored
 from asrcoref.engine.work import Work
 from asrcoref.errors import require_extra
-from asrcoref.formats.corpora import as_documents, write_corefud
+from asrcoref.formats.corpora import as_documents, at_least_one, write_corefud
 from asrcoref.formats.settings import Device, ModelName, Section
 from asrcoref.stages.document_stage import ONE_THREAD, DocumentStage, Prepared
 from asrcoref.stages.entries import TEXT, read_text
@@ -37,7 +37,7 @@ def reparse_corpus(
 ) -> int:
     """It returns the number of sentences."""
     # Reading it once first finds bad input before a model is downloaded.
-    sentences = sum(len(document.sentences) for document in as_documents(source))
+    sentences = sum(len(document.sentences) for document in at_least_one(as_documents(source), source))
     parser = Parser(settings.model, language=language, device=settings.device, threads=threads)
 
     def parsed() -> Iterator[Document]:

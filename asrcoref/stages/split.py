@@ -20,7 +20,7 @@ from asrcoref.corpus.splits import (
     splits_from_manifest,
 )
 from asrcoref.errors import AsrcorefError, InputError, StrPath
-from asrcoref.formats.corpora import Corpus
+from asrcoref.formats.corpora import Corpus, at_least_one
 from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
 from asrcoref.formats.drafts import Drafts
@@ -156,7 +156,7 @@ def _write(
     written: dict[str, list[str]] = {}
     writers: dict[str, CorefudWriter] = {}
     with Drafts() as drafts:
-        for name, document in named_documents(source):
+        for name, document in at_least_one(named_documents(source), source):
             split = splits.get(name, UNASSIGNED)
             if split not in writers:
                 if not SPLIT_NAME.fullmatch(split):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from asrcoref.corpus.links import EntityLink, mend_links
+from asrcoref.corpus.status import with_status
 from asrcoref.document import Document, Sentence, comment_key
 from asrcoref.errors import Problem
 from asrcoref.validation.coreference import check_links, check_mentions
@@ -49,4 +50,6 @@ def filter_document(document: Document, faults: list[Problem]) -> Filtered:
         )
         kept[0] = replace(kept[0], comments=(*header, *kept[0].comments))
     mended, removed = mend_links(document, replace(document, sentences=tuple(kept)))
+    # It is no longer what was signed off.
+    mended = with_status(mended, gold=False)
     return Filtered(mended, [(sentences[index], problems) for index, problems in found.items()], removed)

@@ -42,7 +42,7 @@ class Run(NamedTuple):
         return [Choice(example, (a, b)) for example, (a, b) in zip(examples, found, strict=True)]
 
 
-class Block(NamedTuple):
+class ResultBlock(NamedTuple):
     """Every system on one test set."""
 
     training: str
@@ -76,7 +76,7 @@ class GtmResults:
         self._runs, self._tests = runs, tests
 
     @cached_property
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[ResultBlock]:
         blocks = []
         for training, tests in self._tests.items():
             for number, (test, examples) in enumerate(tests.items()):
@@ -85,7 +85,7 @@ class GtmResults:
                     runs.setdefault(run.variant, []).append((run, score_gtm(run.choices(number, examples))))
                 systems = {variant: mean_of([scores for _, scores in own]) for variant, own in runs.items()}
                 systems[BASELINE] = score_gtm(map(nearest_candidate, examples))
-                blocks.append(Block(training, test, runs, systems, compare_gtm(systems)))
+                blocks.append(ResultBlock(training, test, runs, systems, compare_gtm(systems)))
         return blocks
 
     def tables(self, style: Style) -> str:

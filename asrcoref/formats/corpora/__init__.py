@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 from asrcoref.document import Document
 from asrcoref.errors import ArgumentError, AsrcorefError, InputError, StrPath
@@ -23,6 +24,7 @@ CORPUS_FORMATS = Registry(corefud.FORMAT, *_BY_CONTENT, datasets.FORMAT, eaf.FOR
 _CONLLU_ROW = re.compile(r"1(-\d+)?\s+\S+\s|([^\t]*\t){9}|#\s*(sent_id|newdoc|global\.Entity)\b")
 
 Corpus = StrPath | Document | Iterable[StrPath | Document]
+T = TypeVar("T")
 _EXPECTED = "a corpus: a path, a Document, or several of them"
 
 
@@ -106,6 +108,15 @@ def as_documents(
             yield from found.read(Path(part))
         else:
             yield from read(part)
+
+
+def at_least_one(documents: Iterable[T], path: StrPath) -> Iterator[T]:
+    """An empty input is a mistake, and must not take the place of a good output."""
+    remaining = iter(documents)
+    if (first := next(remaining, None)) is None:
+        raise InputError(path, "it holds no sentence. Give a CorefUD file.")
+    yield first
+    yield from remaining
 
 
 def as_document(corpus: Corpus) -> Document:

@@ -1,11 +1,13 @@
 """Transcripts, in the formats that recognisers and transcribers write. Each format has a module."""
 
+import logging
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from asrcoref.errors import ArgumentError, InputError, StrPath
-from asrcoref.formats.files import as_path
+from asrcoref.formats.files import as_path, name_as_text
 from asrcoref.formats.registry import Registry, TranscriptFormat
 from asrcoref.formats.transcripts import (
     amazon,
@@ -31,7 +33,11 @@ from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.formats.transcripts.detection import format_in, head_of
 from asrcoref.transcript import Transcript
 
+log = logging.getLogger(__name__)
+
 MAX_TRANSCRIPT_BYTES = 200_000_000
+# All but U+0085, which may end a line.
+_CONTROL = re.compile("[\x80-\x84\x86-\x9f]")
 
 # The first that fits is used. Other programs have `segments` too, so Whisper's shape comes after theirs.
 _SHAPES = [
@@ -87,10 +93,22 @@ def open_transcript(path: StrPath) -> Transcript | Bundle:
 def transcript_in(file: Path, content: Transcript | Bundle, recording: str | None) -> Transcript:
     held = content.recordings if isinstance(content, Bundle) else {}
     if recording is not None and recording in held:
-        return cleaned(replace(held[recording](), name=recording))
+        return _ready(file, held[recording](), recording)
     if recording not in (None, file.stem):
         raise InputError(file, f"it has no recording '{recording}', only {some_names(held or [file.stem])}.")
-    return cleaned(replace(content.whole(file) if isinstance(content, Bundle) else content, name=file.stem))
+    whole = content.whole(file) if isinstance(content, Bundle) else content
+    return _ready(file, whole, name_as_text(file.stem))
+
+
+def _ready(file: Path, transcript: Transcript, name: str) -> Transcript:
+    if found := next(filter(None, (_CONTROL.search(own.text) for own in transcript.segments)), None):
+        log.warning(
+            "%s: it has control characters such as U+%04X, which are read as spaces. They are usually the "
+            "œ or ’ of a Windows-1252 file that was converted as if it were Latin-1. Convert it again.",
+            file,
+            ord(found[0]),
+        )
+    return cleaned(replace(transcript, name=name))
 
 
 def bundle_in(file: Path) -> Bundle | None:

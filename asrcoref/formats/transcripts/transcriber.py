@@ -44,4 +44,4 @@ def _segments(turn: ElementTree.Element) -> Iterator[Segment]:
         said[-1] = (speaker, f"{said[-1][1]} {mark.tail or ''}")
 
 
-FORMAT = TranscriptFormat("transcriber", [".trs"], read_trs, version="2")
+FORMAT = TranscriptFormat("transcriber", [".trs"], read_trs, version="3")

@@ -9,7 +9,7 @@ from pathlib import Path
 from asrcoref.document import STANDARD_FIELDS, Document, MultiwordToken, Sentence, Word, comment_key
 from asrcoref.errors import InputError, Problem, StrPath
 from asrcoref.formats.corpora.corefud.brackets import ID_FIELDS, PREFIXES, Decoder
-from asrcoref.formats.files import read_lines
+from asrcoref.formats.files import name_as_text, read_lines
 
 MAX_DOCUMENT_WORDS = 2_000_000
 NEWDOC_KEYS = ("newdoc", "newdoc id")
@@ -50,7 +50,8 @@ def named_documents(path: StrPath, nfc: bool = False) -> Iterator[tuple[str, Doc
 
 def document_name(given: str | None, path: StrPath, number: int) -> str:
     """Its id in NFC. A document that has none is named after its file, and its place there from 1."""
-    return unicodedata.normalize("NFC", given or Path(path).stem + (f"-{number}" if number > 1 else ""))
+    name = given or Path(path).stem + (f"-{number}" if number > 1 else "")
+    return unicodedata.normalize("NFC", name_as_text(name))
 
 
 def without_faults(
@@ -76,7 +77,7 @@ def scan_lines(lines: Iterable[tuple[int, str]], path: StrPath, nfc: bool = Fals
     problems: list[Problem] = []
     if nfc:
         lines = ((number, unicodedata.normalize("NFC", line)) for number, line in lines)
-    for comments, rows in _blocks(lines):
+    for comments, rows in _blocks(lines, path):
         keys = {comment_key(text): (number, text.partition("=")[2].strip()) for number, text in comments}
         if any(key.partition(" ")[0] == "newdoc" for key in keys):
             if sentences:
@@ -114,7 +115,7 @@ def survey(path: StrPath) -> tuple[list[str], bool]:
     return list(fields), has_empty_nodes
 
 
-def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[Lines, Lines]]:
+def _blocks(lines: Iterable[tuple[int, str]], path: StrPath) -> Iterator[tuple[Lines, Lines]]:
     """The comments and the rows of each sentence. Comments set off by a blank line go with the next."""
     comments: Lines = []
     rows: Lines = []
@@ -122,6 +123,9 @@ def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[Lines, Lines]]:
         line = line.removeprefix("\ufeff")  # Files joined with `cat` keep their BOMs.
         if line.strip():
             (comments if line[0] == "#" and not rows else rows).append((number, line))
+            if len(rows) > MAX_DOCUMENT_WORDS or len(comments) > MAX_DOCUMENT_WORDS:
+                message = f"a sentence of over {MAX_DOCUMENT_WORDS:,} words. End each with a blank line."
+                raise InputError(path, message, (comments or rows)[0][0])
         elif rows:
             yield comments, rows
             comments, rows = [], []

@@ -1,5 +1,6 @@
 """Write CorefUD. What brackets cannot express is refused, never garbled."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,6 +11,8 @@ from asrcoref.errors import AsrcorefError, StrPath
 from asrcoref.formats.corpora.corefud.brackets import encode, reads_back
 from asrcoref.formats.corpora.corefud.reader import NEWDOC_KEYS
 from asrcoref.formats.files import write_whole
+
+_ENTITY_ID = re.compile(r"[^ \t\r\n()\[\]|]+")
 
 
 def write_documents(documents: Iterable[Document], path: StrPath) -> None:
@@ -57,6 +60,12 @@ class CorefudWriter:
 
 def format_sentence(sentence: Sentence, fields: Sequence[str]) -> Iterator[str]:
     mentions = sentence.mentions
+    for mention in mentions:
+        if not _ENTITY_ID.fullmatch(mention.entity) or ("-" in mention.entity and len(fields) > 1):
+            raise AsrcorefError(
+                f"sentence {sentence.id}: CorefUD cannot write the entity id '{mention.entity}'. "
+                "Choose one without spaces, hyphens, brackets or '|'."
+            )
     reaches = sorted((mention.entity, mention.words[0], mention.words[-1]) for mention in mentions)
     if any(a[0] == b[0] and b[1] <= a[2] for a, b in pairwise(reaches)) and not reads_back(mentions):
         raise AsrcorefError(
