@@ -6,6 +6,7 @@ uv run python benchmarks/review.py [queue|corrections|pages]... [--shared DIR] [
 import argparse
 import importlib.util
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -291,6 +292,21 @@ def projected_interview(shared: Path, work: Path, words: int) -> RunFiles:
     return files
 
 
+def many_documents(shared: Path, work: Path) -> RunFiles:
+    """1,000 copies of a document of 3,000 words, each under its own name."""
+    work.mkdir()
+    files = projected_interview(shared, work, 3000)
+    name = next(read_corefud(files.corpus)).id
+    for file in (files.corpus, *files.human):
+        text = file.read_text(encoding="utf-8")
+        body = re.sub(r"(?m)^# newdoc.*\n", "", text)
+        file.write_text("".join(f"# newdoc id = doc-{n}\n{body}" for n in range(1000)), encoding="utf-8")
+    header, rows = files.ledger.read_text(encoding="utf-8").split("\n", 1)
+    copies = (re.sub(rf"(?m)^{name}\t", f"doc-{n}\t", rows) for n in range(1000))
+    files.ledger.write_text(f"{header}\n{''.join(copies)}", encoding="utf-8")
+    return files
+
+
 @contextmanager
 def timed(times: dict[str, list[float]], name: str) -> Iterator[None]:
     start = time.perf_counter()
@@ -363,6 +379,20 @@ def measure_pages(shared: Path, work: Path) -> None:
                         page.wait_for_function("document.querySelector('#status.saved')")
                 finally:
                     server.terminate()
+            page.close()
+        many = many_documents(shared, work / "many")
+        command[4:7] = [many.corpus, "--human", *many.human]
+        command[-3:] = [many.ledger, "--corrections", many.corrections]
+        for _ in range(5):
+            page = browser.new_page(bypass_csp=True)
+            with timed(times, "Review: from the command to the first place of 1,000 documents"):
+                server = subprocess.Popen(
+                    command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+                )
+                page.goto(server.stdout.readline())
+                page.wait_for_function("document.querySelector('.cursor')")
+            server.terminate()
+            server.communicate()
             page.close()
     print("| Step | Seconds (median) |\n|---|--:|")
     for name, seconds in times.items():

@@ -114,3 +114,25 @@ def first_release(cli):
     with zipfile.ZipFile(Path(__file__).parent / "data" / "work-folders-v1.zip") as archive:
         archive.extractall()
     shutil.copy(SAMPLE / "interview.ogg", "heard")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=20_000)
+    page, errors = browser.new_page(), []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert errors == []

@@ -2,7 +2,10 @@
 
 import json
 import random
+import re
+import shutil
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from nltk.metrics import masi_distance
@@ -10,6 +13,7 @@ from nltk.metrics.agreement import AnnotationTask
 from notation import document
 
 import asrcoref
+from asrcoref import write_corefud
 from asrcoref.languages import get_language
 from asrcoref.review.agreement.chains import members_of
 from asrcoref.review.agreement.differences import disagreements, holds, settle
@@ -213,3 +217,28 @@ def test_two_chains_that_one_reviewer_merged_are_one_difference():
     (found,) = disagreements([annotation(SILVER), annotation(SILVER.replace("[e5", "[e1"))])
     assert (found.kind, len(found.spans)) == ("entity", 2)
     assert [bool(reading.mentions[0].partners) for reading in found.readings] == [False, True]
+
+
+def test_the_data_card_states_the_agreement(cli):
+    story = "[e1 le voisin] a vendu [e2 la maison]\n[e1 il] part et [e3 elle] reste"
+    write_corefud([document(story, "a")], "h.conllu")
+    Path("a.txt").write_text("Le voisin a vendu la maison. Il part et elle reste.", encoding="utf-8")
+    recipe = 'work = "w"\n[source]\nhuman = "h.conllu"\ntranscripts = "a.txt"\n[corrections]\nfolder = "c"\n'
+    Path("r.toml").write_text(recipe)
+    cli("run", "r.toml")
+    silver = Path("w/silver.conllu").read_text(encoding="utf-8")
+    for who, entity in (("anne", "(e1-"), ("bruno", "(e2-")):
+        Path("own.conllu").write_text(silver.replace("(e3-", entity), encoding="utf-8")
+        cli("derive-corrections", "w/silver.conllu", "own.conllu", "-o", who)
+    Path("r.toml").write_text(
+        f'{recipe}reviewers = ["anne", "bruno"]\n[release]\nname = "A"\nversion = "1.9"\n'
+    )
+    assert cli("run", "r.toml").status == 0
+    (card,) = Path("releases").glob("*/*/README.md")
+    found = json.loads(cli("agreement", "r.toml", "anne", "bruno", "--json").out)
+    assert found["conll"] < 100
+    assert re.search(
+        rf"All mentions *\| *4 *\| *100.00 *\| *{found['conll']:.2f} ", card.read_text(encoding="utf-8")
+    )
+    shutil.copytree("anne", "c")
+    assert 'set release.version, or --version, to "1.10"' in cli("run", "r.toml").err

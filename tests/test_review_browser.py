@@ -3,65 +3,19 @@
 import re
 import shutil
 import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from browsing import AUDIO, SOURCES, V1, reviewing
 from notation import document, show
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from asrcoref import Document, read_corefud, validate, write_corefud
 from asrcoref.corpus.status import is_gold
 
 pytestmark = pytest.mark.browser
 
-V1 = Path(__file__).parent / "data" / "corrections-v1"
-AUDIO = Path(__file__).parents[1] / "asrcoref" / "demo" / "interview.ogg"
-SOURCES = "--human", V1 / "human.conllu", "--ledger", V1 / "silver-ledger.tsv"
 MARKUP = "</script><img/src=x/onerror=alert(1)>&amp;{{7*7}}"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser):
-    expect.set_options(timeout=20_000)
-    page, errors = browser.new_page(), []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
-    assert errors == []
-
-
-@contextmanager
-def reviewing(page, *arguments, stop=signal.SIGINT):
-    """Yields a function that presses keys, and returns the status line once they have all been handled."""
-    command = [sys.executable, "-m", "asrcoref", "review", *arguments, "--corrections", "c", "--port", "0"]
-
-    def press(keys):
-        for key in keys.split():
-            page.keyboard.press(key)
-        page.wait_for_selector("body[aria-busy=false]")
-        return page.inner_text("#status")
-
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = server.stdout.readline()
-            assert address.startswith("http://127.0.0.1:")
-            page.goto(address)
-            press("")
-            yield press
-        finally:
-            server.send_signal(stop)
-    assert stop != signal.SIGINT or server.returncode == 0
 
 
 def test_every_edit_by_keyboard_outlasts_a_crash_and_ends_in_valid_gold(page, cli, official_errors):
@@ -97,9 +51,10 @@ def test_every_edit_by_keyboard_outlasts_a_crash_and_ends_in_valid_gold(page, cl
 
     with reviewing(page, *arguments) as press:
         expect(page.locator("#checked")).to_have_text("1 of 6 doubtful places checked")
-        assert press("u") == "Undone: delete “XIX ans”"
+        press("u")
+        assert press("Enter") == "Undone: delete “XIX ans”"
         page.click("#queue .done")
-        expect(sentence).to_have_text("Et [le zèle]5 connaissent tous [les clients].")
+        expect(sentence).to_have_text("Et [le zèle]e12 connaissent tous [les clients].")
         press("Enter " * 9)
         assert press("g Enter") == "Saved: sign off as gold"
         expect(page.locator("#badge")).to_have_text("gold")
@@ -128,14 +83,12 @@ def test_the_queue_runs_across_documents_and_a_sentence_plays_and_stops(page, cl
         press("Enter")
         expect(page.locator("#document")).to_have_value("1")
         assert press("u").startswith("Undone: accept the sentence at “Et le zèle")
+        press("Space")
+        expect(page.locator("#audio")).to_have_js_property("ended", True)
         start, end = map(
             float, next(read_corefud(V1 / "silver.conllu")).sentences[-1].get("turn_time").split()
         )
-        page.evaluate("audio.onplaying = () => { window.began = audio.currentTime }; null")
-        press("Space")
-        expect(page.locator("#audio")).to_have_js_property("paused", True)
-        played = page.evaluate("[began, audio.currentTime]")
-        assert start - 0.3 < played[0] < start + 0.5 < end < played[1] < end + 2
+        assert page.evaluate("audio.duration") == pytest.approx(end - start, abs=0.5)
 
 
 def test_a_stale_correction_is_shown_until_it_is_withdrawn(page, cli):

@@ -1,6 +1,7 @@
 """The sheet's round trip."""
 
 import csv
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -175,3 +176,46 @@ def test_any_sentence_reads_back_from_its_cell(doc):
         assert {(m.entity, m.words) for m in cell.mentions.values()} == {
             (m.entity, m.words) for m in editor.neighbours(start)
         }
+
+
+def chains_of(sheet):
+    return [[s.text_of(m) for s, m in own] for own in sheet.result().entities().values()]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_label_of_a_silver_that_was_rebuilt_with_other_ids_is_refused(sheet, version):
+    for row in sheet.rows if version == 1 else ():
+        row |= {"key": row["key"].rsplit("-", 2)[0], "format_version": "1"}
+    text = Path("silver.conllu").read_text(encoding="utf-8")
+    swapped = re.sub(r"e([12])(?=[-)])", lambda found: f"e{3 - int(found[1])}", text)
+    Path("silver.conllu").write_text(swapped, encoding="utf-8")
+    sheet.rows[1]["text"] = sheet.rows[1]["text"].replace("#e3", "#e1")
+    sheet.rows = sheet.rows[version - 1 :]
+    run = sheet.save_and_import()
+    assert (run.status, "#e1 may be another entity" in run.err, ["il"] in chains_of(sheet)) == (1, True, True)
+
+
+def test_an_imported_edit_that_is_changed_back_is_reported(sheet):
+    exported = sheet.rows[1]["text"]
+    sheet.rows[1]["text"] = exported.replace("#e3", "#e1")
+    sheet.save_and_import()
+    sheet.rows[1]["text"] = exported
+    run = sheet.save_and_import()
+    assert (run.status, "s.csv:3: an edit of this row was imported" in run.err) == (1, True)
+
+
+def test_a_new_label_holds_over_two_sittings_but_not_in_another_sheet(sheet, cli):
+    first, second, _ = sheet.rows
+    sheet.rows = [first | {"text": first["text"].replace("le notaire", "[#A le notaire]")}]
+    assert "#A starts a new entity" in sheet.save_and_import().err
+    sheet.rows = [second | {"text": second["text"].replace("#e3", "#a")}]
+    assert "starts a new" not in sheet.save_and_import().err
+    later = Sheet(cli, "--all")
+    later.rows[1]["text"] = later.rows[1]["text"].replace("#e4", "#A")
+    later.save_and_import()
+    assert {("le notaire", "il"), ("ici",)} <= set(map(tuple, chains_of(sheet)))
+
+
+def test_a_mistyped_label_is_refused(sheet):
+    sheet.rows[1]["text"] = sheet.rows[1]["text"].replace("#e3", "#e33")
+    assert "s.csv:3: there is no entity #e33" in sheet.save_and_import().err

@@ -1,5 +1,6 @@
 """`demo`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -32,7 +33,8 @@ def demo(
     if not set(summary.failures) - {"release"}:
         print_side_by_side(output / "human.conllu", output / "corpus.conllu", output / "ledger.tsv")
     tell_run(summary)
-    say(
-        f"Open {output / 'report.html'}. Then edit the recipe, and try: asrcoref run {output / 'recipe.toml'}"
-    )
+    recipe = shlex.quote(str(output / "recipe.toml"))
+    say(f"Open {output / 'report.html'} for an overview. To correct the annotation, and build it again:")
+    say(f"  asrcoref review {recipe}")
+    say(f"  asrcoref run {recipe}")
     fail_if(summary.failures)

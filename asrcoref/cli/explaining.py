@@ -137,12 +137,13 @@ def errors(
     except ValueError:
         raise AsrcorefError(f"--kind must be one of {', '.join(ErrorKind)}.") from None
     refuse_overwriting([html], [key, *responses, ledger])
+    paths = options.system_names(responses, names)
     systems = {
         name: analyse_errors(key, path, ledger=ledger, zero_match=zero_match, language=language)
-        for name, path in options.system_names(responses, names).items()
+        for name, path in paths.items()
     }
     if html:
-        write_error_page(systems, html)
+        write_error_page(systems, html, key.name, {name: path.name for name, path in paths.items()})
         say(f"{html}: {count(sum(len(analysis.cases) for analysis in systems.values()), 'case')}.")
     limit = DEFAULT_CASES * bool(kinds or len(systems) == 1) if cases is None else cases
     print_errors(systems, "json" if as_json else output_format, chosen, limit)

@@ -84,6 +84,12 @@ def review(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8765,
     browser: Annotated[bool, typer.Option(help="Open the page, if this is run from a terminal.")] = True,
     reviewer: Reviewer = "",
+    settle: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR", help="Settle reviewers' differences. Give it once for each one's folder."
+        ),
+    ] = None,
     work: WorkOption = None,
     language: RecipeLanguage = None,
 ) -> None:
@@ -92,8 +98,8 @@ def review(
     import sys
     import webbrowser
 
+    from asrcoref.review.page.desk import Desk
     from asrcoref.review.page.server import serve
-    from asrcoref.review.queue.files import open_reviews
 
     files = run_files(
         silver,
@@ -104,23 +110,23 @@ def review(
         audio=audio,
         language=language,
         reviewer=reviewer,
+        settle=settle,
     )
-    reviews = open_reviews(files, documents or ())
-    _warn_of_blind_spots(files)
-    doubtful = sum(
-        bool(place.doubts) and not place.is_accepted for review in reviews for place in review.places()
-    )
+    desk = Desk(files, documents or ())
+    if not settle:
+        _warn_of_blind_spots(files)
     # With no display, `webbrowser` would start a text browser in this terminal.
     has_display = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
 
     def announce(address: str) -> None:
-        say(f"{count(len(reviews), 'document')}, {count(doubtful, 'doubtful place')} to check.")
+        left = "" if desk.doubtful is None else f", {count(desk.doubtful, 'doubtful place')}"
+        say(f"{count(len(desk.names), 'document')}{left} to check.")
         say(f"Every edit is saved in {files.corrections}. Ctrl+C stops the server.")
         print(address, flush=True)
         if browser and has_display and sys.stderr.isatty():
             webbrowser.open(address)
 
-    serve(reviews, port, announce)
+    serve(desk, port, announce)
 
 
 def _warn_of_blind_spots(files: "RunFiles") -> None:
@@ -168,10 +174,10 @@ def import_sheet(
 ) -> None:
     """Turn an edited sheet into corrections, and list the rows that cannot be taken."""
     from asrcoref.review.queue.files import open_reviews
-    from asrcoref.review.sheet import rows as sheets
+    from asrcoref.review.sheet import importing
 
     files = run_files(silver, work, corrections=corrections, language=language, reviewer=reviewer).alone()
-    summary = sheets.import_sheet(open_reviews(files), sheet)
+    summary = importing.import_sheet(open_reviews(files), sheet)
     for error in summary.refused:
         say(f"error: {error}")
     done = f"{count(summary.corrections, 'correction')} made, {count(summary.accepted, 'sentence')} accepted"

@@ -108,7 +108,9 @@ def _coloured(pieces: Sequence[Piece]) -> str:
     )
 
 
-def write_error_page(systems: Mapping[str, ErrorAnalysis], path: StrPath) -> None:
+def write_error_page(
+    systems: Mapping[str, ErrorAnalysis], path: StrPath, key: str, responses: Mapping[str, str]
+) -> None:
     """One HTML file that needs no other: the counts of each system, and every case in context."""
     from jinja2 import Environment, StrictUndefined
 
@@ -120,6 +122,8 @@ def write_error_page(systems: Mapping[str, ErrorAnalysis], path: StrPath) -> Non
         file.writelines(
             template.generate(
                 systems=systems,
+                key=key,
+                responses=responses,
                 counts=error_layout(systems, ["System"]),
                 by_asr=asr_layout(systems),
                 meanings=MEANINGS,

@@ -3,9 +3,10 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
-from asrcoref.document import Sentence, Word
+from asrcoref.document import MultiwordToken, Sentence, Word
 from asrcoref.evaluation.spans import Span
 from asrcoref.evaluation.taxonomy import Clustering, Fault
 
@@ -28,6 +29,12 @@ class Excerpt(NamedTuple):
     """Mentions at fault that are not shown."""
 
 
+class _Token(NamedTuple):
+    form: str
+    positions: list[int]
+    is_spaced: bool
+
+
 class Excerpts:
     def __init__(self, key: Clustering, response: Clustering) -> None:
         self._key, self._response = key, response
@@ -44,9 +51,13 @@ class Excerpts:
             for span in marks:
                 first, *_, last = map(_number, side.words(span) * 2)
                 shown[span.sentence].update(range(first - WINDOW, last + WINDOW + 1))
+        sides = (self._key, key_marks), (self._response, response_marks)
+        marked = [
+            (span.sentence, set(map(_number, side.words(span)))) for side, marks in sides for span in marks
+        ]
         return Excerpt(
-            tuple(_pieces(self._key, key_marks, shown, "[]")),
-            tuple(_pieces(self._response, response_marks, shown, "()")),
+            tuple(_pieces(self._key, key_marks, shown, marked, "[]")),
+            tuple(_pieces(self._response, response_marks, shown, marked, "()")),
             max(len(fault.key), len(fault.response), MAX_SHOWN) - MAX_SHOWN,
         )
 
@@ -93,8 +104,40 @@ def _positions(sentence: Sentence, numbers: set[int]) -> Iterator[int | None]:
         yield None
 
 
+def _tokens(sentence: Sentence, numbers: set[int], mentions: Sequence[set[int]]) -> Iterator[_Token | None]:
+    """A contraction is one token, as `du`, unless that would hide how two mentions on it differ."""
+    whole: dict[str, MultiwordToken] = {}
+    tokens = sentence.multiword_tokens
+    for number in numbers:
+        at = bisect_left(tokens, number, key=lambda token: token.last)
+        if at < len(tokens) and (token := tokens[at]).first <= number:
+            words = frozenset(range(token.first, token.last + 1))
+            if len({words & mention for mention in mentions} - {frozenset()}) <= 1:
+                whole[str(number)] = token
+
+    def token_at(position: int | None) -> MultiwordToken | int | None:
+        return None if position is None else whole.get(sentence.words[position].id) or position
+
+    for key, run in groupby(_positions(sentence, numbers), token_at):
+        own = [position for position in run if position is not None]
+        if isinstance(key, MultiwordToken):
+            is_split = key.form == "".join(sentence.words[position].form for position in own)
+            forms = [(sentence.words[p].form, [p]) for p in own] if is_split else [(key.form, own)]
+            for form, places in forms:
+                yield _Token(form, places, places[-1] == own[-1] and "SpaceAfter=No" not in key.misc)
+        elif own:
+            word = sentence.words[own[0]]
+            yield _Token("∅" if word.is_empty else word.form, own, "SpaceAfter=No" not in word.misc)
+        else:
+            yield None
+
+
 def _pieces(
-    side: Clustering, marks: dict[Span, bool], shown: dict[int, set[int]], brackets: str
+    side: Clustering,
+    marks: dict[Span, bool],
+    shown: dict[int, set[int]],
+    marked: Sequence[tuple[int, set[int]]],
+    brackets: str,
 ) -> Iterator[Piece]:
     numbers: dict[str, int] = {}
     spans = sorted(marks, key=lambda span: (span.nodes[0], -span.nodes[-1]))
@@ -110,26 +153,25 @@ def _pieces(
         is_cut, previous = is_cut or index > previous + 1, index
         here = [span for span in spans if span.sentence == index]
         sentence = side.document.sentences[index]
-        for position in _positions(sentence, shown[index]):
-            if position is None:
+        for token in _tokens(sentence, shown[index], [words for at, words in marked if at == index]):
+            if token is None:
                 is_cut = True
                 continue
-            word = sentence.words[position]
-            holders = [span for span in here if position in span.mention.words]
-            if word.is_empty and not holders:
+            own = token.positions
+            holders = [span for span in here if not set(own).isdisjoint(span.mention.words)]
+            if sentence.words[own[0]].is_empty and not holders:
                 continue
             yield Piece(f"{' ' * (space is not None)}{GAP} " if is_cut else space or "")
             for span in holders:
-                if position - 1 not in span.mention.words:
+                if own[0] - 1 not in span.mention.words:
                     yield Piece(brackets[0], "bracket", verdicts[span])
-            is_head = any(position == (s.mention.head or s.mention.words[0]) for s in holders)
-            form = "∅" if word.is_empty else word.form
-            yield Piece(form, "head" if is_head else "word", verdicts[holders[-1]] if holders else "")
+            is_head = any((s.mention.head or s.mention.words[0]) in own for s in holders)
+            yield Piece(token.form, "head" if is_head else "word", verdicts[holders[-1]] if holders else "")
             for span in reversed(holders):
-                if position + 1 not in span.mention.words:
+                if own[-1] + 1 not in span.mention.words:
                     yield Piece(brackets[1], "bracket", verdicts[span])
                     yield Piece(labels[span], "label", verdicts[span])
-            is_cut, space = False, "" if "SpaceAfter=No" in word.misc else " "
+            is_cut, space = False, " " * token.is_spaced
     if is_cut:
         yield Piece(f" {GAP}")
 

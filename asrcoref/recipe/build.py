@@ -165,7 +165,9 @@ class Build:
                 item.fail(entry.facts["failure"])
             elif not item.skipped and not item.failure:
                 item.text = item.silver = entry[TEXT]
-                item.section = entry[SECTION] if SECTION in entry.files else None
+                # An earlier version's section is not one that today's page can draw.
+                is_kept = "projected_by" in item.provenance
+                item.section = entry[SECTION] if SECTION in entry.files and not is_kept else None
 
     def _heard(self, item: Item, recordings: _Recordings) -> project.Heard:
         """A document with no transcript is projected too, for the sake of its ledger."""
@@ -281,7 +283,7 @@ class Build:
         tasks = (
             (i, report.task(self._plan.human[i.id], i.text, i.ledger, i.section, self._language))
             for i in self.items
-            if i.ledger and not i.skipped
+            if i.ledger
         )
         for item, entry in self._results(tasks):
             item.section = entry[SECTION]

@@ -33,8 +33,8 @@ def outputs_of(build: Build, title: str) -> dict[str, Output]:
             CORPUS: joined([item.text for item in items]),
             LEDGER: joined([item.ledger for item in items], has_header=True),
         }
-        sections = [item.section for item in items if item.section]
-        made_from = [title, __version__, [section.digest for section in sections]]
+        sections = [(item.section, item.failure or item.skipped) for item in items if item.section]
+        made_from = [title, __version__, [(section.digest, failure) for section, failure in sections]]
         outputs[REPORT] = Output(made_from, partial(write_sections, sections, title))
     chains = {item.id: item.chains for item in build.items if item.text and item.chains}
     outputs |= {f"chains/{_json_name(name, chains)}": joined([file]) for name, file in chains.items()}

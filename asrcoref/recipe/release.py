@@ -8,10 +8,13 @@ from typing import Any
 from asrcoref.engine.outputs import signature
 from asrcoref.engine.store import key_of
 from asrcoref.engine.work import Work
+from asrcoref.errors import InputError
 from asrcoref.recipe.build import Build, Item
 from asrcoref.recipe.schema import Recipe
-from asrcoref.release.record import About, DocumentRecord, ReleaseError, ReleaseRecord, archive_of
+from asrcoref.release.record import AGREEMENT, About, DocumentRecord, ReleaseError, ReleaseRecord, archive_of
 from asrcoref.release.writing import write_release
+from asrcoref.stages.agreement import agreement
+from asrcoref.stages.entries import read_text
 from asrcoref.stages.release import ReleaseSettings
 from asrcoref.version import __version__
 
@@ -72,6 +75,18 @@ def release_build(build: Build, recipe: Recipe, settings: ReleaseSettings, work:
     return target
 
 
+def _agreement(build: Build, folders: Sequence[Path], language: str) -> dict[str, Any]:
+    silver = [read_text(item.silver) for item in build.items if item.silver]
+    try:
+        found = agreement(silver, folders, language=language, shared=True)
+    except InputError as error:
+        raise ReleaseError(f"corrections.reviewers: {error}") from None
+    if found.problems:
+        remedy = "Withdraw it in that reviewer's folder, or remove corrections.reviewers."
+        raise ReleaseError(f"the agreement would leave a correction out: {found.problems[0]} {remedy}")
+    return found.for_a_release()
+
+
 def _record(
     build: Build, recipe: Recipe, about: About, splits: Mapping[str, Sequence[Item]]
 ) -> ReleaseRecord:
@@ -92,6 +107,8 @@ def _record(
     provenance: dict[str, Any] = {"asrcoref": __version__, **build.settings}
     if made_with:
         provenance["transcribed_with"] = list(map(json.loads, sorted(made_with)))
+    if recipe.corrections and (folders := recipe.corrections.reviewers):
+        provenance[AGREEMENT] = _agreement(build, folders, recipe.language)
     left_out = {item.subject: item.facts.get("reason", "failed") for item in build.items if not item.text}
     return ReleaseRecord(
         about=about, language=recipe.language, provenance=provenance, documents=documents, left_out=left_out

@@ -10,6 +10,7 @@ from asrcoref.formats.markup import markdown_escaped as escape
 from asrcoref.formats.markup import plain_table
 from asrcoref.projection.ledger import Fate
 from asrcoref.release.record import (
+    AGREEMENT,
     CHECKSUMS,
     FORMATS,
     LEDGER,
@@ -30,6 +31,7 @@ def data_card(record: ReleaseRecord) -> str:
         *_splits(record, splits),
         *_statistics(splits),
         *_projection(record, splits),
+        *_agreement(record),
         *_formats(record),
         "## Licence",
         about.licence or "None is stated. The licences of the source corpus and of the audio apply.",
@@ -37,7 +39,9 @@ def data_card(record: ReleaseRecord) -> str:
         "## Provenance",
         _verbatim(
             json.dumps(
-                {k: v for k, v in record.provenance.items() if k != FORMATS}, indent=2, ensure_ascii=False
+                {k: v for k, v in record.provenance.items() if k not in (FORMATS, AGREEMENT)},
+                indent=2,
+                ensure_ascii=False,
             )
         ),
         f"`{RECORD}` lists each document with the digests of its inputs. Check the files with "
@@ -64,6 +68,27 @@ def _splits(record: ReleaseRecord, splits: _BySplit) -> Iterator[str]:
     if shared := record.shared_recordings():
         names = ", ".join(f"{recording} ({', '.join(own)})" for recording, own in shared.items())
         yield f"These recordings have documents in more than one split: {escape(names)}."
+
+
+def _agreement(record: ReleaseRecord) -> Iterator[str]:
+    if found := record.provenance.get(AGREEMENT):
+        yield "## Agreement between reviewers"
+        yield (
+            f"Documents that were corrected apart: {found['documents']:,}. Reviewers: {found['reviewers']}. "
+            f"Places where they differed: {found['differences']:,}. They started from the same silver "
+            "annotation, so the second row is the stricter one. Alpha is Krippendorff's, with MASI distances."
+        )
+        rows = [
+            [
+                name,
+                f"{own['mentions']:,}",
+                f"{own['mention_f1']:.2f}",
+                f"{own['conll']:.2f}",
+                f"{own['alpha']:.3f}",
+            ]
+            for name, own in (("All mentions", found), ("In changed sentences", found["changed"]))
+        ]
+        yield plain_table([["", "Mentions", "Mention F1", "CoNLL", "Alpha"], *rows], "markdown")
 
 
 def _formats(record: ReleaseRecord) -> Iterator[str]:

@@ -26,6 +26,8 @@ RECORD, CHECKSUMS, CARD, LICENCE, LEDGER = (
     "ledger.tsv",
 )
 CITATION = "CITATION.cff"
+AGREEMENT = "agreement"
+"""The key of the provenance that has the reviewers' agreement."""
 LANGUAGE_CODE = "^[a-z]{2,3}$"
 FORMATS = "formats"
 """In the provenance: the files of each further format, and what it could not hold."""

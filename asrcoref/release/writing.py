@@ -1,11 +1,13 @@
 """Write a release: a folder and an archive whose bytes depend on nothing but their content."""
 
 import logging
+import re
 import shutil
 import zipfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +41,8 @@ from asrcoref.version import __version__
 
 log = logging.getLogger(__name__)
 
+_LAST_NUMBER = re.compile(r"(.*?)(\d+)(\D*)")
+
 
 def write_release(
     folder: Path,
@@ -60,7 +64,7 @@ def write_release(
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         if target.exists() and not may_exist:
-            raise _taken(target)
+            raise _taken(target, record.about.version)
         shutil.rmtree(draft, ignore_errors=True)
         try:
             dataset = draft / target.name / record.about.dataset(record.language)
@@ -101,14 +105,14 @@ def _take_over(earlier: Path, dataset: Path, record: ReleaseRecord) -> None:
     try:
         with open_release(earlier) as found:
             if any(check_files(found)) or (theirs := read_record(found / RECORD)).about != record.about:
-                raise _taken(earlier)
+                raise _taken(earlier, record.about.version)
             if _corpus_files(found) != _corpus_files(dataset) or _fates(found) != _fates(dataset):
-                raise _taken(earlier, theirs.provenance.get("asrcoref", __version__))
+                raise _taken(earlier, record.about.version, theirs.provenance.get("asrcoref", __version__))
             for file in dataset.iterdir():
                 file.unlink()
             shutil.copytree(found, dataset, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
     except InputError:
-        raise _taken(earlier) from None
+        raise _taken(earlier, record.about.version) from None
 
 
 def _corpus_files(dataset: Path) -> dict[str, str | None]:
@@ -124,9 +128,21 @@ def _fates(dataset: Path) -> list[LedgerRow]:
     return [replace(row, confidence=0.0) for row in rows]
 
 
-def _taken(path: Path, maker: str = __version__) -> ReleaseError:
+def _taken(path: Path, version: str, maker: str = __version__) -> ReleaseError:
     cause = "" if maker == __version__ else f" It was made by asrcoref {maker}, which projected otherwise."
-    return ReleaseError(f"{path} exists, and a version is never overwritten.{cause} Choose a new version.")
+    remedy = f'Choose a new version: set release.version, or --version, to "{_next_version(path, version)}".'
+    return ReleaseError(f"{path} exists, and a version is never overwritten.{cause} {remedy}")
+
+
+def _next_version(path: Path, version: str) -> str:
+    """The first that is free, by raising the last number."""
+    stem = path.name.rpartition(version)[0]
+    head, number, tail = (
+        found.groups() if (found := _LAST_NUMBER.fullmatch(version)) else (f"{version}.", "0", "")
+    )
+    versions = (f"{head}{higher:0{len(number)}}{tail}" for higher in count(int(number) + 1))
+    folders = ((own, path.with_name(stem + own)) for own in versions)
+    return next(own for own, folder in folders if not (folder.exists() or archive_of(folder).exists()))
 
 
 def _fill(

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources import files
+from itertools import groupby
 from typing import Any
 
 from asrcoref.alignment.wer import ErrorRate, ErrorRates
@@ -62,6 +63,7 @@ def report_section(
     mentions = _mentions(human, projected, ledger)
     detail = {
         "rows": rows,
+        "turns": _turns(sides[0]),
         "human": {**sides[0].to_json(), "mentions": mentions[0]},
         "asr": {**sides[1].to_json(), "mentions": mentions[1]},
     }
@@ -83,6 +85,12 @@ def report_section(
             zlib.compress(json.dumps(detail, separators=(",", ":")).encode())
         ).decode(),
     }
+
+
+def _turns(side: TextSide) -> list[tuple[int, str]]:
+    """Where each change of speaker is, and to whom."""
+    speakers = zip(side.starts, (s.get("speaker") or "" for s in side.document.sentences), strict=True)
+    return [next(run) for _, run in groupby(speakers, key=lambda turn: turn[1])]
 
 
 def _mentions(human: Document, projected: Document, ledger: Sequence[LedgerRow]) -> list[list[list[object]]]:
@@ -124,6 +132,9 @@ class _Totals:
         self.reasons.update(section["reasons"])
         self.confidence = [a + b for a, b in zip(self.confidence, section["confidence"], strict=True)]
         summary = {key: section[key] for key in ("document", "status", "words", "fates")}
+        if section["status"] == "not projected":
+            reasons = dict.fromkeys(explain(reason.partition(" ")[2]) for reason in section["reasons"])
+            summary["failure"] = section.get("failure") or "; ".join(reasons) or "it has no text"
         self.documents.append({**summary, "number": len(self.documents), "wer": raw})
 
 

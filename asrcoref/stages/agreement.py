@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from asrcoref.formats.files import as_path
 from asrcoref.languages import get_language
 from asrcoref.memory import without_garbage_collection
 from asrcoref.review.agreement.differences import Disagreement, disagreements, in_words
+from asrcoref.review.agreement.folders import reviewer_names
 from asrcoref.review.corrections.apply import SUFFIX, corrections_file
 from asrcoref.review.corrections.derive import Annotation
 from asrcoref.review.corrections.editor import Editor
@@ -48,6 +48,12 @@ class Agreement(AgreementScores):
     def as_dict(self) -> dict[str, Any]:
         """What `agreement --json` prints."""
         return {**asdict(self), "format_version": FORMAT_VERSION}
+
+    def for_a_release(self) -> dict[str, Any]:
+        """It names nobody, and quotes no text."""
+        scores = {name: getattr(self, name) for name in asdict(self.changed)}
+        counts = {name: len(getattr(self, name)) for name in ("reviewers", "documents", "differences")}
+        return {**counts, **scores, "changed": asdict(self.changed)}
 
 
 def agreement(
@@ -85,14 +91,6 @@ def agreement(
     )
 
 
-def _reviewer_names(folders: Sequence[Path]) -> list[str]:
-    """Each folder's own name, if that tells them apart."""
-    for names in ([folder.absolute().name for folder in folders], [*map(str, folders)]):
-        if all(a != b for a, b in combinations(names, 2)):
-            return names
-    return [f"{folder} ({number})" for number, folder in enumerate(folders, 1)]
-
-
 @dataclass
 class _Comparison:
     folders: Sequence[Path]
@@ -106,7 +104,7 @@ class _Comparison:
     problems: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.names = _reviewer_names(self.folders)
+        self.names = reviewer_names(self.folders)
         self.unused = {file for folder in self.folders for file in folder.glob(f"*{SUFFIX}")}
 
     @without_garbage_collection()

@@ -5,6 +5,8 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pydantic import field_validator
+
 from asrcoref.corpus.files import as_file, corpus_name
 from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.strict import UniqueIds
@@ -16,7 +18,7 @@ from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
 from asrcoref.formats.drafts import Drafts
 from asrcoref.formats.files import as_path, refuse_overwriting
-from asrcoref.formats.settings import Folder, Section
+from asrcoref.formats.settings import ExistingPaths, Folder, Section
 from asrcoref.projection.ledger import ledger_by_document, ledger_writer, read_ledger, write_ledger
 from asrcoref.review.corrections.apply import SUFFIX, correct, corrections_file
 from asrcoref.stages.entries import LEDGER, TEXT, read_text
@@ -26,6 +28,15 @@ log = logging.getLogger(__name__)
 
 class CorrectSettings(Section):
     folder: Folder
+    reviewers: ExistingPaths = ()
+    """The folders of those who corrected documents apart. A release states their agreement."""
+
+    @field_validator("reviewers")
+    @classmethod
+    def _several(cls, folders: tuple[Path, ...]) -> tuple[Path, ...]:
+        if len(folders) == 1:
+            raise ValueError("agreement is between reviewers. Name two folders, or more")
+        return folders
 
 
 @dataclass

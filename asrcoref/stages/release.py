@@ -29,6 +29,7 @@ from asrcoref.projection.afterwards import error_rates_afterwards
 from asrcoref.projection.ledger import Ledger, LedgerRow, ledger_by_document, write_ledger
 from asrcoref.release.accounts import ledger_fault, unaccounted
 from asrcoref.release.record import (
+    AGREEMENT,
     HUMAN_SUFFIX,
     About,
     DocumentRecord,
@@ -38,6 +39,7 @@ from asrcoref.release.record import (
     describe_release,
 )
 from asrcoref.release.writing import write_release
+from asrcoref.stages.agreement import Agreement
 from asrcoref.validation.validator import find_conllu, validate_files
 from asrcoref.version import __version__
 
@@ -88,13 +90,14 @@ def make_release(
     formats: str | Collection[str] = (),
     language: str = "fr",
     authors: str | Sequence[str] = (),
+    agreement: Agreement | None = None,
 ) -> Path:
     """Write a release into the folder `output`, and return its path. A version is never overwritten.
 
     `splits` is a folder or files, each a split that is named by the `train`, `dev` or `test` in its name;
     or a corpus for each name; or documents, which all go to `train`. With `human`, the data card states
     the word error rate. `formats` names those to add beside CorefUD. An author is `Family, Given`, or
-    the name of a group.
+    the name of a group. The data card states the `agreement` of the reviewers, if it is given.
     """
     code, gold = language_code(language), [gold] if isinstance(gold, str) else gold
     about = describe_release(
@@ -127,6 +130,7 @@ def make_release(
         ledgers = [_copy_ledger(ledger, rows, documents, scratch / "ledger")] if ledger else []
         digests = {split: file_digest(file) for split, file in files.items()}
         provenance = {"asrcoref": __version__, "inputs_sha256": digests, **meter.provenance()}
+        provenance |= {AGREEMENT: agreement.for_a_release()} if agreement else {}
         record = ReleaseRecord(about=about, language=code, provenance=provenance, documents=documents)
         return write_release(
             as_path(output),

@@ -81,7 +81,7 @@ def _run(
     return {}
 
 
-STAGE = Stage("report", "2", _run)
+STAGE = Stage("report", "3", _run)
 
 
 def task(
@@ -92,5 +92,6 @@ def task(
     return Task(STAGE, human.text.id, files | {"language": language})
 
 
-def write_sections(sections: Sequence[Stored], title: str, path: Path) -> None:
-    write_report((json.loads(section.path.read_bytes()) for section in sections), path, title)
+def write_sections(sections: Sequence[tuple[Stored, str]], title: str, path: Path) -> None:
+    """Each with why its document failed, if it did."""
+    write_report((json.loads(own.path.read_bytes()) | {"failure": why} for own, why in sections), path, title)

@@ -29,6 +29,7 @@ class Action(StrEnum):
     SPLIT = "split"
     JOIN = "join"
     ACCEPT = "accept"
+    SETTLE = "settle"
     SIGN_OFF = "sign-off"
 
     @property
@@ -37,7 +38,7 @@ class Action(StrEnum):
 
     @property
     def is_edit(self) -> bool:
-        return self not in (Action.ACCEPT, Action.SIGN_OFF)
+        return self not in (Action.ACCEPT, Action.SETTLE, Action.SIGN_OFF)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +47,11 @@ class Correction:
     words: Anchor | None = None
     target: Anchor | None = None
     detail: str = ""
-    """The fingerprint of what was accepted or signed off, or the ledger's id of a restored mention.
+    """The fingerprint of what was accepted or signed off, the ledger's id of a restored mention, or the kind
+    of a difference and the reviewer for whom it was settled.
 
     After a sign-off's fingerprint stands the version of asrcoref that made it, unless that was the first.
+    After that of a sentence that a sheet accepted stands what later imports need to know.
     """
     is_withdrawn: bool = False
     line: int = field(default=0, compare=False)
@@ -57,6 +60,11 @@ class Correction:
     step: str = ""
     """The review page's name for the key or click that wrote this line. One undo takes back a whole step."""
     is_undone: bool = False
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        """What it asks for, whoever asked."""
+        return self.action, self.words, self.target, self.detail
 
 
 def read_corrections(path: Path) -> list[Correction]:

@@ -34,6 +34,8 @@ class Patch:
         """Why a correction no longer fits, by its index."""
         self.restored: dict[Positions, str] = {}
         """For each mention that stands for a dropped one, that one's id in the ledger."""
+        self.settled: dict[tuple[Positions, str], str] = {}
+        """By its first words and its kind, each difference between reviewers, and whose side was taken."""
         self.applied = 0
         self._accepted = bytearray(len(self.editor.words))
         self._signed: str | None = None
@@ -50,7 +52,8 @@ class Patch:
             detail = f"{self._fingerprint()} {__version__}"
         elif action in (Action.ACCEPT, Action.JOIN):
             index, start, _ = self.editor.sentence_at(span[0])
-            span, detail = (start,), self.editor.fingerprint([index]) if action == Action.ACCEPT else ""
+            span = (start,)
+            detail = f"{self.editor.fingerprint([index])} {detail}".strip() if action == Action.ACCEPT else ""
         self._apply(action, span, target, detail)
         anchors = (self.locator.anchor(words) if words else None for words in (span, target))
         self.corrections.append(Correction(action, next(anchors), next(anchors), detail))
@@ -74,7 +77,8 @@ class Patch:
     @property
     def lapsed_sign_off(self) -> Correction | None:
         """One that no longer holds, though the reviewer has not edited since."""
-        done = (c for c in reversed(self.corrections) if c.action != Action.ACCEPT and not c.is_withdrawn)
+        notes = (Action.ACCEPT, Action.SETTLE)
+        done = (c for c in reversed(self.corrections) if c.action not in notes and not c.is_withdrawn)
         last = next(done, None)
         return last if last and last.action == Action.SIGN_OFF and not self.is_gold else None
 
@@ -163,8 +167,11 @@ class Patch:
                 editor.join(span[0])
             case Action.ACCEPT:
                 index, start, sentence = editor.sentence_at(span[0])
-                if editor.fingerprint([index]) == detail:
+                if editor.fingerprint([index]) == detail.partition(" ")[0]:
                     self._accepted[start : start + len(sentence.words)] = b"\1" * len(sentence.words)
+            case Action.SETTLE:
+                kind, _, who = detail.partition(" ")
+                self.settled[span, kind] = who
             case Action.SIGN_OFF:
                 self._signed = detail.partition(" ")[0]
             case _:

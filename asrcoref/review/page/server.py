@@ -1,11 +1,13 @@
 """The review page's server. It listens on loopback, and answers only its own page."""
 
 import gc
+import io
 import logging
+import signal
+import sys
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from flask import Flask, Response, abort, jsonify, render_template, request, send_file
@@ -13,29 +15,38 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from asrcoref.errors import AsrcorefError
-from asrcoref.review.corrections.anchors import EditError, Positions
-from asrcoref.review.corrections.file import Action
+from asrcoref.review.corrections.anchors import EditError
 from asrcoref.review.page import views
+from asrcoref.review.page.desk import Desk
+from asrcoref.review.page.orders import ForeignStepError, carry_out
+from asrcoref.review.queue.audio import cut_clip, seconds_to_play
 from asrcoref.review.queue.document import DocumentReview
 
 HOST = "127.0.0.1"
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src data:; media-src blob:; frame-ancestors 'none'; base-uri 'none'"
+    ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
 
 
-def create_app(reviews: Sequence[DocumentReview]) -> Flask:
+def create_app(desk: Desk) -> Flask:
     app = Flask("asrcoref.review")
     # Any other name in the Host header is a site that has pointed its own name at this machine.
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    one_at_a_time = threading.Lock()
 
-    def review_of(number: int) -> DocumentReview:
-        return reviews[number] if number < len(reviews) else abort(404)
+    @contextmanager
+    def review_of(number: int) -> Iterator[DocumentReview]:
+        with ExitStack() as stack:
+            try:
+                review = stack.enter_context(desk.review(number))
+            except IndexError:
+                abort(404, "the server no longer has this document")
+            yield review
 
     @app.before_request
     def refuse_other_origins() -> None:
@@ -63,83 +74,75 @@ def create_app(reviews: Sequence[DocumentReview]) -> Flask:
         return render_template("review.html")
 
     @app.get("/documents")
-    def overviews() -> Response:
-        with one_at_a_time:
-            return jsonify([views.overview(review) for review in reviews])
+    def progress() -> Response:
+        return jsonify(desk.progress(request.args.get("run", ""), request.args.get("since", 0, int)))
 
     @app.get("/documents/<int:number>")
     def document(number: int) -> Response:
-        with one_at_a_time:
-            return jsonify(texts=views.texts(review_of(number)), state=views.state(review_of(number)))
+        """A page that has the text of this `basis` gets none. One that lost an answer asks for its `step`."""
+        with review_of(number) as review:
+            texts = None if request.args.get("basis") == review.basis else views.texts(review)
+            lines = review.lines_of(request.args.get("step", ""))
+            outcome = views.outcome(review, lines, request.args.get("action")) if lines else {}
+            return jsonify(texts=texts, state=views.state(review), **outcome)
 
     @app.post("/documents/<int:number>")
     def edit(number: int) -> tuple[Response, int]:
-        review, order = review_of(number), request.get_json()
-        if not isinstance(order, dict):
+        if not isinstance(order := request.get_json(), dict):
             abort(400, "An edit is a JSON object.")
-        with one_at_a_time:
-            known = list(review.patch.editor.sentences)
+        with review_of(number) as review:
+            sentences = list(review.patch.editor.sentences)
+            known = sentences if order.get("revision") == review.revision else []
             try:
-                done = _carry_out(order, review)
+                outcome = views.outcome(review, carry_out(order, review), order.get("action"))
+            except ForeignStepError as error:
+                line = error.line
+                question = {"key": views.line_key(line), "what": views.describe(line)}
+                return jsonify(error=str(error), question=question), 409
             except EditError as error:
                 return jsonify(error=str(error), state=views.state(review)), 409
-            return jsonify(done=done, state=views.state(review, known)), 200
+            return jsonify(**outcome, state=views.state(review, known)), 200
 
     @app.get("/documents/<int:number>/audio")
     def audio(number: int) -> Response:
-        file = review_of(number).audio
-        return send_file(file.resolve()) if file else abort(404)
+        """From a word to the end of its sentence."""
+        with review_of(number) as review:
+            file, editor, word = review.audio, review.patch.editor, request.args.get("word", -1, int)
+            if request.args.get("basis") != review.basis:
+                abort(409, "the server now has another document or text than the one that you see")
+            if not (file and 0 <= word < len(editor.words)):
+                abort(404, "this document has no audio. Give --audio its recording")
+            _, start, sentence = editor.sentence_at(word)
+        if not (seconds := seconds_to_play(sentence, word - start)):
+            abort(404, "the transcript has no times for this sentence")
+        return send_file(io.BytesIO(cut_clip(file, *seconds)), "audio/wav")
 
     return app
 
 
-def _carry_out(order: dict[str, Any], review: DocumentReview) -> str:
-    """Say what was done, once it is on disk."""
-    name, size = order.get("action"), len(review.patch.editor.words)
-    if order.get("revision") != review.revision:
-        raise EditError(
-            "the corrections have changed elsewhere. This is how they stand now: look, and try again"
-        )
-    if name == "undo":
-        return f"Undone: {views.describe(review.undo())}"
-    if name == "redo":
-        return f"Redone: {views.describe(review.redo())}"
-    with review.editing() as patch:
-        if name == "withdraw" and isinstance(order.get("index"), int):
-            patch.withdraw(order["index"])
-        elif name == Action.SIGN_OFF:
-            patch.edit(Action.SIGN_OFF)
-        elif name == "restore":
-            span, lost = _span(order.get("words"), size), str(order.get("lost"))
-            patch.edit(Action.ADD, span, review.partner_for(lost, span[0]), lost)
-        elif name in list(Action):
-            target = _span(order.get("target"), size) if Action(name).needs_target else None
-            patch.edit(Action(name), _span(order.get("words"), size), target)
-        else:
-            abort(400, "No such action.")
-    return f"Saved: {views.describe(patch.corrections[-1])}"
-
-
-def _span(value: object, size: int) -> Positions:
-    span = tuple(value) if isinstance(value, list) else ()
-    if {type(item) for item in span} != {int} or any(a >= b for a, b in pairwise((-1, *span, size))):
-        abort(400, "Words are ascending positions in the document.")
-    return span
-
-
-def serve(reviews: Sequence[DocumentReview], port: int, on_ready: Callable[[str], object]) -> None:
+def serve(desk: Desk, port: int, on_ready: Callable[[str], object]) -> None:
     """Run until interrupted. Port 0 takes any that is free."""
     # Waitress warns whenever a request waits for another, which a page that is loading does all the time.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        server: Any = create_server(create_app(reviews), host=HOST, port=port, threads=8)
+        server: Any = create_server(create_app(desk), host=HOST, port=port, threads=8)
     except OSError as error:
         raise AsrcorefError(
             f"port {port} cannot be used ({error.strerror}). Give --port another, or 0."
         ) from None
-    # The documents stay until the end, and each collection would walk them all while the reviewer waits.
+    # The first documents stay for long, and each collection would walk them all while the reviewer waits.
     gc.freeze()
+    # While other documents are being read, an edit waits this long for its turn after each use of the disk.
+    sys.setswitchinterval(0.0005)
+    # A closed terminal, or `kill`, then lets an edit end and give its lock back.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    stop = threading.Event()
+    threading.Thread(target=desk.survey, args=(stop,), daemon=True).start()
     with suppress(KeyboardInterrupt):
         on_ready(f"http://{HOST}:{server.effective_port}/")
         server.run()
+    stop.set()
+    desk.close()
     server.close()

@@ -1,15 +1,22 @@
 """What the review page is told of a document, as JSON data."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
-from asrcoref.document import Sentence
+import regex
+
+from asrcoref.document import Sentence, Word
 from asrcoref.projection.ledger import Fate
-from asrcoref.review.corrections.editor import placed_mentions
+from asrcoref.review.agreement.differences import in_words
+from asrcoref.review.corrections.editor import digest, placed_mentions
 from asrcoref.review.corrections.file import Action, Correction
 from asrcoref.review.corrections.sentences import times_of
+from asrcoref.review.labels import entity_label
 from asrcoref.review.parallel import TextSide
-from asrcoref.review.queue.document import DocumentReview
+from asrcoref.review.queue.document import DocumentReview, QueuedSentence
+from asrcoref.review.queue.doubts import Doubt
 from asrcoref.review.reasons import explain
 from asrcoref.syntax.fixed import has_fixed_head
 
@@ -25,34 +32,56 @@ _PHRASES = {
     Action.SPLIT: "start a sentence at {0}",
     Action.JOIN: "join {0} to the sentence before",
     Action.ACCEPT: "accept the sentence at {0}",
+    Action.SETTLE: "settle the difference at {0}",
     Action.SIGN_OFF: "sign off as gold",
 }
 
 
-def overview(review: DocumentReview) -> dict[str, Any]:
+def overview(review: DocumentReview, places: Sequence[QueuedSentence] = ()) -> dict[str, Any]:
     """The document's part of the queue, and its progress."""
-    patch, places = review.patch, review.places()
+    patch, revision = review.patch, review.revision
+    is_gold, lapsed, places = patch.is_gold, patch.lapsed_sign_off, places or review.places()
     return {
         "name": review.name,
-        "isGold": patch.is_gold,
-        "stale": [
-            {"index": index, "what": describe(patch.corrections[index]), "why": why}
-            for index, why in patch.stale.items()
-        ],
+        "revision": revision,
+        "isGold": is_gold,
+        "lapsed": lapsed and {"reviewer": lapsed.reviewer},
+        "stale": [_stale(review, patch.corrections[index], why) for index, why in patch.stale.items()],
         "sentences": len(places),
         "accepted": sum(place.is_accepted for place in places),
+        # As tuples, since a large corpus has hundreds of thousands.
         "places": [
-            {
-                "start": place.start,
-                "urgency": place.urgency,
-                "isAccepted": place.is_accepted,
-                "preview": patch.editor.sentences[place.index].text[:PREVIEW_CHARACTERS],
-                "kinds": sorted({doubt.kind for doubt in place.doubts}),
-            }
+            (
+                place.start,
+                round(place.urgency, 6),
+                place.is_accepted or is_gold,
+                patch.editor.sentences[place.index].text[:PREVIEW_CHARACTERS],
+                " ".join(["stale"] * bool(place.stale) + sorted({doubt.kind for doubt in place.doubts})),
+            )
             for place in places
-            if place.doubts
+            if place.doubts or place.stale
         ],
     }
+
+
+def _stale(review: DocumentReview, line: Correction, why: str) -> dict[str, Any]:
+    return {
+        "key": line_key(line),
+        "what": describe(line),
+        "why": why,
+        "reviewer": line.reviewer,
+        "context": unquote(str(line.words)),
+        "words": review.place_of(line.words),
+    }
+
+
+def line_key(line: Correction) -> str:
+    """A name for a correction that stays the same when others come and go."""
+    return digest(line.content)
+
+
+def is_punctuation(word: Word) -> bool:
+    return not word.is_empty and bool(regex.fullmatch(r"[\p{P}--[%‰#&@§]]+", word.form, regex.V1))
 
 
 def texts(review: DocumentReview) -> dict[str, Any]:
@@ -61,50 +90,83 @@ def texts(review: DocumentReview) -> dict[str, Any]:
     if parallel:
         rows = {source: row for row, source, _ in review.entries}
         mentions = [
-            [m.parts, row.entity, row.fate] if (row := rows.get(m.words)) else [m.parts, m.entity, None]
+            [m.parts, entity_label(((row := rows.get(m.words)) and row.entity) or m.entity), row and row.fate]
             for m in placed_mentions(parallel.human.document.sentences)
         ]
         human = {**parallel.human.to_json(), "mentions": mentions}
+    asr = parallel.asr if parallel else TextSide(review.silver, review.language)
+    doubts = [_doubt(doubt, asr) for doubt in review.doubts]
+    if disputes := review.disputes:
+        for number, (doubt, each) in enumerate(zip(doubts, disputes.differences, strict=True)):
+            readings = (in_words(review.patch.editor, each, reading) for reading in each.readings)
+            doubt |= {"difference": number, "readings": list(zip(disputes.reviewers, readings, strict=True))}
     return {
-        "asr": (parallel.asr if parallel else TextSide(review.silver, review.language)).to_json(),
+        "asr": asr.to_json(),
         "human": human,
         "adjusted": [
             [target, explain(row.reason)] for row, _, target in review.entries if row.fate == Fate.ADJUSTED
         ],
         "hasAudio": review.audio is not None,
-        "doubts": [
-            {
-                "kind": doubt.kind,
-                "first": doubt.words[0],
-                "last": doubt.words[-1],
-                "message": doubt.message,
-                "lost": doubt.row.mention if doubt.row and doubt.kind in ("dropped", "merged") else None,
-            }
-            for doubt in review.doubts
-        ],
+        "doubts": doubts,
+    }
+
+
+def _doubt(doubt: Doubt, asr: TextSide) -> dict[str, Any]:
+    """A dropped mention is shown on words that could take it, so never on punctuation if there is a word."""
+    words = list(doubt.words)
+    if doubt.kind == "dropped":
+        start = asr.starts[bisect_right(asr.starts, words[0]) - 1]
+        sentence = range(start, asr.sentence_stop(start))
+        spoken = [position for position in sentence if not is_punctuation(asr.words[position])]
+        nearest = sorted(spoken, key=lambda position: abs(position - words[0]))[:1]
+        words = [position for position in spoken if words[0] <= position <= words[-1]] or nearest or words
+    return {
+        "kind": doubt.kind,
+        "first": words[0],
+        "last": words[-1],
+        "message": doubt.message,
+        "lost": doubt.row.mention if doubt.row and doubt.kind in ("dropped", "merged") else None,
     }
 
 
 def state(review: DocumentReview, known: Sequence[Sentence] = ()) -> dict[str, Any]:
     """What an edit may change. Of the sentences that the page has already, it gets only the starts."""
-    patch, unchanged = review.patch, set(map(id, known))
-    editor = patch.editor
+    # Should the file change meanwhile, the revision is the older one, and the next edit is refused.
+    patch, revision, places = review.patch, review.revision, review.places()
+    editor, unchanged = patch.editor, set(map(id, known))
     return {
-        "revision": review.revision,
-        "overview": overview(review),
+        "revision": revision,
+        "overview": overview(review, places),
         "starts": editor.starts,
         "cuts": review.parallel.human_cuts(editor.starts) if review.parallel else None,
-        "accepted": [start for index, start in enumerate(editor.starts) if patch.is_accepted(index)],
+        "accepted": [place.start for place in places if place.is_accepted],
         "restored": list(patch.restored.values()),
+        "settled": [
+            patch.settled.get((each.spans[0], each.kind))
+            for each in (review.disputes.differences if review.disputes else ())
+        ],
         "sentences": {
             start: {
                 "speaker": sentence.get("speaker"),
                 "times": times_of(sentence),
-                "mentions": [[m.words, m.entity, m.head, has_fixed_head(m)] for m in sentence.mentions],
+                "mentions": [
+                    [m.words, entity_label(m.entity), m.head, has_fixed_head(m)] for m in sentence.mentions
+                ],
             }
             for start, sentence in zip(editor.starts, editor.sentences, strict=True)
             if id(sentence) not in unchanged
         },
+    }
+
+
+def outcome(review: DocumentReview, lines: Sequence[Correction], action: object = None) -> dict[str, Any]:
+    """What a step did, and the words at which that shows."""
+    line = lines[-1]
+    verb = "Undone" if line.is_undone else "Redone" if action == "redo" else "Saved"
+    is_moved = line.action == Action.MOVE and not line.is_undone and not line.is_withdrawn
+    return {
+        "done": f"{verb}: {describe(line)}",
+        "place": review.place_of(line.target if is_moved else line.words),
     }
 
 
@@ -115,4 +177,7 @@ def describe(correction: Correction) -> str:
     phrase = _PHRASES[correction.action].format(words, target) + f", linked to {target}" * (
         correction.action == Action.ADD and bool(target)
     )
+    if correction.action == Action.SETTLE:
+        who = correction.detail.partition(" ")[2]
+        phrase += f" as {who} has it" if who else " as it stands"
     return "withdraw: " * correction.is_withdrawn + phrase

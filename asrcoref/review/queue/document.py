@@ -1,30 +1,34 @@
 """One document under review: its doubts, its queue, and its corrections, kept in step with their file."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from filelock import SoftFileLock, Timeout
-
 from asrcoref.document import Document
-from asrcoref.errors import InputError
+from asrcoref.formats.files import file_digest
 from asrcoref.languages import get_language
 from asrcoref.memory import without_garbage_collection
-from asrcoref.review.corrections.anchors import EditError, Positions
+from asrcoref.review.agreement.differences import Disagreement
+from asrcoref.review.corrections.anchors import Anchor, EditError, Positions
 from asrcoref.review.corrections.apply import corrections_file
-from asrcoref.review.corrections.editor import placed_mentions
-from asrcoref.review.corrections.file import Correction, read_corrections, reviewer_name, write_corrections
+from asrcoref.review.corrections.editor import digest, placed_mentions
+from asrcoref.review.corrections.file import Correction, read_history, reviewer_name, write_corrections
 from asrcoref.review.corrections.ledger import LocatedRow
 from asrcoref.review.corrections.patch import Patch
+from asrcoref.review.corrections.places import place_of
 from asrcoref.review.parallel import ParallelText
 from asrcoref.review.queue.doubts import Doubt, find_doubts, urgency
 from asrcoref.review.queue.frequencies import MentionFrequencies
+from asrcoref.review.queue.locks import locked
+from asrcoref.review.queue.settling import Disputes
+from asrcoref.review.queue.steps import Author, last_step, make_again, taken_back, without
 
-_LOCK_SECONDS = 10
+_KINDS = {"mention": "a mention", "entity": "an entity", "head": "a head", "break": "a sentence break"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +40,12 @@ class QueuedSentence:
     stop: int
     doubts: Sequence[Doubt]
     is_accepted: bool
+    stale: int = 0
+    """The corrections here that no longer fit. Each is a known error, so it outweighs any doubt."""
 
     @property
     def urgency(self) -> float:
-        return urgency(self.doubts, self.stop - self.start)
+        return self.stale + urgency(self.doubts, self.stop - self.start)
 
 
 class DocumentReview:
@@ -57,11 +63,14 @@ class DocumentReview:
         self.silver, self.human, self.entries = silver, human, entries
         self._frequencies = frequencies or MentionFrequencies([human] if human else [])
         self.audio: Path | None = None
+        self.disputes: Disputes | None = None
         self.name, self.language = silver.id or "", get_language(language)
         self.file = corrections_file(folder, self.name)
         self._patch: Patch | None = None
-        self._read = self._stamp()
-        self._undone: list[list[Correction]] = []
+        self._read: str | None = None
+        """The digest of the file that the patch stands for."""
+        self._undone: list[Correction] = []
+        self._places: dict[Anchor, Positions] = {}
 
     @cached_property
     def parallel(self) -> ParallelText | None:
@@ -71,33 +80,83 @@ class DocumentReview:
     @without_garbage_collection()
     def doubts(self) -> list[Doubt]:
         """They are those of the silver document, so that the queue keeps its order while it is worked on."""
+        if self.disputes:
+            return [
+                Doubt("difference", d.spans[0], 1, f"The reviewers differ on {_KINDS[d.kind]}")
+                for d in self.disputes.differences
+            ]
         mentions = [mention.words for mention in placed_mentions(self.silver.sentences)]
         return find_doubts(self.entries, mentions, self.parallel, self.language, self._frequencies)
 
+    @cached_property
+    def basis(self) -> str:
+        """A digest of what positions and ids refer to: the document, its text, its ledger, its disputes."""
+        sentences = [
+            ([word.form for word in sentence.words], [(m.words, m.entity) for m in sentence.mentions])
+            for sentence in self.silver.sentences
+        ]
+        rows = [(row.mention, row.entity, row.source_text, target) for row, _, target in self.entries]
+        return digest((self.name, sentences, rows, self.disputes), 16)
+
     @property
     def revision(self) -> str:
-        """It changes whenever the file does."""
-        return repr(self._read)
+        """It names the document, its text, and the corrections that `patch` last gave."""
+        return f"{self.basis}-{self._read}"
 
     @property
     def patch(self) -> Patch:
         """It is read again if anything else has written the file: an import, an editor, `git pull`."""
         if (stamp := self._stamp()) != self._read or self._patch is None:
-            self._patch = Patch(self.silver, self.language, read_corrections(self.file))
-            if stamp != self._read:
-                self._read, self._undone = stamp, []
+            lines = read_history(self.file)
+            done = [line for line in lines if not line.is_undone]
+            self._patch = Patch(self.silver, self.language, done, earlier=self._patch)
+            self._read, self._undone = stamp, without(lines, done)
         return self._patch
 
+    @property
+    def history(self) -> list[Correction]:
+        """The file's lines: the corrections, and then those that are undone."""
+        return [*self.patch.corrections, *self._undone]
+
+    def lines_of(self, step: str) -> list[Correction]:
+        """Those that a step of the review page wrote, undid or redid."""
+        return [line for line in self.history if line.step == step] if step else []
+
+    def open_differences(self) -> list[Disagreement]:
+        differences, settled = self.disputes.differences if self.disputes else (), self.patch.settled
+        return [each for each in differences if (each.spans[0], each.kind) not in settled]
+
+    def open_questions(self) -> tuple[Counter[int], Counter[int]]:
+        """By sentence, the corrections that no longer fit, and the differences that are not settled."""
+        patch = self.patch
+        spans = (self.place_of(patch.corrections[index].words) for index in patch.stale)
+        return (
+            Counter(patch.editor.sentence_at(span[0])[0] for span in spans if span),
+            Counter(patch.editor.sentence_at(each.position)[0] for each in self.open_differences()),
+        )
+
+    def place_of(self, anchor: Anchor | None) -> Positions:
+        """Its words, or a word near where they were. Nothing, if even that is unknown."""
+        if anchor and anchor not in self._places:
+            self._places[anchor] = place_of(anchor, self.patch)
+        return self._places[anchor] if anchor else ()
+
     def places(self) -> list[QueuedSentence]:
-        """Every sentence, in the order of the text."""
+        """Every sentence, in the order of the text. One with an open question is not accepted."""
         patch = self.patch
         editor = patch.editor
         doubts: dict[int, list[Doubt]] = {}
         for doubt in self.doubts:
             doubts.setdefault(editor.sentence_at(doubt.words[0])[0], []).append(doubt)
+        stale, unsettled = self.open_questions()
         return [
             QueuedSentence(
-                index, start, start + len(sentence.words), doubts.get(index, ()), patch.is_accepted(index)
+                index,
+                start,
+                start + len(sentence.words),
+                doubts.get(index, ()),
+                patch.is_accepted(index) and index not in stale and index not in unsettled,
+                stale.get(index, 0),
             )
             for index, (start, sentence) in enumerate(zip(editor.starts, editor.sentences, strict=True))
         ]
@@ -123,57 +182,58 @@ class DocumentReview:
         return min(spans, key=lambda span: abs(span[0] - near), default=None)
 
     @contextmanager
-    def editing(self) -> Iterator[Patch]:
+    def editing(self, revision: str | None = None, step: str = "") -> Iterator[Patch]:
         """The block's corrections are on disk when it ends. If it fails, none of them was made."""
-        with self._locked() as patch:
+        with self._locked(revision) as patch:
+            before = list(patch.corrections)
+            yield patch
+            if patch.corrections != before:
+                undone = [line for line in self._undone if line.reviewer != self.reviewer]
+                self._save(patch, without(patch.corrections, before), undone, step)
+
+    def undo(self, revision: str, step: str, check: Callable[[Correction], None]) -> list[Correction]:
+        """Take back this reviewer's last step, unless `check` raises on its line. Return its lines."""
+        author = Author(self.reviewer, step)
+        with self._locked(revision) as patch:
+            if not (lines := last_step(patch.corrections, author)):
+                raise EditError("you have nothing to undo in this document")
+            check(lines[-1])
+            undone = [replace(author.signed(line), is_undone=True) for line in lines]
+            self._save(taken_back(patch, lines), (), self._undone + undone, step)
+            return undone
+
+    def redo(self, revision: str, step: str, check: Callable[[Correction], None]) -> list[Correction]:
+        with self._locked(revision) as patch:
+            if not (lines := last_step(self._undone, Author(self.reviewer, step))):
+                raise EditError("you have nothing to redo in this document")
+            check(lines[-1])
+            make_again(patch, lines)
+            self._save(patch, patch.corrections[-len(lines) :], without(self._undone, lines), step)
+            return patch.corrections[-len(lines) :]
+
+    @contextmanager
+    def _locked(self, revision: str | None) -> Iterator[Patch]:
+        with locked(self.file):
+            patch = self.patch
+            if revision is not None and revision != self.revision:
+                is_same_text = revision.startswith(f"{self.basis}-")
+                raise EditError(
+                    "the corrections have changed elsewhere. This is how they stand now: look, and try again"
+                    if is_same_text
+                    else "the server now has another document or text than the one that you saw"
+                )
             before = list(patch.corrections)
             try:
                 yield patch
-                if patch.corrections != before:
-                    old = set(map(id, before))
-                    patch.corrections = [
-                        c if id(c) in old else replace(c, reviewer=self.reviewer) for c in patch.corrections
-                    ]
-                    self._save(patch.corrections)
-                    self._undone = []
             except BaseException:
                 if patch.corrections != before:
-                    self._patch = None
+                    self._read = None
                 raise
 
-    def undo(self) -> Correction:
-        """Take back the file's last line, whenever it was written."""
-        with self._locked() as patch:
-            if not patch.corrections:
-                raise EditError("there is nothing to undo in this document")
-            *kept, last = patch.corrections
-            self._save(kept + [replace(last, is_withdrawn=False)] * last.is_withdrawn)
-            self._undone.append(patch.corrections)
-            self._patch = None
-            return last
-
-    def redo(self) -> Correction:
-        with self._locked():
-            if not self._undone:
-                raise EditError("there is nothing to redo in this document")
-            self._save(self._undone[-1])
-            self._patch = None
-            return self._undone.pop()[-1]
-
-    @contextmanager
-    def _locked(self) -> Iterator[Patch]:
-        self.file.parent.mkdir(parents=True, exist_ok=True)
-        # This kind of lock works on a cluster's shared disk, and leaves nothing for version control to see.
-        lock = SoftFileLock(self.file.with_suffix(".lock"), timeout=_LOCK_SECONDS)
-        try:
-            with lock:
-                yield self.patch
-        except Timeout:
-            message = "another program is writing these corrections. If none is running, delete this file."
-            raise InputError(lock.lock_file, message) from None
-
-    def _save(self, corrections: list[Correction]) -> None:
-        write_corrections(corrections, self.file)
+    def _save(self, patch: Patch, new: Sequence[Correction], undone: list[Correction], step: str) -> None:
+        author, fresh = Author(self.reviewer, step), set(map(id, new))
+        patch.corrections = [author.signed(line) if id(line) in fresh else line for line in patch.corrections]
+        write_corrections([*patch.corrections, *undone], self.file)
         if os.name == "posix":
             # The new file has its name for good only once the folder is on disk too.
             folder = os.open(self.file.parent, os.O_RDONLY)
@@ -181,13 +241,11 @@ class DocumentReview:
                 os.fsync(folder)
             finally:
                 os.close(folder)
-        self._read = self._stamp()
+        self._patch, self._undone, self._read = patch, undone, self._stamp()
 
-    def _stamp(self) -> tuple[int, int, int] | None:
-        if not self.file.exists():
-            return None
-        status = self.file.stat()
-        return status.st_ino, status.st_mtime_ns, status.st_size
+    def _stamp(self) -> str:
+        """By content, since two writes may share a size and a time, and a restart must not change it."""
+        return file_digest(self.file)[:16] if self.file.exists() else ""
 
 
 def queue(reviews: Sequence[DocumentReview]) -> list[tuple[DocumentReview, QueuedSentence]]:

@@ -1,15 +1,25 @@
 // What the reviewer can do. A command returns the server's confirmation, or throws a Refusal.
 "use strict";
 
+/** The documents of this tab's edits, and of those that it has undone, so that undo finds its way back. */
+const trail = { undo: [], redo: [] };
+
+async function edit(action, details = {}) {
+  const { done } = await server.send({ action, ...details });
+  trail.undo.push(store.doc.name);
+  trail.redo = [];
+  return done;
+}
+
 function chosenMention() {
-  if (!store.mention) throw new Refusal("no mention is chosen. Go to one with m, or with the arrows");
+  if (!store.mention) throw new Refusal("no mention is chosen. Click one, or go to one with m");
   return store.mention;
 }
 
 async function moveMention(target) {
   const { words } = chosenMention();
   if (!target.length) throw new Refusal("a mention needs a word. Press d to delete it");
-  const done = await store.edit("move", { words, target });
+  const done = await edit("move", { words, target });
   store.chosen = target;
   return done;
 }
@@ -27,7 +37,7 @@ function nudge(step) {
 
 async function addSelection(action, details) {
   const words = store.selection;
-  const done = await store.edit(action, { words, ...details });
+  const done = await edit(action, { words, ...details });
   store.choose(words);
   return done;
 }
@@ -63,63 +73,78 @@ async function stepDocument(step) {
   await store.goTo((store.doc.number + step + store.overviews.length) % store.overviews.length, 0);
 }
 
+/** What is left to do, once this document has no sentence to read. */
+function whatIsLeft() {
+  const { stale, isGold } = store.overview;
+  const others = store.overviews.filter((other) => other !== store.overview && !other.isGold).length;
+  const rest = others ? ` ${plural(others, "other document")} to go: press ] for the next.` : "";
+  if (stale.length) return `Still to withdraw: ${plural(stale.length, "correction")}.${rest}`;
+  if (isGold) return others ? `This document is gold.${rest}` : "Every document is gold.";
+  return `Every sentence of this document is accepted: press g to sign it off.${rest}`;
+}
+
 /** To the most doubtful place that is left; once there is none, through the rest of the text in order. */
 async function goOn() {
   const { queue, doc } = store;
-  const at = store.indexIn(queue);
-  const place = [...queue.slice(Math.max(0, at)), ...queue].find(({ isAccepted }) => !isAccepted);
+  const isOpen = ({ isAccepted }) => !isAccepted;
+  const place = queue.slice(Math.max(0, store.indexIn(queue))).find(isOpen) ?? queue.find(isOpen);
   if (place) return store.goToPlace(place);
-  const unread = [...doc.sentences.slice(store.sentence.index), ...doc.sentences].find(
-    ({ isAccepted }) => !isAccepted,
+  const unread = doc.sentences.slice(store.sentence.index).find(isOpen) ?? doc.sentences.find(isOpen);
+  if (!unread) return whatIsLeft();
+  await store.goTo(doc.number, unread.start);
+  const where = store.isScoped || store.unread ? " in this document" : "";
+  const left = plural(doc.sentences.filter(isOpen).length, "sentence");
+  return `No doubtful place is left${where}. Still to read here: ${left}.`;
+}
+
+function stepMember(step) {
+  const kin = store.doc.entities.get(chosenMention().entity);
+  store.choose(kin.at((kin.indexOf(store.mention) + step) % kin.length).words);
+}
+
+function stepChain(step) {
+  const chains = [...store.doc.entities.values()].filter((kin) => kin.length > 1);
+  if (!chains.length) throw new Refusal("this document has no entity with two mentions");
+  const at = chains.findIndex(([first]) => first.entity === store.mention?.entity);
+  store.choose(chains.at((Math.max(at, step < 0 ? 0 : -1) + step) % chains.length)[0].words);
+}
+
+function linkTo(isWhole) {
+  const mention = chosenMention();
+  pickEntity(mention, isWhole, (other, merges) =>
+    edit(merges ? "merge" : "link", { words: mention.words, target: other.words }),
   );
-  if (unread) await store.goTo(doc.number, unread.start);
-  return unread
-    ? "No doubtful place is left: read on, or press g to sign off."
-    : "Every sentence is accepted: press g to sign off.";
 }
 
 async function accept(leave) {
   const done = store.sentence.isAccepted
     ? "Accepted before"
-    : await store.edit("accept", { words: [store.cursor] });
+    : await edit("accept", { words: [store.cursor] });
   const hint = await leave();
   return hint ? `${done}. ${hint}` : done;
 }
 
-/** Undo and redo return to where the edit was made. */
-async function travel(action, from, to) {
-  const spot = from.at(-1);
-  if (spot) await store.open(spot.number);
-  const done = await store.send({ action });
-  if (spot) {
-    to.push(from.pop());
-    store.moveTo(spot.cursor);
-    store.chosen = spot.chosen;
+/** Undo or redo, and show the place. A step from another tab may be another person's, so it takes a yes. */
+async function travel(action, confirmed) {
+  const [from, to] = action === "undo" ? [trail.undo, trail.redo] : [trail.redo, trail.undo];
+  const number = store.overviews.findIndex(({ name }) => name === from.at(-1));
+  if (number >= 0) await store.open(number);
+  const { done, place, question } = await server.send({ action, confirmed }).catch((error) => {
+    from.pop();
+    throw error;
+  });
+  if (question) {
+    const verb = action === "undo" ? "Undo" : "Redo";
+    forgetWaitingKeys();
+    const text = `It was not made in this tab, so it may be someone else's: ${question.what}.`;
+    return ask(`${verb} this edit?`, text, verb, () => travel(action, question.key));
   }
+  from.pop();
+  to.push(store.doc.name);
+  if (place.length) store.select(place[0], place.at(-1));
+  store.chosen = store.doc.mentionOn(place)?.words ?? store.chosen;
   return done;
 }
-
-const player = {
-  timer: null,
-
-  async play([start, end]) {
-    const [audio, source] = [$("#audio"), `documents/${store.doc.number}/audio`];
-    if (audio.getAttribute("src") !== source) audio.src = source;
-    // A recogniser's times are tight, and would clip the first and the last sound.
-    audio.currentTime = Math.max(0, start - 0.2);
-    clearInterval(this.timer);
-    this.timer = setInterval(() => audio.currentTime > end + 0.2 && this.stop(), 30);
-    await audio.play().catch(() => {
-      this.stop();
-      throw new Refusal("the browser cannot play this recording. Give --audio a WAV, MP3, FLAC or Ogg copy");
-    });
-  },
-
-  stop() {
-    clearInterval(this.timer);
-    $("#audio").pause();
-  },
-};
 
 const commands = {
   left: () => stepWord(-1),
@@ -132,6 +157,10 @@ const commands = {
   down: () => stepSentence(1),
   nextMention: () => stepMention(1),
   previousMention: () => stepMention(-1),
+  nextMember: () => stepMember(1),
+  previousMember: () => stepMember(-1),
+  nextChain: () => stepChain(1),
+  previousChain: () => stepChain(-1),
   next: () => stepPlace(1),
   previous: () => stepPlace(-1),
   nextDocument: () => stepDocument(1),
@@ -147,15 +176,20 @@ const commands = {
 
   add: () => addSelection("add"),
 
-  restore() {
-    const { doc, cursor } = store;
-    const lost = doc.doubtsOf(store.sentence).filter((doubt) => doubt.lost && !doc.restored.has(doubt.lost));
-    const nearest = lost.toSorted((a, b) => Math.abs(a.first - cursor) - Math.abs(b.first - cursor))[0];
-    if (!nearest) throw new Refusal("no mention was dropped here. Press a to add a new one");
-    return addSelection("restore", { lost: (lost.includes(store.doubt) ? store.doubt : nearest).lost });
+  /** Only the dropped mention that is shown, or the only one. */
+  restore(doubt = store.doubt) {
+    const { doc } = store;
+    const lost = doc.doubtsOf(store.sentence).filter((own) => own.lost && !doc.restored.has(own.lost));
+    if (!lost.length) throw new Refusal("no mention is missing here. Press a to add a new one");
+    if (!doubt?.lost && lost.length === 1) [doubt] = lost;
+    if (!lost.includes(doubt)) throw new Refusal("choose the mention to restore first, by its number or a click");
+    return addSelection("restore", { lost: doubt.lost });
   },
 
-  delete: () => store.edit("delete", { words: chosenMention().words }),
+  /** With no `reading`, the place stays as it is. */
+  settle: ({ difference }, reading = null) => edit("settle", { difference, reading }),
+
+  delete: () => edit("delete", { words: chosenMention().words }),
   growStart: () => nudge((words) => [words[0] - 1, ...words]),
   shrinkStart: () => nudge((words) => words.slice(1)),
   growEnd: () => nudge((words) => [...words, words.at(-1) + 1]),
@@ -170,28 +204,29 @@ const commands = {
     return moveMention(target.sort((a, b) => a - b));
   },
 
-  head: () => store.edit("head", { words: chosenMention().words, target: [store.cursor] }),
+  head: () => edit("head", { words: chosenMention().words, target: [store.cursor] }),
 
-  link() {
-    const mention = chosenMention();
-    pickEntity(mention, (other, isWhole) =>
-      store.edit(isWhole ? "merge" : "link", { words: mention.words, target: other.words }),
-    );
+  keep() {
+    chosenMention();
+    store.kept = store.kept === "always" ? "" : "always";
   },
 
-  unlink() {
-    if (!chosenMention().number) throw new Refusal("this mention is already alone in its entity");
-    return store.edit("unlink", { words: store.chosen });
+  link: () => linkTo(false),
+  merge: () => linkTo(true),
+
+  unlink({ label, words } = chosenMention()) {
+    if (!label) throw new Refusal("this mention is already alone in its entity");
+    return edit("unlink", { words });
   },
 
-  split: () => store.edit("split", { words: [store.cursor] }),
-  join: () => store.edit("join", { words: [store.cursor] }),
-  undo: () => travel("undo", store.done, store.undone),
-  redo: () => travel("redo", store.undone, store.done),
+  split: () => edit("split", { words: [store.cursor] }),
+  join: () => edit("join", { words: [store.cursor] }),
+  undo: () => travel("undo"),
+  redo: () => travel("redo"),
 
   withdraw(stale = store.overview.stale[0]) {
     if (!stale) throw new Refusal("every correction of this document fits");
-    return store.edit("withdraw", { index: stale.index });
+    return edit("withdraw", { key: stale.key });
   },
 
   signOff() {
@@ -200,17 +235,26 @@ const commands = {
     const open = places.filter(({ isAccepted }) => !isAccepted).length;
     const progress = `You have accepted ${accepted} of ${plural(sentences, "sentence")}, with ${plural(open, "doubtful place")} unchecked.`;
     const text = `${progress} It stays gold until its words or its annotation change.`;
-    ask(`Sign off ${name} as gold?`, text, "Sign off", () => store.edit("sign-off"));
+    ask(`Sign off ${name} as gold?`, text, "Sign off", () => edit("sign-off"));
   },
+
+  dismiss: () => dismissRefusals(),
 
   toggleKeys() {
     $("#keys").open = !$("#keys").open;
   },
 
-  async play() {
-    if (!$("#audio").paused) return player.stop();
-    if (!store.doc.hasAudio) throw new Refusal("this document has no audio. Give --audio its recording");
-    if (!store.sentence.times) throw new Refusal("the transcript has no times for this sentence");
-    return player.play(store.sentence.times);
+  play: () => (player.playing ? player.stop() : player.play(store.sentence.start)),
+  playFromCursor: () => player.play(store.cursor),
+
+  search: () => $("#search").select(),
+
+  findNext() {
+    const query = $("#search").value.trim();
+    const hits = store.doc.asr.find(query);
+    if (!hits.length) throw new Refusal(`this document does not say “${query}”`);
+    const hit = hits.find(([first]) => first > store.selection[0]) ?? hits[0];
+    store.select(...hit);
+    say(`“${query}”: ${hits.indexOf(hit) + 1} of ${hits.length}. Enter finds the next, and Esc goes to the text.`);
   },
 };

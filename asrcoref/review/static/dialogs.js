@@ -7,13 +7,20 @@ const dialog = {
   /** While one is open, the function that takes its keys. */
   press: null,
 
-  open(node, press) {
-    this.press = press;
-    node.showModal();
+  /** While the picker is open, the function that takes a mention that is clicked in the text. */
+  pick: null,
+
+  open(node, press, pick = null) {
+    this.close();
+    Object.assign(this, { press, pick });
+    if (pick) node.show();
+    else node.showModal();
+    document.body.classList.toggle("linking", Boolean(pick));
   },
 
   close() {
-    this.press = null;
+    this.press = this.pick = null;
+    document.body.classList.remove("linking");
     $("dialog[open]")?.close();
     $("#current").focus({ preventScroll: true });
   },
@@ -25,15 +32,20 @@ function ask(title, text, yes, agree) {
   $("#question h2").textContent = title;
   $("#question p").textContent = text;
   accept.textContent = yes;
+  cancel.hidden = !agree;
   const answer = (isYes) => {
     dialog.close();
-    return isYes ? agree() : undefined;
+    return isYes ? agree?.() : undefined;
   };
   accept.onclick = () => run(() => answer(true));
   cancel.onclick = () => run(() => answer(false));
   dialog.open($("#question"), ({ key }) =>
     key === "Enter" ? answer(document.activeElement !== cancel) : undefined,
   );
+}
+
+function tell(title, text) {
+  ask(title, text, "Go on");
 }
 
 /** For each other entity, the mention nearest to this one. Antecedents come first, then what follows. */
@@ -51,8 +63,8 @@ function candidates(mention) {
   return [...nearest.values()].slice(1);
 }
 
-/** Calls `take` with a mention of the entity that was picked, and whether Shift was held. */
-function pickEntity(mention, take) {
+/** Calls `take` with a mention of the entity that was picked, and whether the two entities are to merge. */
+function pickEntity(mention, merges, take) {
   const { doc } = store;
   const [input, list] = [$("#picker input"), $("#choices")];
   const all = candidates(mention).map((other) => {
@@ -61,9 +73,9 @@ function pickEntity(mention, take) {
   });
   let [shown, index] = [[], 0];
 
-  const finish = (choice, isWhole) => {
+  const finish = ({ other }, isWhole) => {
     dialog.close();
-    return take(choice.other, isWhole);
+    return take(other, merges || isWhole);
   };
   const item = (choice, at) => {
     const { other, names } = choice;
@@ -72,15 +84,15 @@ function pickEntity(mention, take) {
     return element(
       "li",
       { id: `choice-${at}`, role: "option", ariaSelected: at === index, onclick },
-      element("b", { className: `bracket ${colour(other)}` }, other.number ? `${other.number} ` : "· "),
+      element("b", { className: `bracket ${colour(other)}` }, `${other.entity} `),
       ...inContext(other),
       element("small", {}, others.length ? ` — ${others.join(", ")}` : ""),
     );
   };
   const show = (at) => {
     const query = folded(input.value.trim());
-    const numbered = all.filter(({ other }) => String(other.number) === query);
-    shown = [...new Set([...numbered, ...all.filter(({ text }) => text.includes(query))])].slice(
+    const labelled = all.filter(({ other }) => [other.entity, other.entity.replace(/^.*\D/, "")].includes(query));
+    shown = [...new Set([...labelled, ...all.filter(({ text }) => text.includes(query))])].slice(
       0,
       MAX_CHOICES,
     );
@@ -92,14 +104,17 @@ function pickEntity(mention, take) {
     input.setAttribute("aria-activedescendant", `choice-${index}`);
   };
 
-  $("#picker h2").textContent = `Link “${doc.textOf(mention)}” to…`;
+  const name = `“${doc.textOf(mention)}”`;
+  $("#picker h2").textContent = merges ? `Merge the entity of ${name} with…` : `Link ${name} to…`;
+  $("#picker button").onclick = () => run(() => dialog.close());
   Object.assign(input, { value: "", oninput: () => show(0) });
-  dialog.open($("#picker"), ({ key, shiftKey }) => {
+  const press = ({ key, shiftKey }) => {
     if (key === "Enter") return shown.length ? finish(shown[index], shiftKey) : undefined;
     if (key === "ArrowDown" || key === "ArrowUp") return show(index + (key === "ArrowDown" ? 1 : -1));
     // Letters come this way only if they were typed before the dialog had opened.
     if (key.length === 1) input.value += key;
     return show(0);
-  });
+  };
+  dialog.open($("#picker"), press, (other, isWhole) => finish({ other }, isWhole));
   show(0);
 }

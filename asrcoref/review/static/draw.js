@@ -3,9 +3,10 @@
 
 const SENTENCES_BEFORE = 12;
 const SENTENCES_AFTER = 3;
-// Long lists show only so many items on each side of the current one.
+// The queue shows only so many places on each side of the current one.
 const REACH = 40;
-const DOUBT_SIGNS = { ...FATE_SIGNS, weak: "?", added: "+" };
+const MAX_REFUSALS = 3;
+const DOUBT_SIGNS = { ...FATE_SIGNS, weak: "?", added: "+", stale: "!", difference: "≠" };
 
 const $ = (selector) => document.querySelector(selector);
 
@@ -24,6 +25,29 @@ function say(text, kind = "") {
   Object.assign($("#status"), { textContent: text, className: kind });
 }
 
+/** A refusal stays in view until it is dismissed, since a fast typist is several keys further on. */
+function refuse(error) {
+  const text = `${error instanceof Unconfirmed ? "Not confirmed" : "Not done"}: ${error.message.replace(/\.$/, "")}.`;
+  const earlier = [...$("#refusals ul").children].filter((item) => item.textContent !== text);
+  $("#refusals ul").replaceChildren(...earlier.slice(1 - MAX_REFUSALS), element("li", {}, text));
+  $("#refusals").hidden = false;
+  say(text, "refused");
+}
+
+function dismissRefusals() {
+  $("#refusals ul").replaceChildren();
+  $("#refusals").hidden = true;
+}
+
+/** The second click of a double click would act on whatever has moved under the pointer. */
+function button(text, command, properties = {}) {
+  const onclick = (event) => {
+    event.stopPropagation();
+    if (event.detail < 2) runClicked(command, event);
+  };
+  return element("button", { onclick, ...properties }, text);
+}
+
 function around(items, index) {
   return items.slice(Math.max(0, index - REACH), Math.max(0, index) + REACH + 1);
 }
@@ -31,9 +55,10 @@ function around(items, index) {
 function drawHeader() {
   const { name, isGold, accepted, sentences } = store.overview;
   const label = (o) => o.name + (o.isGold ? " ★" : "") + (o.stale.length ? ` (${o.stale.length} stale)` : "");
-  $("#document").replaceChildren(
-    ...store.overviews.map((overview, number) => new Option(label(overview), number)),
-  );
+  const [list, labels] = [$("#document"), store.overviews.map(label)];
+  // A list that is open would close if it were made again.
+  if (String(labels) !== String([...list.options].map(({ textContent }) => textContent)))
+    list.replaceChildren(...labels.map((text, number) => new Option(text, number)));
   $("#document").value = store.doc.number;
   Object.assign($("#badge"), {
     textContent: isGold ? "gold" : "silver",
@@ -41,6 +66,8 @@ function drawHeader() {
   });
   $("#accepted").textContent =
     `${accepted.toLocaleString("en")} of ${plural(sentences, "sentence")} accepted`;
+  $("#reviewer").textContent = store.reviewer && `Reviewer: ${store.reviewer}`;
+  $("#away").hidden = !server.isAway;
   $("#sign-off").disabled = isGold;
   $("#scope-label").hidden = store.overviews.length === 1;
   document.title = `${name} · asrcoref review`;
@@ -52,9 +79,10 @@ function drawQueue() {
   const checked = queue.filter((place) => place.isAccepted).length;
   Object.assign($("#progress"), { max: queue.length || 1, value: queue.length ? checked : 1 });
   $("#checked").textContent =
-    `${checked.toLocaleString("en")} of ${plural(queue.length, "doubtful place")} checked`;
+    `${checked.toLocaleString("en")} of ${plural(queue.length, "doubtful place")} checked` +
+    (store.unread && !store.isScoped ? `, with ${plural(store.unread, "document")} still to be read in` : "");
   const item = (place) => {
-    const kinds = place.kinds.map((kind) => `${DOUBT_SIGNS[kind]} ${kind}`).join("  ");
+    const kinds = place.kinds.split(" ").map((kind) => `${DOUBT_SIGNS[kind]} ${kind}`).join("  ");
     const properties = {
       className: place.isAccepted ? "done" : "",
       title: store.overviews[place.number].name,
@@ -64,7 +92,7 @@ function drawQueue() {
       {
         ...properties,
         ariaCurrent: place === queue[current],
-        onclick: () => run(() => store.goToPlace(place)),
+        onclick: (event) => event.detail < 2 && runClicked(() => store.goToPlace(place), event),
       },
       element("span", {}, place.preview),
       element("small", {}, kinds),
@@ -75,15 +103,21 @@ function drawQueue() {
 }
 
 function drawStale() {
-  const item = (stale) =>
+  const { stale, lapsed } = store.overview;
+  const item = (own) =>
     element(
       "li",
       {},
-      element("span", {}, `${stale.what}: ${stale.why}.`),
-      element("button", { onclick: () => run(() => commands.withdraw(stale)) }, "Withdraw"),
+      element("span", {}, `${own.what}: ${own.why}.`, element("small", {}, [own.context, own.reviewer].filter(Boolean).join(" · "))),
+      own.words.length ? button("Go there", () => store.select(own.words[0], own.words.at(-1))) : "",
+      button("Withdraw", () => commands.withdraw(own)),
     );
-  $("#stale").hidden = !store.overview.stale.length;
-  $("#stale ul").replaceChildren(...store.overview.stale.map(item));
+  $("#stale").hidden = !stale.length;
+  $("#stale ul").replaceChildren(...stale.map(item));
+  $("#lapsed").hidden = !lapsed;
+  $("#lapsed").textContent =
+    `${lapsed?.reviewer || "A reviewer"} signed this document off, but it has changed since, so it is silver again. ` +
+    "Check the sentences that are not accepted, and sign it off anew.";
 }
 
 function drawContext() {
@@ -92,7 +126,7 @@ function drawContext() {
   const line = ({ start, stop, speaker, isAccepted }) =>
     element(
       "p",
-      { dir: "auto", onclick: ({ target }) => run(() => store.moveTo(target.position ?? start)) },
+      { dir: "auto", start },
       element("small", {}, [isAccepted && "✓", speaker].filter(Boolean).join(" ")),
       doc.asr.render(start, stop),
     );
@@ -115,8 +149,8 @@ function drawSentence() {
   ];
   $("#about").replaceChildren(about.filter(Boolean).join(" · "));
   if (sentence.isAccepted) $("#about").append(element("span", { className: "done" }, "✓ accepted"));
-  if (doc.hasAudio && sentence.times)
-    $("#about").append(element("button", { onclick: () => run(commands.play) }, "▶ Play"));
+  for (const node of document.querySelectorAll("[data-command^=play]")) node.hidden = !(doc.hasAudio && sentence.times);
+  $("[data-command=keep]").ariaPressed = store.kept === "always";
 
   $("#sentence").replaceChildren(doc.asr.render(sentence.start, sentence.stop));
   for (const node of $("#sentence").querySelectorAll(".word")) {
@@ -130,17 +164,30 @@ function drawSentence() {
 
   $("#human").hidden = !doc.human;
   if (doc.human) $("#human").replaceChildren(doc.human.render(...sentence.human));
-  const item = (doubt, index) => {
-    const kind = doc.restored.has(doubt.lost) ? "restored" : doubt.kind;
-    return element(
-      "li",
-      { onclick: () => run(() => store.showDoubt(doubt)) },
-      index < 9 ? element("kbd", {}, index + 1) : "",
-      element("b", { className: kind }, `${DOUBT_SIGNS[kind] ?? "✓"} ${kind}`),
-      `${doubt.message}.`,
-    );
+  $("#doubts").replaceChildren(...doc.doubtsOf(sentence).map(doubtItem));
+}
+
+function doubtItem(doubt, index) {
+  const { doc } = store;
+  const side = doc.settled[doubt.difference] ?? null;
+  const kind = doc.restored.has(doubt.lost) ? "restored" : side === null ? doubt.kind : "settled";
+  const item = element(
+    "li",
+    { ariaCurrent: doubt === store.doubt, onclick: (event) => runClicked(() => store.showDoubt(doubt), event) },
+    index < 9 ? element("kbd", {}, index + 1) : "",
+    element("b", { className: kind }, `${DOUBT_SIGNS[kind] ?? "✓"} ${kind}`),
+    `${doubt.message}.`,
+  );
+  if (doubt.lost && kind !== "restored" && doubt === store.doubt)
+    item.append(button("Restore on the selection", () => commands.restore(doubt)));
+  const choice = (who, text, reading) => {
+    const properties = { ariaPressed: side === who };
+    const take = button(who ? `As ${who}` : "As it stands", () => commands.settle(doubt, reading), properties);
+    return element("p", {}, take, text);
   };
-  $("#doubts").replaceChildren(...doc.doubtsOf(sentence).map(item));
+  if (doubt.readings)
+    item.append(...doubt.readings.map(([who, text], at) => choice(who, text, at)), choice("", "with your own edits"));
+  return item;
 }
 
 function clock(seconds) {
@@ -150,7 +197,9 @@ function clock(seconds) {
 /** A mention with a few words of its sentence on each side. */
 function inContext(mention, reach = 3) {
   const { doc } = store;
-  const [first, last] = [mention.words[0], mention.words.at(-1)];
+  let [first, last] = [mention.words[0], mention.words.at(-1)];
+  while (doc.asr.joints[first - 1] === "+") first--;
+  while (doc.asr.joints[last] === "+") last++;
   const { start, stop } = doc.sentenceAt(first);
   return [
     element("small", {}, `${doc.asr.plain(Math.max(start, first - reach), first)} `),
@@ -162,18 +211,17 @@ function inContext(mention, reach = 3) {
 function drawEntity() {
   const { doc, mention } = store;
   const kin = mention ? doc.entities.get(mention.entity) : [];
-  const name = mention?.number ? `Entity ${mention.number} · ${plural(kin.length, "mention")}` : "Singleton";
-  $("#entity h2").textContent = mention ? name : "No mention is chosen";
+  const size = mention?.label ? plural(kin.length, "mention") : "singleton";
+  $("#entity h2").textContent = mention ? `Entity ${mention.entity} · ${size}` : "No mention is chosen";
   const head = mention?.words.length > 1 && mention.head !== null && doc.asr.words[mention.head];
-  $("#entity p").textContent = head
-    ? `Head: “${head}”, ${mention.isFixed ? "set in review" : "until it is parsed"}`
-    : "";
+  $("#entity p").textContent = head ? `Head: “${head}”, ${mention.isFixed ? "set in review" : "until it is parsed"}` : "";
   const item = (other) =>
     element(
       "li",
-      { ariaCurrent: other === mention, onclick: () => run(() => store.choose(other.words)) },
-      ...inContext(other, 2),
+      { ariaCurrent: other === mention, onclick: (event) => runClicked(() => store.choose(other.words), event) },
+      element("span", {}, ...inContext(other, 5)),
+      other.label ? button("Move out", () => commands.unlink(other), { title: "Give it an entity of its own" }) : "",
     );
-  $("#entity ol").replaceChildren(...around(kin, kin.indexOf(mention)).map(item));
+  $("#entity ol").replaceChildren(...kin.map(item));
   $("#entity [aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }

@@ -2,10 +2,14 @@
 "use strict";
 
 const ROWS_AT_ONCE = 60;
+const OPENED_AT_FIRST = 3;
+const OPENED_BY_SEARCH = 20;
 const WEAK = 0.7;
 const filters = document.getElementById("filters");
 const list = document.getElementById("documents");
 const panels = [...list.children];
+/** For each panel that has been needed, the promise of its view; and the views that are ready. */
+const promised = new Map();
 const views = new Map();
 
 const TESTS = {
@@ -41,7 +45,7 @@ function sidesOf(detail) {
       data.mentions.map(([parts, entity, fate, reason, confidence]) => {
         const sureness = fate === "dropped" ? "" : ` (confidence ${confidence?.toFixed(2)})`;
         const note = fate ? `${fate}: ${reason}${sureness}` : "not in the ledger";
-        return { parts, entity, number: chains.has(entity) ? entity : undefined, fate, confidence, note };
+        return { parts, entity, label: chains.has(entity) ? entity : undefined, fate, reason, confidence, note };
       }),
     );
     return made;
@@ -52,91 +56,167 @@ function sidesOf(detail) {
 class DocumentView {
   constructor(panel, detail) {
     const { human, asr } = (this.sides = sidesOf(detail));
+    this.panel = panel;
+    this.turns = detail.turns;
     this.rows = detail.rows.map(([cut, start, speaker, unmatched], index) => {
       const [nextCut, stop] = detail.rows[index + 1] ?? [human.words.length, asr.words.length];
       const mentions = [...human.covering.slice(cut, nextCut), ...asr.covering.slice(start, stop)].flat();
       return { index, human: [cut, nextCut], asr: [start, stop], speaker, unmatched, mentions };
     });
-    const heads = ["Sentence", "Human transcript", "ASR transcript"].map((name) =>
-      element("th", { scope: "col" }, name),
-    );
+    const heads = ["Sentence", "Human transcript", "ASR transcript"].map((name) => element("th", { scope: "col" }, name));
     this.body = element("tbody");
     this.caption = element("caption");
     const head = element("thead", {}, element("tr", {}, ...heads));
     panel.append(element("table", { className: "sides" }, this.caption, head, this.body));
     this.body.addEventListener("click", ({ target }) => {
       const entity = target.closest(".bracket")?.mention.entity;
-      if (entity) this.follow(entity === this.entity ? null : entity);
+      if (entity) this.follow(entity === this.entity ? null : entity, target.closest("tr"));
     });
     showPartners(this.body, () => this.sides);
-    this.watcher = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && this.drawMore(), {
-      rootMargin: "800px",
-    });
-    this.follow(null);
+    const isNear = (seen) => seen.at(-1).isIntersecting && this.drawMore();
+    this.watcher = new IntersectionObserver(isNear, { rootMargin: "800px" });
+    this.filter();
   }
 
-  follow(entity) {
-    this.entity = entity;
+  /** The line that was clicked stays where it is on the screen. */
+  follow(entity, line = this.lineOf(this.clicked)) {
+    const top = line?.getBoundingClientRect().top;
+    [this.entity, this.clicked] = [entity, line?.row];
     this.filter();
-    if (entity) this.body.closest("details").scrollIntoView({ block: "nearest" });
+    if (!this.shown.includes(this.clicked)) return;
+    this.drawMore(this.shown.indexOf(this.clicked) + 1);
+    // With few lines left, the page would be too short to scroll that far.
+    document.body.style.paddingBottom = entity ? "100vh" : "";
+    scrollBy(0, this.lineOf(this.clicked).getBoundingClientRect().top - top);
+  }
+
+  lineOf(row) {
+    return [...this.body.children].find((line) => line.row === row);
   }
 
   filter() {
-    const words = folded(filters.elements.words.value.trim());
+    const words = filters.elements.words.value.trim();
+    const found = (name) => new Set(this.sides[name].find(words).flatMap(([first, last]) => this.span(first, last)));
+    this.hits = { human: found("human"), asr: found("asr") };
     const isFollowed = (row) => !this.entity || row.mentions.some((m) => m.entity === this.entity);
     const says = (row) =>
-      ["human", "asr"].some((name) => folded(this.sides[name].plain(...row[name])).includes(words));
+      ["human", "asr"].some((name) => this.span(row[name][0], row[name][1] - 1).some((at) => this.hits[name].has(at)));
     const isShown = TESTS[filters.elements.show.value];
-    this.waiting = this.rows.filter((row) => isShown(row) && isFollowed(row) && (!words || says(row)));
+    this.shown = this.rows.filter((row) => isShown(row) && isFollowed(row) && (!words || says(row)));
+    this.waiting = [...this.shown];
     const back = element("button", { onclick: () => this.follow(null) }, "Show every entity");
-    const count = `${this.waiting.length.toLocaleString("en")} of ${plural(this.rows.length, "sentence")}.`;
-    this.caption.replaceChildren(count, this.entity ? back : " Click a bracket to follow its entity.");
+    const count = `${this.shown.length.toLocaleString("en")} of ${plural(this.rows.length, "sentence")}.`;
+    this.caption.replaceChildren(count, this.entity ? back : element("span", {}, " Click a bracket to follow its entity."));
     this.body.replaceChildren();
-    this.drawMore();
+    if (this.panel.open) this.drawMore();
   }
 
-  drawMore() {
-    for (const row of this.waiting.splice(0, ROWS_AT_ONCE)) {
-      const label = [row.index + 1, row.speaker, row.unmatched && `unmatched: ${row.unmatched}`].filter(
-        Boolean,
-      );
-      const cells = ["human", "asr"].map((name) =>
-        element("td", { className: `text ${name}`, dir: "auto" }, this.sides[name].render(...row[name])),
-      );
-      const line = element("tr", {}, element("th", { scope: "row" }, label.join(" · ")), ...cells);
-      for (const node of line.querySelectorAll(".bracket"))
-        node.classList.toggle("followed", node.mention.entity === this.entity);
-      this.body.append(line);
-    }
-    this.watcher.disconnect();
-    if (this.waiting.length) this.watcher.observe(this.body.lastChild);
+  span(first, last) {
+    return Array.from({ length: last - first + 1 }, (_, step) => first + step);
   }
+
+  drawMore(count = ROWS_AT_ONCE) {
+    this.body.append(...this.waiting.splice(0, count).map((row) => this.line(row)));
+    this.watcher.disconnect();
+    if (this.waiting.length && this.body.lastChild) this.watcher.observe(this.body.lastChild);
+  }
+
+  line(row) {
+    const [cut, next] = row.human;
+    const turns = this.turns.filter(([start], at) => cut < next && start < next && (this.turns[at + 1]?.[0] ?? next) > cut);
+    const speakers = new Set(turns.length > 1 ? turns.map(([, who]) => who) : [row.speaker]);
+    const label = [row.index + 1, [...speakers].filter(Boolean).join(", "), row.unmatched && `unmatched: ${row.unmatched}`];
+    const cells = ["human", "asr"].map((name) => {
+      const cell = element("td", { className: `text ${name}`, dir: "auto" }, this.sides[name].render(...row[name]));
+      for (const word of cell.querySelectorAll(".word")) {
+        word.classList.toggle("hit", this.hits[name].has(word.position));
+        const turn = name === "human" && turns.length > 1 && turns.find(([start]) => Math.max(start, cut) === word.position);
+        if (turn) word.closest(".unit").before(element("small", { className: "speaker" }, `${turn[1] || "?"}: `));
+      }
+      return cell;
+    });
+    for (const { fate, parts, reason } of new Set(row.mentions)) {
+      if (fate !== "dropped" || parts[0][0] < cut) continue;
+      const words = this.sides.human.plain(parts[0][0], parts.at(-1)[1] + 1);
+      cells[0].append(element("small", { className: "why" }, `✗ “${words}”: ${reason}`));
+    }
+    const line = element("tr", { row }, element("th", { scope: "row" }, label.filter(Boolean).join(" · ")), ...cells);
+    for (const node of line.querySelectorAll(".bracket")) node.classList.toggle("followed", node.mention.entity === this.entity);
+    return line;
+  }
+}
+
+function viewOf(panel) {
+  const make = async () => views.set(panel, new DocumentView(panel, await unpack(panel.dataset.number))).get(panel);
+  if (!promised.has(panel)) promised.set(panel, make());
+  return promised.get(panel);
 }
 
 for (const panel of panels) {
-  const open = async () => views.set(panel, new DocumentView(panel, await unpack(panel.dataset.number)));
-  panel.addEventListener("toggle", open, { once: true });
+  panel.addEventListener("toggle", async () => {
+    const view = panel.open && (await viewOf(panel));
+    if (view && !view.body.children.length) view.drawMore();
+  });
+}
+
+let searches = 0;
+
+/** Words are looked for in every document, and those that lack them are hidden. */
+async function applyFilters() {
+  const { name, order, words, found } = filters.elements;
+  const [search, wanted, sign] = [++searches, words.value.trim(), order.value === "number" ? 1 : -1];
+  const sorted = panels.toSorted((a, b) => sign * (a.dataset[order.value] - b.dataset[order.value]));
+  if (sorted.some((panel, at) => panel !== list.children[at])) list.append(...sorted);
+  for (const panel of panels) panel.hidden = !folded(panel.querySelector("strong").textContent).includes(folded(name.value.trim()));
+  views.forEach((view) => view.filter());
+  found.value = wanted && "Searching…";
+  let [sentences, documents] = [0, 0];
+  for (const panel of wanted ? sorted.filter(({ hidden }) => !hidden) : []) {
+    const { shown } = await viewOf(panel);
+    if (search !== searches) return;
+    panel.hidden = !shown.length;
+    sentences += shown.length;
+    if (shown.length && ++documents <= OPENED_BY_SEARCH) panel.open = true;
+  }
+  found.value = wanted && `${plural(sentences, "sentence")} in ${plural(documents, "document")}`;
 }
 
 filters.addEventListener("submit", (event) => event.preventDefault());
-filters.addEventListener("input", ({ target }) => {
-  if (target.name === "name") {
-    const name = folded(target.value.trim());
-    for (const panel of panels)
-      panel.hidden = !folded(panel.querySelector("strong").textContent).includes(name);
-  } else if (target.name === "order") {
-    const sign = target.value === "number" ? 1 : -1;
-    list.append(...panels.toSorted((a, b) => sign * (a.dataset[target.value] - b.dataset[target.value])));
-  } else {
-    views.forEach((view) => view.filter());
-  }
+filters.addEventListener("input", () => {
+  // The browser keeps this with the page's place in its history, which is how Back restores it.
+  history.replaceState(Object.fromEntries(new FormData(filters)), "");
+  applyFilters();
 });
 
-function openLinked() {
+async function openLinked() {
   const panel = panels.find(({ id }) => `#${id}` === location.hash);
-  if (panel) Object.assign(panel, { open: true, hidden: false }).scrollIntoView();
-  return panel;
+  if (!panel) return;
+  Object.assign(panel, { open: true, hidden: false });
+  // The documents before it must have their height, or it would be pushed out of view.
+  await Promise.all(panels.filter(({ open }) => open).map(viewOf));
+  panel.scrollIntoView();
 }
 
-addEventListener("hashchange", openLinked);
-if (!openLinked()) panels.slice(0, panels.length > 3 ? 1 : 3).forEach((panel) => (panel.open = true));
+function restoreFilters() {
+  for (const [name, value] of Object.entries(history.state ?? {})) filters.elements[name].value = value;
+  history.replaceState(Object.fromEntries(new FormData(filters)), "");
+  return applyFilters();
+}
+
+function drawAll() {
+  views.forEach((view, panel) => panel.open && view.drawMore(Infinity));
+}
+
+// A browser does not wait for documents to be unpacked before it prints, so its own command prints the open ones.
+addEventListener("beforeprint", drawAll);
+filters.elements.print.addEventListener("click", async () => {
+  for (const panel of panels.filter(({ hidden }) => !hidden)) {
+    await viewOf(panel);
+    panel.open = true;
+  }
+  print();
+});
+
+addEventListener("hashchange", () => restoreFilters().then(openLinked));
+if (!location.hash) panels.slice(0, panels.length > OPENED_AT_FIRST ? 1 : undefined).forEach((panel) => (panel.open = true));
+restoreFilters().then(openLinked);

@@ -5,91 +5,140 @@ const KEYS = {
   Enter: "accept", n: "next", p: "previous", "]": "nextDocument", "[": "previousDocument",
   ArrowLeft: "left", ArrowRight: "right", ArrowUp: "up", ArrowDown: "down", Home: "home", End: "end",
   "Shift+Enter": "acceptInOrder", "Shift+ArrowLeft": "selectLeft", "Shift+ArrowRight": "selectRight",
-  m: "nextMention", M: "previousMention", " ": "play",
-  a: "add", r: "restore", d: "delete", Delete: "delete", x: "toggle", h: "head", l: "link", o: "unlink",
-  b: "growStart", B: "shrinkStart", e: "growEnd", E: "shrinkEnd",
+  m: "nextMention", M: "previousMention", " ": "play", "Shift+ ": "playFromCursor", f: "search",
+  c: "nextMember", C: "previousMember", t: "nextChain", T: "previousChain", L: "merge",
+  a: "add", r: "restore", d: "delete", Delete: "delete", Backspace: "delete", k: "keep", x: "toggle",
+  h: "head", l: "link", o: "unlink", b: "growStart", B: "shrinkStart", e: "growEnd", E: "shrinkEnd",
   s: "split", j: "join", u: "undo", U: "redo", w: "withdraw", g: "signOff",
   PageDown: "nextDocument", PageUp: "previousDocument", "?": "toggleKeys",
 };
 const DIALOG_KEYS = ["Enter", "Escape", "ArrowUp", "ArrowDown"];
+// Two quick clicks on one of these are meant as two.
+const REPEATABLE = /^(next|previous|grow|shrink)/;
 
 let turn = Promise.resolve();
 let waiting = 0;
+let era = 0;
+
+function inTurn(task) {
+  return (turn = turn.then(task).catch(reportError));
+}
+
+/** They were typed for a text that is no longer the one on the page. */
+function forgetWaitingKeys() {
+  era++;
+}
 
 function run(command) {
+  const typedIn = era;
   document.body.ariaBusy = Boolean(++waiting);
-  turn = turn.then(async () => {
+  inTurn(async () => {
     try {
-      const done = await command();
+      const done = typedIn === era ? await command() : undefined;
       if (typeof done === "string") say(done, "saved");
-      else if ($("#status").className === "refused") say("Ready.");
+      if (waiting === 1 && store.doc) await player.follow();
     } catch (error) {
-      say(`Not done: ${error.message.replace(/\.$/, "")}.`, "refused");
+      refuse(error);
       if (!(error instanceof Refusal)) reportError(error);
     }
     // Of a burst of keys, only the last needs drawing.
-    if (!--waiting && store.doc) draw();
+    if (!--waiting && store.overviews[store.doc?.number]) draw();
     document.body.ariaBusy = Boolean(waiting);
   });
 }
 
+/** A click elsewhere cancels the picker. Enter and Space must then work on the sentence, not on a button. */
+function runClicked(command, { detail }) {
+  if (detail) $("#current").focus({ preventScroll: true });
+  run(() => {
+    if (dialog.pick) dialog.close();
+    return command();
+  });
+}
+
+/** The same name on any layout: by Shift and not Caps Lock, and AZERTY's top row as its digits. */
+function keyName(event) {
+  const { key, code, shiftKey } = event;
+  const isCapital = shiftKey || (/^[A-Z]$/.test(key) && !event.getModifierState("CapsLock"));
+  if (/^[a-z]$/i.test(key)) return isCapital && key.toUpperCase() in KEYS ? key.toUpperCase() : key.toLowerCase();
+  if (shiftKey && `Shift+${key}` in KEYS) return `Shift+${key}`;
+  return key in KEYS ? key : (code.match(/^Digit([1-9])$/)?.[1] ?? key);
+}
+
 function press(event) {
-  const { key, shiftKey } = event;
-  if (key === "Escape") return dialog.press ? dialog.close() : store.moveTo(store.cursor);
+  if (event.key === "Escape") {
+    if (dialog.press) return dialog.close();
+    dismissRefusals();
+    return store.release();
+  }
   if (dialog.press) return dialog.press(event);
-  if (/^[1-9]$/.test(key)) return commands.showDoubt(Number(key));
-  return commands[(shiftKey && KEYS[`Shift+${key}`]) || KEYS[key]]?.();
+  const name = keyName(event);
+  return /^[1-9]$/.test(name) ? commands.showDoubt(Number(name)) : commands[KEYS[name]]?.();
+}
+
+function pressShortcut(event) {
+  const key = event.key.toLowerCase();
+  if (event.altKey || dialog.press || !["z", "y"].includes(key)) return;
+  event.preventDefault();
+  if (!event.repeat) run(key === "y" || event.shiftKey ? commands.redo : commands.undo);
 }
 
 addEventListener("keydown", (event) => {
   const { key, target } = event;
-  // AltGr, which French keyboards need for brackets, arrives as Ctrl and Alt on Windows.
-  const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   if (event.isComposing) return;
-  if (isShortcut) {
-    if (key.toLowerCase() !== "z" || dialog.press) return;
-    event.preventDefault();
-    return run(event.shiftKey ? commands.redo : commands.undo);
+  if (target === $("#search")) {
+    if (key === "Enter") run(commands.findNext);
+    if (key === "Escape") $("#current").focus({ preventScroll: true });
+    return;
   }
+  // On a French keyboard, a bracket takes Option on a Mac, and AltGr, which Windows sends as Ctrl and Alt.
+  const isTyped = event.getModifierState("AltGraph") || (event.altKey && "[]".includes(key));
+  if ((event.ctrlKey || event.metaKey || event.altKey) && !isTyped) return pressShortcut(event);
   const isForControl = !dialog.press && target.matches("select, button, input, summary") && /^(Enter| |Arrow.*)$/.test(key);
   const isOurs = dialog.press && !waiting ? DIALOG_KEYS.includes(key) : key in KEYS || key === "Escape" || key.length === 1;
   // A key that is held down may move, but must not accept or delete sentence after sentence.
-  const isRunaway = event.repeat && !/^(Arrow.*|[npmM])$/.test(key);
+  const isRunaway = event.repeat && !/^(Arrow.*|[npmct])$/i.test(key);
   if (!isOurs || isForControl) return;
   event.preventDefault();
-  if (!isRunaway) run(() => press(event));
+  // The letters that follow are for the search box, so it cannot wait its turn.
+  if (keyName(event) === "f" && !dialog.press && !waiting) commands.search();
+  else if (!isRunaway) run(() => press(event));
 });
 
-addEventListener("click", ({ target, detail }) => {
+addEventListener("click", (event) => {
+  const { target, detail, shiftKey } = event;
   const command = target.closest("[data-command]")?.dataset.command;
-  if (command) run(commands[command]);
-  // After a click, Enter and Space must work on the sentence again, and not on the button.
-  if (detail && !dialog.press && target.closest("button, input, summary")) $("#current").focus({ preventScroll: true });
+  const [mention, line] = [store.doc && mentionUnder(target), target.closest(".context p")];
+  if (command) {
+    if (detail < 2 || REPEATABLE.test(command)) runClicked(() => commands[command](), event);
+  } else if (dialog.pick && mention) {
+    run(() => dialog.pick?.(mention, shiftKey));
+  } else if (line && detail < 2) {
+    const choose = () => (target.closest(".bracket") ? store.choose(mention.words) : pointAt(target.position ?? line.start));
+    runClicked(choose, event);
+  } else if (detail && !dialog.press && target.closest("[type=checkbox], summary")) {
+    $("#current").focus({ preventScroll: true });
+  }
 });
 
-$("#sentence").addEventListener("click", ({ target, shiftKey }) => {
-  const mention = target.closest(".bracket")?.mention;
-  if (mention) run(() => store.choose(mention.words));
-  else if (target.matches(".word")) run(() => (shiftKey ? (store.cursor = target.position) : store.moveTo(target.position)));
-});
+$("#sentence").addEventListener("pointerdown", (event) => drag.begin(event));
+addEventListener("pointermove", (event) => drag.move(event));
+addEventListener("pointerup", () => drag.end());
+addEventListener("pointercancel", () => (drag.from = null));
 
 $("#document").addEventListener("change", ({ target }) => {
   const number = Number(target.value);
-  $("#current").focus({ preventScroll: true });
-  run(() => store.goTo(number, 0));
+  runClicked(() => store.goTo(number, 0), { detail: 1 });
 });
 $("#scope").addEventListener("change", ({ target }) => run(() => (store.isScoped = target.checked)));
 showPartners($("#current"), () => store.doc);
 
 run(async () => {
-  const overviews = await request("documents");
-  if (overviews.error) throw new Refusal(overviews.error);
-  store.overviews = overviews;
+  await server.catchUp();
   const [number, word] = location.hash.slice(1).split(".").map((part) => part - 1);
-  const place = store.queue.find(({ isAccepted }) => !isAccepted);
-  if (overviews[number] && word >= 0) await store.goTo(number, word);
-  else await (place ? store.goToPlace(place) : store.goTo(0, 0));
+  await (store.overviews[number] && word >= 0 ? store.goTo(number, word) : store.goToFirstPlace());
   store.place = { number: store.doc.number, start: store.sentence.start };
   $("#current").focus({ preventScroll: true });
   say("Every edit is saved as you make it.");
 });
+inTurn(() => void setTimeout(() => server.poll(), EAGER_POLL_MS));

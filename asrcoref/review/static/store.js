@@ -1,118 +1,26 @@
-// What the page knows: the documents as the server last described them, and where the reviewer is.
+// What the page knows: the progress of every document, the one that is open, and where the reviewer is.
 "use strict";
 
 class Refusal extends Error {}
 
-function range(first, last) {
-  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
-}
-
-async function request(path, order) {
-  const post = {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(order),
-  };
-  try {
-    return await (await fetch(path, order && post)).json();
-  } catch {
-    throw new Refusal("the server does not answer. Start `asrcoref review` again, then reload this page");
-  }
-}
-
-class ReviewDocument {
-  constructor(number, { texts, state }) {
-    Object.assign(this, { number, doubts: texts.doubts, hasAudio: texts.hasAudio });
-    this.asr = new Side(texts.asr);
-    this.human = texts.human && new Side(texts.human);
-    this.humanMentions =
-      texts.human?.mentions.map(([parts, entity, fate]) => ({ parts, entity, fate })) ?? [];
-    this.human?.setMentions(this.humanMentions);
-    this.adjusted = new Map(texts.adjusted.map(([words, note]) => [String(words), note]));
-    // An entity keeps its number, and so its colour, for as long as the page is open.
-    this.numbers = new Map();
-    this.contents = new Map();
-    this.update(state);
-  }
-
-  /** `sentences` holds only those that have changed. */
-  update({ revision, starts, cuts, accepted, restored, sentences }) {
-    Object.assign(this, { revision, restored: new Set(restored) });
-    for (const [start, { speaker, times, mentions }] of Object.entries(sentences)) {
-      this.contents.set(Number(start), {
-        speaker,
-        times,
-        mentions: mentions.map((m) => this.mentionFrom(m, Number(start))),
-      });
-    }
-    const read = new Set(accepted);
-    this.sentences = starts.map((start, index) => ({
-      ...this.contents.get(start),
-      index,
-      start,
-      stop: starts[index + 1] ?? this.asr.words.length,
-      isAccepted: read.has(start),
-      human: cuts && [cuts[index], cuts[index + 1] ?? this.human.words.length],
-    }));
-    this.mentions = this.sentences.flatMap(({ mentions }) => mentions);
-    this.entities = Map.groupBy(this.mentions, (mention) => mention.entity);
-    for (const [entity, own] of this.entities) {
-      if (own.length > 1 && !this.numbers.has(entity)) this.numbers.set(entity, this.numbers.size + 1);
-      for (const mention of own) mention.number = own.length > 1 ? this.numbers.get(entity) : undefined;
-    }
-    for (const mention of this.humanMentions) mention.number = this.entities.get(mention.entity)?.[0].number;
-    this.asr.setMentions(this.mentions);
-  }
-
-  mentionFrom([positions, entity, head, isFixed], start) {
-    const words = positions.map((position) => start + position);
-    const firsts = words.filter((word, index) => words[index - 1] !== word - 1);
-    const lasts = words.filter((word, index) => words[index + 1] !== word + 1);
-    const note = this.adjusted.get(String(words));
-    const parts = firsts.map((first, index) => [first, lasts[index]]);
-    return {
-      words,
-      parts,
-      entity,
-      head: head === null ? null : start + head,
-      isFixed,
-      note,
-      fate: note && "adjusted",
-    };
-  }
-
-  sentenceAt(position) {
-    return this.sentences.findLast(({ start }) => start <= position);
-  }
-
-  doubtsOf({ start, stop }) {
-    return this.doubts.filter(({ first }) => start <= first && first < stop);
-  }
-
-  mentionOn(words) {
-    return this.asr.covering[words[0]]?.find((mention) => String(mention.words) === String(words));
-  }
-
-  textOf({ parts }) {
-    return parts.map(([first, last]) => this.asr.plain(first, last + 1)).join(" … ");
-  }
-}
-
 const store = {
+  /** For each document, by its number. One that the server has not read yet has only its name. */
   overviews: [],
+  unread: 0,
+  reviewer: "",
   doc: null,
   /** The selection runs from `mark` to `cursor`. */
   cursor: 0,
   mark: 0,
-  /** The words of the chosen mention, and the doubt that was last gone to. */
+  /** The words of the chosen mention, and the doubt that is shown. */
   chosen: [],
   doubt: null,
+  /** The chosen mention stays although the cursor enters another: under the "arrows", or "always". */
+  kept: "",
   /** The place of the queue that is being worked on, wherever the reviewer has looked since. */
   place: null,
   isScoped: false,
-  /** Where each edit was made, and where each undone one was, so that undo finds its document. */
-  done: [],
-  undone: [],
+  sorted: null,
 
   get sentence() {
     return this.doc.sentenceAt(this.cursor);
@@ -127,55 +35,84 @@ const store = {
     return this.overviews[this.doc.number];
   },
   get queue() {
-    const places = this.overviews.flatMap(({ places }, number) =>
-      this.isScoped && number !== this.doc?.number ? [] : places.map((place) => ({ ...place, number })),
-    );
-    return places.sort((a, b) => b.urgency - a.urgency);
+    this.sorted ??= this.overviews.flatMap(({ places }) => places).sort((a, b) => b.urgency - a.urgency);
+    return this.isScoped ? this.sorted.filter(({ number }) => number === this.doc?.number) : this.sorted;
+  },
+
+  setOverview(number, overview) {
+    const places = overview.places.map(([start, urgency, isAccepted, preview, kinds]) => {
+      return { number, start, urgency, isAccepted, preview, kinds };
+    });
+    this.overviews[number] = { ...overview, places };
+    this.sorted = null;
   },
 
   indexIn(queue) {
-    return queue.findIndex(
-      ({ number, start }) => number === this.place?.number && start === this.place.start,
-    );
+    return queue.findIndex(({ number, start }) => number === this.place?.number && start === this.place.start);
+  },
+
+  show(number, answer) {
+    this.doc = new ReviewDocument(number, answer);
+    this.setOverview(number, answer.state.overview);
+    Object.assign(this, { chosen: [], doubt: null, kept: "", cursor: 0, mark: 0 });
+  },
+
+  /** An edit may have put the selection, the chosen mention or the doubt into another sentence. */
+  update(state) {
+    this.doc.update(state);
+    this.setOverview(this.doc.number, state.overview);
+    const isHere = (position) => this.doc.sentenceAt(position) === this.sentence;
+    if (!isHere(this.mark)) this.mark = this.cursor;
+    if (this.doubt && !isHere(this.doubt.first)) this.doubt = null;
+    if (this.chosen.length && !isHere(this.chosen[0])) this.release();
   },
 
   async open(number) {
     if (this.doc?.number === number) return;
-    const answer = await request(`documents/${number}`);
-    if (answer.error) throw new Refusal(answer.error);
-    this.doc = new ReviewDocument(number, answer);
-    this.overviews[number] = answer.state.overview;
-    Object.assign(this, { chosen: [], doubt: null, cursor: 0, mark: 0 });
+    const answer = await server.get(`documents/${number}`);
+    if (answer.state.overview.name !== this.overviews[number].name)
+      throw new Refusal("the server now has other documents. Wait a moment for the page to follow");
+    this.show(number, answer);
   },
 
   /** The chosen mention stays while the cursor is on it or on plain words, so that it can be extended. */
   moveTo(position, mark = position) {
     const before = this.sentence;
     [this.cursor, this.mark] = [position, mark];
-    if (this.sentence !== before) [this.chosen, this.doubt] = [[], null];
-    if (!this.chosen.includes(position))
+    if (this.sentence !== before) Object.assign(this, { chosen: [], doubt: null, kept: "" });
+    if (!this.chosen.includes(position) && !(this.kept && this.mention))
       this.chosen = this.doc.asr.covering[position].at(-1)?.words ?? this.chosen;
+  },
+
+  /** Choose whatever mention the cursor is on. */
+  release() {
+    [this.chosen, this.kept] = [[], ""];
+    this.moveTo(this.cursor);
   },
 
   choose(words) {
     this.moveTo(words[0]);
-    this.chosen = words;
+    [this.chosen, this.kept] = [words, "arrows"];
+  },
+
+  select(first, last) {
+    [this.chosen, this.kept] = [[], ""];
+    this.moveTo(first, Math.min(last, this.doc.sentenceAt(first).stop - 1));
+    this.chosen = this.doc.mentionOn(this.selection)?.words ?? this.chosen;
   },
 
   showDoubt(doubt) {
-    this.chosen = [];
-    this.moveTo(doubt.first, Math.min(doubt.last, this.doc.sentenceAt(doubt.first).stop - 1));
-    this.chosen = this.doc.mentionOn(this.selection)?.words ?? this.chosen;
+    this.select(doubt.first, doubt.last);
     this.doubt = doubt;
   },
 
   async goTo(number, position) {
     await this.open(number);
     const sentence = this.doc.sentenceAt(position);
-    const [doubt] = this.doc.doubtsOf(sentence);
-    this.chosen = [];
-    this.moveTo(sentence.start);
+    const doubts = this.doc.doubtsOf(sentence);
+    const doubt = doubts.find(({ difference }) => this.doc.settled[difference] === null) ?? doubts[0];
     if (doubt) this.showDoubt(doubt);
+    else this.select(sentence.start, sentence.start);
   },
 
   async goToPlace(place) {
@@ -183,24 +120,8 @@ const store = {
     this.place = place;
   },
 
-  /** It returns only once the edit is on disk, with the server's words for it. */
-  async send(order) {
-    const { number, revision } = this.doc;
-    const { state, error, done } = await request(`documents/${number}`, { ...order, revision });
-    if (state) {
-      this.doc.update(state);
-      this.overviews[number] = state.overview;
-      if (this.sentence !== this.doc.sentenceAt(this.mark)) this.mark = this.cursor;
-    }
-    if (error) throw new Refusal(error);
-    return done;
-  },
-
-  async edit(action, details = {}) {
-    const { cursor, chosen } = this;
-    const done = await this.send({ action, ...details });
-    this.done.push({ number: this.doc.number, cursor, chosen });
-    this.undone = [];
-    return done;
+  async goToFirstPlace() {
+    const place = this.queue.find(({ isAccepted }) => !isAccepted);
+    await (place ? this.goToPlace(place) : this.goTo(0, 0));
   },
 };

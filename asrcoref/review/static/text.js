@@ -20,10 +20,14 @@ function folded(text) {
   return text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("’", "'").toLowerCase();
 }
 
-/** One transcript. A mention has `parts`, pairs of first and last word, and `number` unless it is a singleton. */
+function piecesOf(text) {
+  return folded(text).replaceAll("œ", "oe").match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** One transcript. A mention has `parts`, pairs of first and last word, and a `label` unless it is a singleton. */
 class Side {
-  constructor({ words, joints, matches, partners }) {
-    Object.assign(this, { words, joints, matches, partners });
+  constructor({ words, joints, written, matches, partners }) {
+    Object.assign(this, { words, joints, written, matches, partners });
     this.setMentions([]);
   }
 
@@ -42,9 +46,30 @@ class Side {
     return this.partners[at] === null ? null : at + this.partners[at];
   }
 
+  /** The word as it is written: `du` for the `de` of `de le`, and nothing for its `le`. */
+  spelling(at) {
+    return this.joints[at - 1] === "+" ? "" : (this.written[at] ?? this.words[at]);
+  }
+
+  /** As it is written. A stretch that starts inside a contraction takes all of it. */
   plain(start, stop) {
-    const spaced = (word, index) => word + (this.joints[start + index] === "0" ? "" : " ");
-    return this.words.slice(start, stop).map(spaced).join("").trim();
+    let text = "";
+    while (start < stop && this.joints[start - 1] === "+") start--;
+    for (let at = start; at < stop; at++) text += this.spelling(at) + (this.joints[at] === " " ? " " : "");
+    return text.trim();
+  }
+
+  /** The first and the last word of each place that says this, as written and in whole words. */
+  find(query) {
+    this.pieces ??= this.words.flatMap((_, at) => piecesOf(this.spelling(at)).map((piece) => [piece, at]));
+    const [wanted, hits] = [piecesOf(query), []];
+    for (let first = 0; wanted.length && first + wanted.length <= this.pieces.length; first++) {
+      if (!wanted.every((piece, step) => this.pieces[first + step][0] === piece)) continue;
+      let last = this.pieces[first + wanted.length - 1][1];
+      while (this.joints[last] === "+") last++;
+      hits.push([this.pieces[first][1], last]);
+    }
+    return hits;
   }
 
   render(start, stop) {
@@ -52,12 +77,12 @@ class Side {
     let unit = null;
     for (let at = start; at < stop; at++) {
       const mentions = this.covering[at];
-      const classes = ["word", MATCH_CLASSES[this.matches[at]], colour(mentions.findLast((m) => m.number))];
+      const classes = ["word", MATCH_CLASSES[this.matches[at]], colour(mentions.findLast((m) => m.label))];
       // A line never breaks between a word and its brackets.
       unit ??= text.appendChild(element("span", { className: "unit" }));
       for (const mention of mentions) {
         const part = mention.parts.findIndex(([first]) => first === at);
-        if (part >= 0) unit.append(bracket(mention, part ? "…[" : "["));
+        if (part >= 0) unit.append(bracket(mention, at, part ? "…[" : "["));
       }
       unit.append(element("span", { className: classes.join(" "), position: at }, this.words[at]));
       for (const mention of mentions.toReversed()) {
@@ -75,23 +100,24 @@ class Side {
 }
 
 function colour(mention) {
-  if (!mention?.number) return "";
+  if (!mention?.label) return "";
   // From the label alone, so that an entity has one colour in every page. Labels that count up all differ.
-  const [, stem, digits] = String(mention.number).match(/^(.*?)(\d{0,9})$/s);
+  const [, stem, digits] = mention.label.match(/^(.*?)(\d{0,9})$/s);
   return `c${[...stem].reduce((sum, letter) => sum + letter.codePointAt(0), Number(digits)) % COLOURS}`;
 }
 
-function bracket(mention, ...content) {
+/** `edge` is the position of the word that it stands beside. */
+function bracket(mention, edge, sign) {
   return element(
     "b",
-    { className: `bracket ${colour(mention)}`, title: mention.note ?? "", mention },
-    ...content,
+    { className: `bracket ${colour(mention)}`, title: mention.note ?? "", mention, edge, closes: sign === "]" },
+    sign,
   );
 }
 
 function closingBracket(mention, at) {
-  const node = bracket(mention, "]");
-  if (mention.number) node.append(element("sub", {}, mention.number));
+  const node = bracket(mention, at, "]");
+  if (mention.label) node.append(element("sub", {}, mention.label));
   if (at !== mention.parts.at(-1)[1]) node.append("…");
   else if (FATE_SIGNS[mention.fate])
     node.append(element("sup", { className: mention.fate }, FATE_SIGNS[mention.fate]));

@@ -1,0 +1,127 @@
+// Talk to the server: send edits, and follow what other tabs, other people and other runs have changed.
+"use strict";
+
+const POLL_MS = 2000;
+const EAGER_POLL_MS = 200;
+const NO_ANSWER = "the server does not answer. Start `asrcoref review` again, and this page will go on";
+
+class NoAnswer extends Refusal {}
+/** The edit may have been saved, or not. */
+class Unconfirmed extends Refusal {}
+
+function randomName() {
+  return [...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36)).join("");
+}
+
+/** A reload is still the same tab. A copy of the tab, which gets its storage too, is not. */
+function tabName() {
+  const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+  if (!isReload || !sessionStorage.tab) sessionStorage.tab = randomName();
+  return sessionStorage.tab;
+}
+
+const server = {
+  tab: tabName(),
+  run: "",
+  since: 0,
+  isAway: false,
+  /** The step whose answer never came. */
+  pending: null,
+
+  async request(path, order) {
+    const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(order) };
+    try {
+      const answer = await (await fetch(path, order && post)).json();
+      this.isAway = false;
+      return answer;
+    } catch {
+      this.isAway = true;
+      throw new NoAnswer(NO_ANSWER);
+    }
+  },
+
+  async get(path, query = {}) {
+    const answer = await this.request(`${path}?${new URLSearchParams(query)}`);
+    if (answer.error) throw new Refusal(answer.error);
+    return answer;
+  },
+
+  /** It returns only once the edit is on disk. A question comes back unanswered, with nothing changed. */
+  async send(order) {
+    if (this.pending) await this.catchUp();
+    const { doc } = store;
+    const step = `${this.tab}-${randomName()}`;
+    const answer = await this.request(`documents/${doc.number}`, { ...order, step, revision: doc.revision }).catch(
+      () => {
+        this.pending = { step, action: order.action };
+        throw new Unconfirmed(`${NO_ANSWER}, and say whether that edit was saved`);
+      },
+    );
+    const isSameText = answer.state && basisOf(answer.state.revision) === doc.basis;
+    if (answer.question) return answer;
+    if (answer.error && answer.state?.revision !== doc.revision) forgetWaitingKeys();
+    if (isSameText) store.update(answer.state);
+    else await this.catchUp().catch(() => {});
+    if (answer.error) throw new Refusal(answer.error);
+    return answer;
+  },
+
+  progress() {
+    return this.get("documents", { run: this.run, since: this.since });
+  },
+
+  /** Take in the server's news. It returns whether there is more to come soon. */
+  async catchUp(news) {
+    news ??= await this.progress();
+    const { doc } = store;
+    if (news.names) {
+      Object.assign(store, { sorted: null, overviews: news.names.map((name) => ({ name, places: [], stale: [] })) });
+    }
+    for (const [number, overview] of Object.entries(news.overviews)) store.setOverview(Number(number), overview);
+    Object.assign(this, { run: news.run, since: news.since });
+    Object.assign(store, { unread: news.unread, reviewer: news.reviewer });
+    if (doc && (news.names || this.pending || store.overview.revision !== doc.revision)) {
+      await this.reload(doc).catch((error) => {
+        // The next news must bring the names again, so that this is tried again.
+        this.run = "";
+        throw error;
+      });
+    }
+    return news.hasMore;
+  },
+
+  async reload(doc) {
+    const number = store.overviews.findIndex(({ name }) => name === doc.name);
+    const { pending } = this;
+    const answer = await this.get(`documents/${Math.max(number, 0)}`, { basis: doc.basis, ...pending });
+    this.pending = null;
+    if (answer.texts) {
+      const { cursor } = store;
+      store.show(Math.max(number, 0), answer);
+      await (number < 0 ? store.goToFirstPlace() : store.goTo(number, cursor));
+      forgetWaitingKeys();
+      const what = number < 0 ? `no longer has ${doc.name}` : `has a new text of ${doc.name}`;
+      tell("The text has changed", `The server ${what}. Read what the page now shows before you edit it.`);
+    } else {
+      doc.number = number;
+      store.update(answer.state);
+    }
+    if (pending && answer.done) say(answer.done, "saved");
+    else if (pending && number >= 0) refuse(new Refusal("the server stopped before it saved the last edit"));
+    if (pending && answer.done) dismissRefusals();
+  },
+
+  /** Nothing changes under an open dialog or a drag, so that what is confirmed is what was seen. */
+  async poll() {
+    let isEager = false;
+    const { run: asked, since, isAway } = this;
+    const news = document.hidden ? null : await this.progress().catch(() => null);
+    const hasNews = news && (news.names || news.since !== since || news.unread !== store.unread || this.pending);
+    await inTurn(async () => {
+      if (dialog.press || drag.isOn || asked !== this.run || since !== this.since) return;
+      if (hasNews) isEager = await this.catchUp(news).catch(() => false);
+      if ((hasNews || isAway !== this.isAway) && store.overviews[store.doc?.number]) draw();
+    });
+    setTimeout(() => this.poll(), isEager ? EAGER_POLL_MS : POLL_MS);
+  },
+};

@@ -1,0 +1,62 @@
+"""The review page's real server, and a browser that is driven as a reviewer would."""
+
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from asrcoref.review.corrections.file import read_corrections
+
+V1 = Path(__file__).parent / "data" / "corrections-v1"
+AUDIO = Path(__file__).parents[1] / "asrcoref" / "demo" / "interview.ogg"
+SOURCES = "--human", V1 / "human.conllu", "--ledger", V1 / "silver-ledger.tsv"
+FIRST = V1 / "silver.conllu", *SOURCES, "--document", "interview-1"
+
+
+@contextmanager
+def serving(*arguments, port=0, stop=signal.SIGINT):
+    """Yields the page's address."""
+    command = [
+        sys.executable,
+        "-m",
+        "asrcoref",
+        "review",
+        *arguments,
+        "--corrections",
+        "c",
+        "--port",
+        str(port),
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().strip()
+            assert address.startswith("http://127.0.0.1:")
+            yield address
+        finally:
+            server.send_signal(stop)
+    assert stop != signal.SIGINT or server.returncode == 0
+
+
+def visit(page, address):
+    """Returns a function that presses keys, and returns the status line once they have all been handled."""
+
+    def press(keys=""):
+        for key in keys.split():
+            page.keyboard.press(key)
+        page.wait_for_selector("body[aria-busy=false]")
+        return page.inner_text("#status")
+
+    page.goto(address)
+    press()
+    return press
+
+
+@contextmanager
+def reviewing(page, *arguments, stop=signal.SIGINT):
+    with serving(*arguments, stop=stop) as address:
+        yield visit(page, address)
+
+
+def saved(name="interview-1"):
+    return [line.action for line in read_corrections(Path(f"c/{name}.corrections.tsv"))]
