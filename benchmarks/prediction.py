@@ -1,6 +1,6 @@
 """Time and memory of prediction, as one document grows tenfold.
 
-uv run --all-extras python benchmarks/prediction.py MODEL... [--threads N] [--shared FOLDER]
+uv run --all-extras python benchmarks/prediction.py MODEL... [--words N] [--threads N] [--shared FOLDER]
 """
 
 import argparse
@@ -32,20 +32,21 @@ def measure(model: Path, text: Path, threads: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure prediction.")
     parser.add_argument("models", type=Path, nargs="+")
+    parser.add_argument("--words", type=int, default=1000, help="the length of the shorter document")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared")
     arguments = parser.parse_args()
-    print("| Model | 5,000 words | 50,000 words | Growth | Peak memory |\n|---|--:|--:|--:|--:|")
+    few, many = arguments.words, 10 * arguments.words
+    print(f"| Model | {few:,} words | {many:,} words | Growth | Words a second | Peak memory |")
+    print("|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
-        texts = [Path(scratch, f"{words}.conllu") for words in (5000, 50_000)]
+        texts = [Path(scratch, f"{words}.conllu") for words in (few, many)]
         for text in texts:
             write_corefud([french_document(arguments.shared / "data", int(text.stem))], text)
         for model in arguments.models:
             (short, _), (long, peak) = (measure(model, text, arguments.threads) for text in texts)
-            print(
-                f"| {model.name} | {short:.1f} s | {long:.1f} s | {long / short:.1f}× | {peak:.0f} MB |",
-                flush=True,
-            )
+            times = f"{short:.1f} s | {long:.1f} s | {long / short:.1f}× | {many / long:.0f}"
+            print(f"| {model.name} | {times} | {peak:,.0f} MB |", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,9 @@ from asrcoref.cli import main
 from asrcoref.demo.run import SAMPLE
 from asrcoref.errors import has_extra
 
+# The test workers share the cores, and a thread that spins while it waits takes one from the others.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
 # HYPOTHESIS_PROFILE=deep searches for longer.
 for name, examples in (("quick", 150), ("deep", 5000)):
     settings.register_profile(
@@ -105,6 +108,15 @@ def encoder(tmp_path_factory):
     torch.manual_seed(0)
     config = BertConfig(len(pieces), 64, 2, 2, 128, hidden_dropout_prob=0.0)
     BertModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def first_models(tmp_path_factory):
+    """A folder with a small model of each architecture, in the first format, and what each predicted."""
+    shutil.unpack_archive(
+        Path(__file__).parent / "data" / "models-v1.zip", folder := tmp_path_factory.mktemp("v1")
+    )
     return folder
 
 

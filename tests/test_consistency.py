@@ -171,7 +171,7 @@ def test_the_default_that_help_shows_is_the_stage_s():
         "reparse": dict(ReparseSettings()),
         "train": dict(TrainingSettings()),
         "gtm train": dict(GtmSettings()),
-        "predict": {"whisper": whisper.model, "backend": whisper.backend},
+        "predict": dict(whisper) | {"whisper": whisper.model},
         "release": {"output": DEFAULT_FOLDER},
     }
     shared = dict(whisper) | dict(ProjectSettings()) | dict(SplitSettings()) | dict(ExtractSettings())

@@ -70,7 +70,8 @@ def test_the_version_is_the_package_s():
 
 def test_every_link_between_the_pages_leads_somewhere():
     broken = []
-    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("corpora/*/*.md")):
+    pages = ("*.md", "docs/*.md", "corpora/*/*.md", "models/*/*.md")
+    for page in (page for pattern in pages for page in ROOT.glob(pattern)):
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / path if path else page
             titles = re.findall("(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if anchor else []

@@ -67,6 +67,6 @@ def test_a_forced_stage_that_fails_keeps_its_stored_results(cli, stamping):
 
 def test_a_wrong_or_idle_stage_is_named(cli, stamping):
     status, _, err = cli("run", stamping, "--force", "projection")
-    assert (status, "Choose among convert, transcribe, tokenise, project" in err) == (2, True)
+    assert (status, "Choose among convert, transcribe, diarize, tokenise, project" in err) == (2, True)
     status, _, err = cli("run", stamping, "--force", "transcribe", "--force", "validate")
     assert (status, "transcribe was to be done again" in err, "validate 2" in err) == (0, True, True)

@@ -62,11 +62,8 @@ def test_a_folder_of_the_first_release_must_run_first(cli, first_release):
     status, _, err = cli("prune", "shipped/recipe.toml")
     assert (status, "Run it first" in err) == (2, True)
     run_recipe("shipped/recipe.toml")
-    assert removed(cli("prune", "shipped/recipe.toml", "--json")) == {
-        "project": 2,
-        "report": 2,
-        "validate": 2,
-    }
+    # The silver stays for as long as the recipe names the release that was made from it.
+    assert removed(cli("prune", "shipped/recipe.toml", "--json")) == {"report": 2, "validate": 2}
 
 
 def test_transcripts_go_only_when_they_are_asked_for(cli, first_release):

@@ -48,7 +48,7 @@ def test_a_release_has_corefud_s_layout_a_card_and_checksums(cli, splits):
     assert (DATASET / "fr_demo-corefud-train.conllu").read_bytes() == (splits / "train.conllu").read_bytes()
     card = (DATASET / "README.md").read_text()
     for line in (
-        "| #mentions | 21 | 33 |",
+        "| #mentions | 21 | 32 |",
         "| WER | 11.2% | 9.6% |",
         "| Dropped | 3 | 0 |",
         "@misc{a_b}",

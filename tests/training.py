@@ -3,10 +3,21 @@
 import subprocess
 import sys
 
+from asrcoref.demo.run import SAMPLE
+
+ARCHITECTURES = ["corpipe", "wl-coref"]
+HUMAN = SAMPLE / "human.conllu"
+# The window is shorter than the documents, so some antecedents are only in the memory.
+QUICK = {"window": 96, "batch_tokens": 1, "learning_rate": 3e-3, "encoder_learning_rate": 3e-3, "hidden": 64}
+
 
 def flags(encoder, **settings):
     settings = {"encoder": encoder, "threads": 1, "device": "cpu", **settings}
     return [str(item) for name, value in settings.items() for item in (f"--{name.replace('_', '-')}", value)]
+
+
+def options(encoder, **more):
+    return flags(encoder, **QUICK | more)
 
 
 def kill_at(message, *command):

@@ -42,4 +42,16 @@ MinMatch = Annotated[
 Manifest = Annotated[
     Path | None, typer.Option(help="A CSV with document and recording, and maybe start and end.")
 ]
+Diarize = Annotated[bool, typer.Option("--diarize", help="Find out who spoke when.")]
+Diarizer = Annotated[Literal["pyannote", "local"] | None, setting("`local` needs no token.", "pyannote")]
+Speakers = Annotated[int | None, typer.Option(min=1, help="How many people speak, if you know.")]
+SpeakerModel = Annotated[str | None, typer.Option(help="The diariser's model: a name on the hub, or a path.")]
+
+
+def speaker_options(diarize: bool, **options: Any) -> dict[str, Any]:
+    if (chosen := given(**options)) and not diarize:
+        raise typer.BadParameter(f"--{min(chosen).replace('_', '-')} does nothing without --diarize. Add it.")
+    return {"diarize": diarize, **chosen}
+
+
 Backend = Annotated[Literal["whisperx", "faster-whisper"] | None, setting("What runs Whisper.", "whisperx")]

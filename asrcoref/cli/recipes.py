@@ -8,7 +8,7 @@ import typer
 
 from asrcoref.cli.common import AsJson, LanguageCode, Threads, fail_if
 from asrcoref.display.progress import stage_bar
-from asrcoref.display.terminal import print_json, say
+from asrcoref.display.terminal import count, print_json, say
 
 RecipeFile = Annotated[Path, typer.Argument(metavar="RECIPE.toml")]
 WorkOption = Annotated[
@@ -23,19 +23,31 @@ def init(
     recordings: Annotated[
         Path, typer.Argument(metavar="AUDIO", help="A folder of audio, or of transcripts.")
     ],
-    human: Annotated[list[Path], typer.Argument(help="The annotated human transcripts, in CorefUD.")],
+    human: Annotated[
+        list[Path] | None, typer.Argument(help="The annotated human transcripts, in CorefUD.")
+    ] = None,
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The recipe to write, or a folder for recipe.toml.")
     ] = Path("recipe.toml"),
     patterns: Annotated[Path | None, typer.Option(help="A CSV that maps ids to recordings' names.")] = None,
     name: Annotated[str, typer.Option(help="The corpus's name, in letters and digits.")] = "ASR",
     language: LanguageCode = "fr",
+    predict: Annotated[
+        bool, typer.Option("--predict", help="There is no annotation: a resolver is to make it.")
+    ] = False,
+    model: Annotated[str, typer.Option(help="With --predict, the resolver.")] = "fr-spoken",
 ) -> None:
     """Write a commented recipe, and a manifest that pairs documents with recordings."""
     from asrcoref.display.runs import tell_new_recipe
-    from asrcoref.recipe.init import init_recipe
+    from asrcoref.recipe.init import init_archive, init_recipe
 
-    tell_new_recipe(init_recipe(recordings, human, output, patterns, name, language))
+    if bool(human) == predict:
+        raise typer.BadParameter("give either the annotated human transcripts, or --predict.")
+    if human:
+        tell_new_recipe(init_recipe(recordings, human, output, patterns, name, language))
+    else:
+        recipe, found = init_archive(recordings, output, model)
+        say(f"{recipe}: {count(found, 'recording')}. Check the file, and then: asrcoref run {recipe}")
 
 
 def run(

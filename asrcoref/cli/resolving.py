@@ -5,7 +5,20 @@ from typing import Annotated, Literal
 
 import typer
 
-from asrcoref.cli.common import Backend, Device, LanguageCode, Threads, fail_if, given, setting
+from asrcoref.cli.common import (
+    Backend,
+    Device,
+    Diarize,
+    Diarizer,
+    LanguageCode,
+    SpeakerModel,
+    Speakers,
+    Threads,
+    fail_if,
+    given,
+    setting,
+    speaker_options,
+)
 from asrcoref.display.progress import name_bar, share_bar
 from asrcoref.display.terminal import count, say
 
@@ -31,6 +44,25 @@ def train(
     restyle: Annotated[
         bool, typer.Option("--restyle", help="Also learn from human transcripts rewritten as Whisper writes.")
     ] = False,
+    start_at_article: Annotated[
+        bool, typer.Option("--start-at-article", help="Predict `de [le pain]` for `du pain`.")
+    ] = False,
+    revision: Annotated[
+        str | None, typer.Option(help="The encoder's branch, tag or commit on the hub.")
+    ] = None,
+    adapters: Annotated[
+        int | None, typer.Option(help="Train adapters of this rank, such as 16, and not the encoder itself.")
+    ] = None,
+    train_embeddings: Annotated[
+        bool, typer.Option("--train-embeddings", help="Also train the encoder's table of subwords.")
+    ] = False,
+    average: Annotated[int | None, typer.Option(help="Also try the mean of so many last epochs.")] = None,
+    checkpoint_minutes: Annotated[
+        float | None, typer.Option(min=0, help="Between saves; 5 by default.")
+    ] = None,
+    bfloat16: Annotated[bool, typer.Option(help="Use mixed precision on a CPU that is made for it.")] = True,
+    same_speaker: Annotated[bool, typer.Option(help="Tell WL-Coref when two words have one speaker.")] = True,
+    adapter_learning_rate: Annotated[float | None, typer.Option()] = None,
     learning_rate: Annotated[float | None, typer.Option(help="Above the encoder.")] = None,
     encoder_learning_rate: Annotated[float | None, typer.Option()] = None,
     batch_tokens: Annotated[int | None, typer.Option(help="Subwords in a step.")] = None,
@@ -52,24 +84,34 @@ def train(
     """Train a resolver. The same command again resumes a run that was stopped."""
     options = given(**locals())
     from asrcoref.resolvers import training
+    from asrcoref.resolvers.folder import read_model_record
 
     with share_bar("Training") as advance:
-        scores = training.train(options.pop("files"), on_progress=advance, **options)
-    say(f"{output}: dev CoNLL F1 {max(scores):.2f}, with exact matching and no singletons.")
+        training.train(options.pop("files"), on_progress=advance, **options)
+    say(f"{output}: dev CoNLL F1 {read_model_record(output).dev:.2f}, with exact matching and no singletons.")
 
 
 def predict(
-    model: Annotated[Path, typer.Argument(help="A folder that `train` wrote.")],
+    model: Annotated[
+        Path, typer.Argument(help="An installed model, such as fr-spoken, or a model's folder.")
+    ],
     inputs: Annotated[
         list[Path], typer.Argument(metavar="INPUT...", help="CoNLL-U, transcripts, audio, or folders.")
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", help="CorefUD, or chains if it ends in .json.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="CorefUD, or chains if it ends in .json, .csv or .html.")
+    ],
     as_json: Annotated[
         bool, typer.Option("--json", help="Write chains, whatever the output's name.")
     ] = False,
     parser: Annotated[str | None, typer.Option(help="A Stanza model with which to parse first.")] = None,
     whisper: Annotated[str | None, setting("The Whisper model, for audio.", "large-v3")] = None,
     backend: Backend = None,
+    diarize: Diarize = False,
+    diarizer: Diarizer = None,
+    speakers: Speakers = None,
+    speaker_model: SpeakerModel = None,
+    singletons: Annotated[bool, typer.Option(help="Keep the entities that are mentioned only once.")] = True,
     device: Device = "auto",
     threads: Threads = None,
 ) -> None:
@@ -77,15 +119,21 @@ def predict(
 
     A model that was trained on ANCOR never links je, vous or nous, for ANCOR does not.
     """
-    from asrcoref.stages.predict import PredictSettings, predict_files
+    from asrcoref.stages.predict import PredictSettings
+    from asrcoref.stages.predict_files import predict_files
     from asrcoref.stages.transcribe import TranscribeSettings
 
     with name_bar("Resolving") as show:
         summary = predict_files(
             inputs,
             output,
-            PredictSettings.given(model=model, device=device),
-            whisper=TranscribeSettings.given(model=whisper, backend=backend, device=device),
+            PredictSettings.given(model=model, device=device, singletons=singletons),
+            whisper=TranscribeSettings.given(
+                model=whisper,
+                backend=backend,
+                device=device,
+                **speaker_options(diarize, diarizer=diarizer, speakers=speakers, speaker_model=speaker_model),
+            ),
             stanza=parser,
             threads=threads,
             as_chains=as_json,

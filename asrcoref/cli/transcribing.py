@@ -5,7 +5,19 @@ from typing import Annotated, Literal
 
 import typer
 
-from asrcoref.cli.common import Backend, Device, LanguageCode, Threads, fail_if, setting
+from asrcoref.cli.common import (
+    Backend,
+    Device,
+    Diarize,
+    Diarizer,
+    LanguageCode,
+    SpeakerModel,
+    Speakers,
+    Threads,
+    fail_if,
+    setting,
+    speaker_options,
+)
 
 
 def transcribe(
@@ -30,6 +42,10 @@ def transcribe(
     ] = None,
     beam_size: Annotated[int | None, setting("A narrower beam is faster, and errs more.", 5, min=1)] = None,
     word_times: Annotated[bool, typer.Option(help="Without them, only segments have times.")] = True,
+    diarize: Diarize = False,
+    diarizer: Diarizer = None,
+    speakers: Speakers = None,
+    speaker_model: SpeakerModel = None,
     force: Annotated[bool, typer.Option("--force", help="Replace transcripts that exist.")] = False,
 ) -> None:
     """Transcribe audio with Whisper. Finished files are skipped."""
@@ -45,9 +61,11 @@ def transcribe(
         align_model=align_model,
         beam_size=beam_size,
         word_times=word_times,
+        **speaker_options(diarize, diarizer=diarizer, speakers=speakers, speaker_model=speaker_model),
     )
     transcriber, files = settings.transcriber(language, threads), find_audio(audio)
+    diariser = settings.diariser(threads)
     failed = follow_transcription(
-        files, lambda advance: transcribe_files(files, output, transcriber, force, advance)
+        files, lambda advance: transcribe_files(files, output, transcriber, force, advance, diariser)
     )
     fail_if(failed)

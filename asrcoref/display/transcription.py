@@ -29,5 +29,6 @@ def follow_transcription(files: Sequence[Path], start: Callable[[Progress], Iter
                 else f"[{done.total()}/{len(files)}] {result.audio}: {result.status}"
             )
     aligned = f"{done['aligned']} given word times, " * bool(done["aligned"])
+    aligned += f"{done['diarised']} given speakers, " * bool(done["diarised"])
     say(f"{done['transcribed']} transcribed, {aligned}{done['skipped']} skipped, {done['failed']} failed.")
     return done["failed"]

@@ -67,10 +67,7 @@ def score_aligned(
     for name, ours, theirs in same_recordings(
         Input(key, "key", needs_heads=False), Input(response, "response", needs_heads=match == "head")
     ):
-        if list(map(forms, ours.sentences)) == list(map(forms, theirs.sentences)):
-            placed, unheard, lost = spans_of(ours), list[Span](), list[LedgerRow]()
-        else:
-            placed, unheard, lost = _project(replace(ours, id=name), theirs, language, min_match)
+        placed, unheard, lost = _project(replace(ours, id=name), theirs, language, min_match)
         whole, answer = placed + unheard, spans_of(theirs)
         scores, ceiling, surviving, perfect = (
             Scores((name,), (count(a, b, settings),))
@@ -80,10 +77,18 @@ def score_aligned(
     return total
 
 
+def key_spans_on(key: Document, response: Document, language: str) -> list[Span]:
+    """The whole key, as `score_aligned` holds it against any response on that text."""
+    placed, unheard, _ = _project(key, response, language, MIN_MATCH)
+    return placed + unheard
+
+
 def _project(
     key: Document, response: Document, language: str, min_match: float
 ) -> tuple[list[Span], list[Span], list[LedgerRow]]:
     """The key's mentions on the response's nodes; then those that are lost, as spans and as rows."""
+    if list(map(forms, key.sentences)) == list(map(forms, response.sentences)):
+        return spans_of(key), [], []
     placed, unheard, lost = [], [], []
     # Halfway to the next word no file has a node, so a lost mention keeps its length and its turn there.
     nearest, vacant = 0, count_from(STEP // 2)

@@ -5,9 +5,10 @@ from pathlib import Path
 from asrcoref.downloads import Download, HubModel
 from asrcoref.errors import require_extra
 from asrcoref.experiment.gtm.schema import GtmExperiment
-from asrcoref.experiment.schema import Experiment, Kind, is_experiment
-from asrcoref.formats.settings import read_settings
+from asrcoref.experiment.kinds import read_experiment
+from asrcoref.experiment.schema import Experiment, is_experiment
 from asrcoref.recipe.download import recipe_downloads
+from asrcoref.resolvers.settings import EncoderSettings
 
 
 def downloads_of(path: Path, work: Path | None) -> list[Download]:
@@ -16,17 +17,21 @@ def downloads_of(path: Path, work: Path | None) -> list[Download]:
         return recipe_downloads(path, work)
     require_extra("train", "An experiment")
     needed: list[Download] = []
-    if read_settings(path, Kind).task == "gtm":
-        gtm = read_settings(path, GtmExperiment)
-        encoders = [
-            gtm.settings_of(training, variant)[0].encoder
-            for training in gtm.train.values()
-            for variant in training.variants or gtm.variants
-        ]
+    experiment = read_experiment(path)
+    settings: list[EncoderSettings] = []
+    if isinstance(experiment, GtmExperiment):
+        for training in experiment.train.values():
+            settings += (
+                experiment.settings_of(training, v)[0] for v in training.variants or experiment.variants
+            )
     else:
-        experiment = read_settings(path, Experiment)
         needed += (one for recipe in experiment.corpora for one in recipe_downloads(recipe, None))
-        encoders = [experiment.settings_of(training).encoder for training in experiment.train.values()]
-    for model in (HubModel(name) for name in dict.fromkeys(encoders) if not Path(name).is_dir()):
-        needed.append(Download("encoder", model.name, model.is_cached, model.fetch))
+        if isinstance(experiment, Experiment):
+            settings += map(experiment.settings_of, experiment.train.values())
+        else:
+            settings.append(experiment.settings)
+    for name, revision in dict.fromkeys((own.encoder, own.tuning.revision) for own in settings):
+        if not Path(name).is_dir():
+            model = HubModel(name, revision)
+            needed.append(Download("encoder", name, model.is_cached, model.fetch))
     return needed

@@ -4,12 +4,14 @@ from pathlib import Path
 
 from asrcoref.engine.work import OnProgress, RunOptions, Work, work_folder
 from asrcoref.errors import StrPath, require_extra
+from asrcoref.experiment.folds.schema import FoldExperiment
+from asrcoref.experiment.folds.trials import run_folds
 from asrcoref.experiment.gtm.schema import GtmExperiment
 from asrcoref.experiment.gtm.trials import run_gtm_trials
-from asrcoref.experiment.schema import Experiment, Kind
+from asrcoref.experiment.kinds import read_experiment
+from asrcoref.experiment.schema import Experiment
 from asrcoref.experiment.trials import run_trials
 from asrcoref.formats.files import as_path
-from asrcoref.formats.settings import read_settings
 from asrcoref.recipe.run import RunSummary, carry_out_recipe
 
 
@@ -33,12 +35,11 @@ def run_experiment(
 
 
 def carry_out_experiment(path: Path, folder: StrPath | None, options: RunOptions) -> tuple[RunSummary, Work]:
-    is_gtm = read_settings(path, Kind).task == "gtm"
-    experiment = read_settings(path, GtmExperiment) if is_gtm else read_settings(path, Experiment)
+    experiment = read_experiment(path)
     require_extra("train", "An experiment")
     work = Work(work_folder(path, folder or experiment.work), options, experiment.slurm)
     summary = RunSummary(work.folder, work.steps)
-    for recipe in experiment.corpora if isinstance(experiment, Experiment) else ():
+    for recipe in () if isinstance(experiment, GtmExperiment) else experiment.corpora:
         built, _ = carry_out_recipe(recipe, None, options)
         summary.steps += built.steps
         summary.failures |= built.failures
@@ -48,6 +49,8 @@ def carry_out_experiment(path: Path, folder: StrPath | None, options: RunOptions
     with work.for_recipe(path):
         if isinstance(experiment, Experiment):
             outputs = run_trials(experiment, path, work, summary.failures)
+        elif isinstance(experiment, FoldExperiment):
+            outputs = run_folds(experiment, path, work, summary.failures)
         else:
             outputs = run_gtm_trials(experiment, path, work, summary.failures)
         if outputs:

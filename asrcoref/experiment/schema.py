@@ -41,6 +41,7 @@ def _parts(value: Any) -> list[Any]:
 
 Parts = Annotated[list[Part], BeforeValidator(_parts), Field(min_length=1)]
 """A path or a `Part`, or a list of them."""
+Seeds = Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1)]
 
 
 class TrainingSet(Section):
@@ -51,10 +52,10 @@ class TrainingSet(Section):
 
 
 class Kind(Section):
-    """Which of the two kinds of experiment a file holds."""
+    """Which kind of experiment a file holds."""
 
     model_config = ConfigDict(extra="ignore")
-    task: Literal["coreference", "gtm"] = "coreference"
+    task: Literal["coreference", "gtm", "leave-one-out"] = "coreference"
     train: object = None
 
 
@@ -64,7 +65,7 @@ def is_experiment(path: StrPath) -> bool:
 
 
 class Placed(Kind):
-    """Where an experiment of either kind runs."""
+    """Where an experiment of any kind runs."""
 
     model_config = ConfigDict(extra="forbid")
     work: AnyPath | None = None

@@ -35,6 +35,21 @@ def run_trials(experiment: Experiment, path: Path, work: Work, failures: dict[st
     return result_files(systems, tests, experiment.language) if systems else {}
 
 
+def select(parts: Sequence[Part], key: str, path: Path, work: Work) -> list[Slice]:
+    """The documents that a `key` of the experiment's file names."""
+    texts = []
+    for part in parts:
+        if not part.file.is_file():
+            raise InputError(path, f"{key}: {part.file} does not exist. Paths start from this file's folder.")
+        documents = source_documents([part.file], work)
+        if not (own := [document.text for name, document in documents.items() if part.holds(name)]):
+            raise InputError(
+                path, f"{key}: no document of {part.file} is chosen. Check `only` and `without`."
+            )
+        texts += own
+    return texts
+
+
 def _digests(tests: dict[str, list[Slice]]) -> dict[str, object]:
     return {"tests": [key_of([text.digest for text in texts]) for texts in tests.values()]}
 
@@ -50,19 +65,7 @@ class _Grid:
     work: Work
 
     def select(self, parts: Sequence[Part], key: str) -> list[Slice]:
-        texts = []
-        for part in parts:
-            if not part.file.is_file():
-                raise InputError(
-                    self.path, f"{key}: {part.file} does not exist. Paths start from this file's folder."
-                )
-            documents = source_documents([part.file], self.work)
-            if not (own := [document.text for name, document in documents.items() if part.holds(name)]):
-                raise InputError(
-                    self.path, f"{key}: no document of {part.file} is chosen. Check `only` and `without`."
-                )
-            texts += own
-        return texts
+        return select(parts, key, self.path, self.work)
 
     def trials(self, tests: dict[str, list[Slice]]) -> dict[tuple[str, str], Task]:
         experiment, tasks = self.experiment, {}

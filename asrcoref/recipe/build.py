@@ -21,7 +21,7 @@ from asrcoref.recipe.schema import Recipe
 from asrcoref.recipe.upgrade import with_kept_silver
 from asrcoref.release.record import HUMAN_SUFFIX, PREDICTED
 from asrcoref.review.corrections.apply import SUFFIX, corrections_file
-from asrcoref.stages import adopt, correct, project, report, tokenise, transcribe, validate, withdraw
+from asrcoref.stages import adopt, correct, diarize, project, report, tokenise, transcribe, validate, withdraw
 from asrcoref.stages.document_stage import DocumentStage, Prepared
 from asrcoref.stages.entries import CHAINS, IDS, LEDGER, SECTION, TEXT, TRANSCRIPT
 
@@ -53,6 +53,7 @@ class Item:
     silver: Stored | None = None
     silver_ledger: Stored | None = None
     chains: Stored | None = None
+    audio: Stored | None = None
     ids: Stored | None = None
     section: Stored | None = None
     """Its part of the report. A stage that changes its mentions clears it."""
@@ -87,11 +88,15 @@ class Build:
                 prepared = stage.prepare(settings, recipe.language, work)
                 self._document_stages.append((stage, prepared))
                 self.settings[stage.name] = prepared.identity
+        if recipe.transcribe.diarize:
+            self.settings["diarize"] = diarize.identity(recipe.transcribe, work)
         if recipe.source.audio:
             self.settings["transcribe"] = transcribe.identity(recipe.transcribe, work)
 
     def run(self) -> None:
         recordings = self._transcribe()
+        if known := self.settings.get("diarize"):
+            self._diarize(recordings, known)
         if self._recipe.predict:
             self._tokenise(recordings)
         else:
@@ -138,6 +143,22 @@ class Build:
             else:
                 results[place] = entry
         return results
+
+    def _diarize(self, recordings: _Recordings, known: dict[str, Any]) -> None:
+        heard = {
+            self._plan.recordings[at]: (at, own) for at, own in recordings.items() if not isinstance(own, str)
+        }
+        settings = self._recipe.transcribe
+        tasks = (
+            diarize.task(name, own.file, own.transcript, settings, known) for name, (_, own) in heard.items()
+        )
+        for name, entry in self._work.run(tasks).items():
+            place, recorded = heard[name]
+            if isinstance(entry, Entry):
+                self.transcripts[name] = entry
+                recordings[place] = recorded._replace(transcript=entry[TRANSCRIPT])
+            else:
+                recordings[place] = entry
 
     def _project(self, recordings: _Recordings) -> None:
         plan, tasks = self._plan, []
@@ -192,6 +213,7 @@ class Build:
         item.provenance["audio_sha256" if self._recipe.source.audio else "transcript_sha256"] = (
             recorded.file.digest
         )
+        item.audio = recorded.file if self._recipe.source.audio else None
         if recorded.speakers:
             item.provenance["rttm_sha256"] = self._work.digests(recorded.speakers.file).digest
         return recorded

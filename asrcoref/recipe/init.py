@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from importlib.resources import files
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jinja2 import Environment
+from jinja2 import Environment, PackageLoader
 
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import Catalogue, has_audio, recording_suffixes
@@ -15,10 +15,12 @@ from asrcoref.errors import InputError, has_extra
 from asrcoref.formats.corpora.corefud.index import index_corefud
 from asrcoref.formats.corpora.corefud.reader import survey
 from asrcoref.formats.drafts import Drafts
-from asrcoref.formats.files import name_as_text, path_from
+from asrcoref.formats.files import name_as_text, path_from, write_whole
 from asrcoref.formats.tables import table_writer
 from asrcoref.languages import language_code
 from asrcoref.release.record import describe_release
+from asrcoref.resolvers.folder import read_model_record
+from asrcoref.resolvers.installed import find_model
 from asrcoref.stages.reparse import ReparseSettings
 from asrcoref.stages.transcribe import TranscribeSettings
 
@@ -38,23 +40,23 @@ class NewRecipe(NamedTuple):
     unpaired: list[str]
 
 
-def recipe_text(**values: Any) -> str:
-    environment = Environment(trim_blocks=True, keep_trailing_newline=True)
+def recipe_text(template_name: str = "recipe", /, **values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__, "."), trim_blocks=True, keep_trailing_newline=True
+    )
     # JSON's strings and lists are TOML's too, but for one character.
     environment.filters["toml"] = lambda value: json.dumps(value, ensure_ascii=False).replace(
         "\x7f", r"\u007f"
     )
-    template = files(__package__).joinpath("recipe.toml.jinja").read_text(encoding="utf-8")
-    return environment.from_string(template).render(_DEFAULTS | values)
+    return environment.get_template(f"{template_name}.toml.jinja").render(_DEFAULTS | values)
 
 
 def init_recipe(
     recordings: Path, human: Sequence[Path], output: Path, patterns: Path | None, name: str, language: str
 ) -> NewRecipe:
-    recipe = output if output.suffix == ".toml" else output / "recipe.toml"
+    recipe = _recipe_file(output)
     manifest = recipe.with_name("manifest.csv" if recipe.stem == "recipe" else f"{recipe.stem}.csv")
-    for path in (path for path in (recipe, manifest) if path.exists()):
-        raise InputError(path, "it exists, and would be overwritten. Give -o another name.")
+    _refuse_existing(manifest)
     if len(human) == 1 and human[0].is_dir():
         recordings, human = human[0], [recordings]
     if not recordings.exists():
@@ -63,13 +65,7 @@ def init_recipe(
     documents = _documents(human)
     is_audio = has_audio(recordings)
     catalogue = Catalogue(recordings, recording_suffixes(is_audio), patterns=patterns, ignored=human)
-
-    def relative(path: Path) -> str:
-        name = path_from(recipe.parent.resolve(), path.parent.resolve() / path.name)
-        if name != name_as_text(name):
-            raise InputError(path, "its name is not UTF-8, so a recipe cannot hold it. Rename it.")
-        return name
-
+    relative = partial(_relative, recipe)
     unpaired, splits = [], splits_by_name(human)
     with Drafts() as drafts:
         write = table_writer(drafts.open(manifest), ("document", "recording", "start", "end", "split"), ",")
@@ -92,6 +88,43 @@ def init_recipe(
         )
         drafts.open(recipe).write(text)
     return NewRecipe(recipe, manifest, len(documents), unpaired)
+
+
+def init_archive(recordings: Path, output: Path, model: str) -> tuple[Path, int]:
+    """A recipe for recordings with no annotation. It gives the file, and how many recordings there are."""
+    recipe, folder = _recipe_file(output), find_model(model)
+    if not recordings.exists():
+        raise InputError(recordings, "no such folder. Check the path.")
+    is_audio = has_audio(recordings)
+    # Either kind would do, so the message for a folder with neither names both.
+    suffixes = [*recording_suffixes(True), *(() if is_audio else recording_suffixes(False))]
+    found = Catalogue(recordings, suffixes).files()
+    text = recipe_text(
+        "archive",
+        language=read_model_record(folder).language,
+        model=_relative(recipe, folder) if folder == Path(model).expanduser() else model,
+        **{"audio" if is_audio else "transcripts": _relative(recipe, recordings)},
+    )
+    with write_whole(recipe) as file:
+        file.write(text)
+    return recipe, len(found)
+
+
+def _recipe_file(output: Path) -> Path:
+    _refuse_existing(recipe := output if output.suffix == ".toml" else output / "recipe.toml")
+    return recipe
+
+
+def _refuse_existing(path: Path) -> None:
+    if path.exists():
+        raise InputError(path, "it exists, and would be overwritten. Give -o another name.")
+
+
+def _relative(recipe: Path, path: Path) -> str:
+    name = path_from(recipe.parent.resolve(), path.parent.resolve() / path.name)
+    if name != name_as_text(name):
+        raise InputError(path, "its name is not UTF-8, so a recipe cannot hold it. Rename it.")
+    return name
 
 
 def _documents(human: Sequence[Path]) -> dict[str, Path]:

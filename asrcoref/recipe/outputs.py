@@ -1,6 +1,6 @@
 """The files of a recipe's work folder that people open. They are put together from the store."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -36,18 +36,10 @@ def outputs_of(build: Build, title: str) -> dict[str, Output]:
         sections = [(item.section, item.failure or item.skipped) for item in items if item.section]
         made_from = [title, __version__, [(section.digest, failure) for section, failure in sections]]
         outputs[REPORT] = Output(made_from, partial(write_sections, sections, title))
-    chains = {item.id: item.chains for item in build.items if item.text and item.chains}
-    outputs |= {f"chains/{_json_name(name, chains)}": joined([file]) for name, file in chains.items()}
     for split, members in build.by_split().items():
         outputs[f"splits/{split}.conllu"] = joined([item.text for item in members])
     problems = list(_problems(build.items))
     return outputs | {PROBLEMS: Output(problems, partial(_write_problems, problems))}
-
-
-def _json_name(name: str, names: Container[str]) -> str:
-    """Recordings that share a stem are named by their files, which may end in `.json` already."""
-    stem = name.removesuffix(".json")
-    return f"{name if stem in names else stem}.json"
 
 
 def has_corpus(work: Path) -> bool:

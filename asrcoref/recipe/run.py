@@ -13,6 +13,7 @@ from asrcoref.formats.files import as_path, refuse_overwriting
 from asrcoref.formats.registry import added_formats, register_formats
 from asrcoref.recipe import outputs
 from asrcoref.recipe.build import Build
+from asrcoref.recipe.chains import chain_outputs
 from asrcoref.recipe.plan import plan_recipe
 from asrcoref.recipe.registry import document_stages
 from asrcoref.recipe.release import release_build
@@ -70,7 +71,7 @@ def run_recipe(
 def _stages_named(names: str | Iterable[str]) -> frozenset[str]:
     chosen = frozenset([names] if isinstance(names, str) else names)
     known = [
-        *("convert", "transcribe", "tokenise", "project", "correct"),
+        *("convert", "transcribe", "diarize", "tokenise", "project", "correct"),
         *(stage.name for stage in document_stages()),
         *("adopt", "validate", "withdraw", "report"),
     ]
@@ -89,6 +90,8 @@ def carry_out_recipe(path: Path, folder: StrPath | None, options: RunOptions) ->
         build.run()
         summary = _summary(build, work)
         files = outputs.outputs_of(build, path.stem)
+        if recipe.predict:
+            files |= chain_outputs(build, recipe.predict, path.parent, folder)
         if summary.splits or not outputs.has_corpus(folder):
             work.write(files)
         else:

@@ -88,6 +88,8 @@ class Recipe(Section):
             )
         if (self.source.audio or self.source.transcripts) and not (self.source.human or self.predict):
             raise ValueError("source.human is missing. Name the annotated corpus")
+        if self.transcribe.diarize and (self.source.rttm or not self.source.audio):
+            raise ValueError("transcribe.diarize needs source.audio, and no source.rttm. Remove one of them")
         if self.split.human and not self.source.human:
             raise ValueError("split.human needs source.human. Name the annotated corpus")
         return self

@@ -6,16 +6,16 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 from safetensors import SafetensorError
-from safetensors.torch import load_model
 from torch import nn
 
 from asrcoref.errors import InputError, first_line
-from asrcoref.resolvers.corpipe import CorPipe
+from asrcoref.resolvers.corpipe import CorPipe, FirstCorPipe
 from asrcoref.resolvers.encoder import Encoder
-from asrcoref.resolvers.folder import ENCODER, RECORD, WEIGHTS, ModelRecord
+from asrcoref.resolvers.folder import ENCODER, FROZEN, RECORD, WEIGHTS, ModelRecord, encoder_download
 from asrcoref.resolvers.gtm.settings import ARCHITECTURE
 from asrcoref.resolvers.network import Network
 from asrcoref.resolvers.settings import TrainingSettings
+from asrcoref.resolvers.weights import fill
 from asrcoref.resolvers.wordlevel import WordLevel
 
 Module = TypeVar("Module", bound=nn.Module)
@@ -24,7 +24,12 @@ NETWORKS: dict[str, type[Network]] = {"corpipe": CorPipe, "wl-coref": WordLevel}
 
 
 def build_network(record: ModelRecord, encoder: Encoder, settings: TrainingSettings) -> Network:
-    return NETWORKS[record.architecture](encoder, settings, **record.vocabulary)
+    kind = (
+        FirstCorPipe
+        if (record.architecture, record.design) == ("corpipe", 1)
+        else NETWORKS[record.architecture]
+    )
+    return kind(encoder, settings, record.design, **record.vocabulary)
 
 
 def load_network(record: ModelRecord, folder: Path) -> Network:
@@ -35,22 +40,36 @@ def load_network(record: ModelRecord, folder: Path) -> Network:
             folder / RECORD, f"'{record.architecture}' is not a resolver of ours. Upgrade asrcoref."
         )
     return load_weights(
-        folder, lambda encoder: build_network(record, encoder, TrainingSettings(**record.settings))
+        record, folder, lambda encoder: build_network(record, encoder, TrainingSettings(**record.settings))
     )
 
 
-def load_weights(folder: Path, build: Callable[[Encoder], Module]) -> Module:
+def load_weights(record: ModelRecord, folder: Path, build: Callable[[Encoder], Module]) -> Module:
     if not (folder / WEIGHTS).is_file():
         raise InputError(
             folder, f"it has no {WEIGHTS}. Let `train` finish an epoch, or copy the folder again."
         )
-    encoder = Encoder.untrained(folder / ENCODER)
+    files = [file for file in (folder / FROZEN, folder / WEIGHTS) if file.is_file()]
     try:
+        encoder = _encoder(record, folder)
+        if rank := record.settings.get("adapters"):
+            encoder.add_adapters(rank, record.settings.get("frozen_layers") or 0)
         network = build(encoder)
-        load_model(network, folder / WEIGHTS)
+        fill(network, files, has_frozen=not record.holds_encoder)
     except (SafetensorError, RuntimeError, TypeError, ValidationError) as error:
         raise InputError(
             folder, f"it is damaged ({first_line(error)}). Copy the whole folder again."
         ) from None
+    if rank:
+        encoder.merge_adapters()
     network.eval()
     return network
+
+
+def _encoder(record: ModelRecord, folder: Path) -> Encoder:
+    if record.holds_encoder:
+        return Encoder.untrained(folder / ENCODER)
+    if not record.encoder_revision:
+        raise RuntimeError(f"{RECORD} has no encoder_revision")
+    # From its folder in the cache, so that the hub is not asked again at each use.
+    return Encoder.pretrained(str(encoder_download(record).fetch()), record.settings.get("layers"))

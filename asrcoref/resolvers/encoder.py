@@ -1,5 +1,7 @@
 """Any Hugging Face encoder, with its tokeniser."""
 
+import re
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +12,8 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.modeling_utils import no_init_weights
+from transformers.pytorch_utils import Conv1D
 from transformers.utils import logging as hub_logging
 
 from asrcoref.errors import ModelError, first_line
@@ -24,6 +28,8 @@ class Encoder(nn.Module):
         self._config, self._tokeniser = model.config, tokeniser
         self.model = model.get_encoder() if model.config.is_encoder_decoder else model
         self.width: int = model.config.hidden_size
+        self.revision: str | None = getattr(model.config, "_commit_hash", None)
+        """The hub's commit, unless it came from a folder."""
         self._frozen: list[Any] = []
         probe = tokeniser("a", return_special_tokens_mask=True)
         ids, is_special = probe["input_ids"], probe["special_tokens_mask"]
@@ -36,15 +42,23 @@ class Encoder(nn.Module):
         self._limit = min(tokeniser.model_max_length, positions - 2 * (positions % 8 == 2))
 
     @classmethod
-    def pretrained(cls, name: str, layers: int | None = None, attention_dropout: bool = True) -> Self:
-        with _explained(name, "Check the name and the network, or give --encoder a folder."):
-            config = AutoConfig.from_pretrained(name)
+    def pretrained(
+        cls,
+        name: str,
+        layers: int | None = None,
+        attention_dropout: bool = True,
+        revision: str | None = None,
+    ) -> Self:
+        with _explained(name, "Check the name, the revision and the network, or give --encoder a folder."):
+            config = AutoConfig.from_pretrained(name, revision=revision)
+            # So that all the files are of one commit.
+            revision = config._commit_hash
             config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
             for key in () if attention_dropout else ("attention_probs_dropout_prob", "attention_dropout"):
                 if hasattr(config, key):
                     setattr(config, key, 0.0)
-            model = AutoModel.from_pretrained(name, config=config, dtype=torch.float32)
-            if not (tokeniser := AutoTokenizer.from_pretrained(name)).is_fast:
+            model = AutoModel.from_pretrained(name, config=config, revision=revision, dtype=torch.float32)
+            if not (tokeniser := AutoTokenizer.from_pretrained(name, revision=revision)).is_fast:
                 raise ValueError("it has no tokenizer.json")
             return cls(model, tokeniser)
 
@@ -54,7 +68,8 @@ class Encoder(nn.Module):
         with _explained(folder, "Copy the model's whole folder again."):
             config = AutoConfig.from_pretrained(folder.absolute(), local_files_only=True)
             tokeniser = AutoTokenizer.from_pretrained(folder.absolute(), local_files_only=True)
-            return cls(AutoModel.from_config(config), tokeniser)
+            with no_init_weights():
+                return cls(AutoModel.from_config(config), tokeniser)
 
     def save_definition(self, folder: Path) -> None:
         self._config.save_pretrained(folder)
@@ -64,11 +79,17 @@ class Encoder(nn.Module):
         """How many subwords of text fit in a window."""
         return int(min(window, self._limit) - len(self._opening) - len(self._closing))
 
+    def _stack(self) -> Any:
+        """Its layers, or none if they share their weights."""
+        count = self._config.num_hidden_layers
+        return next((m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == count), [])
+
+    def freeze_embeddings(self) -> None:
+        self.model.get_input_embeddings().requires_grad_(False)
+
     def freeze(self, layers: int) -> None:
         """The embeddings and the lowest layers. With no gradient and no dropout, they cost a third."""
-        count = self._config.num_hidden_layers
-        stacks = (m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == count)
-        stack: Any = next(stacks, [])
+        stack = self._stack()
         if layers > len(stack):
             raise ModelError(
                 f"the encoder has {len(stack)} layers that can be frozen. Lower --frozen-layers."
@@ -76,8 +97,38 @@ class Encoder(nn.Module):
         self.model.requires_grad_(False)
         for part in stack[layers:] if stack else [self.model]:
             part.requires_grad_(True)
-        self.model.get_input_embeddings().requires_grad_(False)
+        self.freeze_embeddings()
         self._frozen = list(stack[:layers])
+
+    def add_adapters(self, rank: int, frozen_layers: int) -> None:
+        """Freeze all of it, and give each matrix above the frozen layers a low-rank adapter that learns."""
+        with warnings.catch_warnings():
+            # It announces that its next version needs a newer transformers than WhisperX allows.
+            warnings.simplefilter("ignore", FutureWarning)
+            from peft import LoraConfig, inject_adapter_in_model
+
+        self.freeze(frozen_layers)
+        matrices = {
+            name: part
+            for name, part in self.model.named_modules()
+            if isinstance(part, nn.Linear | Conv1D) and part.weight.requires_grad
+        }
+        if not matrices:
+            raise ModelError(
+                "every layer of the encoder is frozen, so none has adapters. Lower --frozen-layers."
+            )
+        is_transposed = any(isinstance(part, Conv1D) for part in matrices.values())
+        names = "|".join(map(re.escape, matrices))
+        config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=names, fan_in_fan_out=is_transposed)
+        inject_adapter_in_model(config, self.model)
+
+    def merge_adapters(self) -> None:
+        """For prediction: added into the matrices, they cost nothing."""
+        from peft.tuners.lora import LoraLayer
+
+        for part in self.model.modules():
+            if isinstance(part, LoraLayer):
+                part.merge()
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)

@@ -1,12 +1,13 @@
 """A document as the resolvers see it: a row of overt words, and mentions as unbroken spans of them."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
 
 from asrcoref.document import STANDARD_FIELDS, Document, Mention, Sentence, reading_order
+from asrcoref.formats.corpora.clock import word_items
 from asrcoref.languages.profile import Language, fold
 from asrcoref.syntax.heads import with_tree_heads
 from asrcoref.trees import is_parsed
@@ -32,6 +33,8 @@ class Example:
     forms: list[str]
     sentences: list[range]
     spans: list[WordSpan]
+    speakers: list[int] = field(default_factory=list)
+    """A number from 1 for each word's speaker, or 0 where the text names none."""
 
 
 def to_example(document: Document, language: Language, left_out: Counter[str]) -> Example:
@@ -70,7 +73,16 @@ def without_mentions(document: Document) -> Example:
     forms = [[word.form for word in s.words if not word.is_empty] for s in document.sentences]
     ends = accumulate(map(len, forms))
     sentences = [range(end - len(own), end) for own, end in zip(forms, ends, strict=True)]
-    return Example([form for own in forms for form in own], sentences, [])
+    numbers: dict[str | None, int] = {None: 0}
+    names = (name for sentence in document.sentences for name in _speakers(sentence))
+    speakers = [numbers.setdefault(name, len(numbers)) for name in names]
+    return Example([form for own in forms for form in own], sentences, [], speakers)
+
+
+def _speakers(sentence: Sentence) -> list[str | None]:
+    """Of each overt word."""
+    items, whole = word_items(sentence), sentence.get("speaker")
+    return [items[position].get("Speaker") or whole or None for position in _overt(sentence)]
 
 
 def _anchor(sentence: Sentence, mention: Mention, head: int, is_taken: bool, language: Language) -> int:
@@ -106,6 +118,37 @@ def with_spans(document: Document, spans: Iterable[WordSpan]) -> Document:
     return Document(
         document.id, tuple(with_tree_heads(s) if is_parsed(s) else s for s in sentences), STANDARD_FIELDS
     )
+
+
+def from_articles(
+    document: Document, found: Mapping[WordSpan, float], language: Language
+) -> dict[WordSpan, float]:
+    """The same spans, less the preposition of a contraction that they start with: `de [le pain]`."""
+    prepositions, before = set[int](), 0
+    for sentence in document.sentences:
+        overt = {position: index for index, position in enumerate(_overt(sentence), before)}
+        for _, positions in sentence.tokens():
+            last = sentence.words[positions[-1]]
+            if len(positions) == 2 and (last.upos == "DET" or fold(last.form) in language.determiners):
+                prepositions.add(overt[positions[0]])
+        before += len(overt)
+    moved: dict[WordSpan, float] = {}
+    for span, confidence in found.items():
+        first = span.first + (span.first in prepositions and span.first < span.last)
+        moved.setdefault(span._replace(first=first, head=max(span.head, first)), confidence)
+    return moved
+
+
+def confidences(document: Document, found: Mapping[WordSpan, float]) -> list[float]:
+    """For each of `document.mentions()`, where `with_spans` made the document from these spans."""
+    # Of two spans on the same words, `with_spans` keeps the first.
+    by_bounds = {span[:2]: confidence for span, confidence in reversed(list(found.items()))}
+    scores, before = [], 0
+    for sentence in document.sentences:
+        overt = {position: index for index, position in enumerate(_overt(sentence), before)}
+        scores += [by_bounds[overt[m.words[0]], overt[m.words[-1]]] for m in sentence.mentions]
+        before += len(overt)
+    return scores
 
 
 def _overt(sentence: Sentence) -> list[int]:

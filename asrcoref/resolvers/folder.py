@@ -1,16 +1,19 @@
-"""A model on disk: `model.json`, `model.safetensors`, and the encoder's definition and tokeniser."""
+"""A model on disk: its record, its trained weights, and its encoder or where to get that."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from asrcoref.errors import InputError
+from asrcoref.downloads import Download, HubModel
+from asrcoref.errors import InputError, ModelError, first_line
 from asrcoref.formats.files import write_whole
 from asrcoref.formats.records import read_versioned
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD, WEIGHTS, ENCODER, STATE = "model.json", "model.safetensors", "encoder", "training.safetensors"
+FROZEN = f"{ENCODER}/frozen.safetensors"
+"""The weights that training does not change. Version 1 has them in `WEIGHTS` with the rest."""
 
 
 class TaskEpoch(BaseModel):
@@ -25,16 +28,36 @@ class Epoch(BaseModel):
     """Where the loss is a weighted sum."""
 
 
+class Average(BaseModel):
+    """The mean of the weights of the last epochs."""
+
+    epochs: int
+    dev: float
+    is_kept: bool
+
+
 class ModelRecord(BaseModel):
     format_version: int = FORMAT_VERSION
+    design: Literal[1, 2] = 2
+    """Which version of its architecture the network has. A model never changes it."""
     architecture: str
     language: str
     settings: dict[str, Any]
+    encoder_revision: str | None = None
+    """The hub's commit of the encoder, unless that came from a folder."""
+    holds_encoder: bool = True
+    """Or else the encoder is fetched from the hub, at that revision."""
     vocabulary: dict[str, Any] = {}
     data: dict[str, Any] = {}
     """What it was trained on: counts and a digest, and no text."""
     epochs: list[Epoch] = []
+    average: Average | None = None
     is_finished: bool = False
+
+    @property
+    def dev(self) -> float:
+        """The score of the weights that were kept."""
+        return self.average.dev if self.average and self.average.is_kept else max(e.dev for e in self.epochs)
 
     @property
     def best_epoch(self) -> int:
@@ -43,13 +66,31 @@ class ModelRecord(BaseModel):
 
     def summary(self) -> dict[str, Any]:
         """What an experiment's results say of a run."""
-        return {"dev": [epoch.dev for epoch in self.epochs], "best_epoch": self.best_epoch, "data": self.data}
+        said = {"dev": [epoch.dev for epoch in self.epochs], "best_epoch": self.best_epoch, "data": self.data}
+        return said | ({"average": self.average.model_dump()} if self.average else {})
 
 
 def read_model_record(folder: Path) -> ModelRecord:
     if not (path := folder / RECORD).is_file():
         raise InputError(folder, f"not a model, for it has no {RECORD}. Name a folder that `train` wrote.")
-    return read_versioned(path, ModelRecord, FORMAT_VERSION, "Copy the model's whole folder again")
+    record = read_versioned(path, ModelRecord, FORMAT_VERSION, "Copy the model's whole folder again")
+    if record.format_version == 1:
+        record.design = 1
+    return record
+
+
+def encoder_download(record: ModelRecord) -> Download:
+    """For a model that does not hold its encoder."""
+    encoder = HubModel(record.settings["encoder"], record.encoder_revision)
+
+    def fetch() -> Path:
+        try:
+            return encoder.fetch()
+        except (OSError, ValueError, ModelError) as error:
+            cause = f"the encoder '{encoder.name}' could not be fetched ({first_line(error)})."
+            raise ModelError(f"{cause} The model needs it once. Check the network.") from error
+
+    return Download("encoder", encoder.name, encoder.is_cached, fetch)
 
 
 def write_model_record(record: ModelRecord, folder: Path) -> None:

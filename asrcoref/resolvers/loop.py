@@ -1,22 +1,30 @@
-"""The training loop: seeded, in mixed precision on a GPU, and resumed from the end of its last epoch."""
+"""The training loop: seeded, in mixed precision on a GPU, and resumed from its last checkpoint."""
 
-import json
 import logging
 import random
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file, save_model
 from torch import Tensor
 
-from asrcoref.errors import AsrcorefError, InputError, first_line
-from asrcoref.formats.drafts import Drafts
-from asrcoref.resolvers.folder import STATE, WEIGHTS, Epoch, ModelRecord, TaskEpoch, write_model_record
+from asrcoref.errors import AsrcorefError
+from asrcoref.resolvers.checkpoint import Checkpoint, random_state, set_random_state
+from asrcoref.resolvers.folder import (
+    STATE,
+    WEIGHTS,
+    Average,
+    Epoch,
+    ModelRecord,
+    TaskEpoch,
+    write_model_record,
+)
+from asrcoref.resolvers.precision import mixed_precision, short_type, shorten_frozen
 from asrcoref.resolvers.settings import Schedule
+from asrcoref.resolvers.weights import copy_of, trained_weights, write_weights
 
 log = logging.getLogger(__name__)
 
@@ -36,21 +44,16 @@ class Objective(Protocol[Batch]):
 
     def loss(self, batch: Batch) -> Tensor: ...
 
+    def state(self) -> dict[str, Tensor]:
+        """What it carries from one step of an epoch to the next."""
+
+    def resume(self, state: Mapping[str, Tensor]) -> None:
+        """Called after `batches`, in an epoch that was stopped."""
+
     def tasks(self) -> dict[str, TaskEpoch]:
         """Of the epoch that has just ended."""
 
     def dev_score(self) -> float: ...
-
-
-def mixed_precision(device: str) -> AbstractContextManager[Any]:
-    is_gpu = device.startswith("cuda")
-    dtype = (
-        torch.float16
-        if is_gpu and not torch.cuda.is_bf16_supported(including_emulation=False)
-        else torch.bfloat16
-    )
-    context: AbstractContextManager[Any] = torch.autocast(device.partition(":")[0], dtype, enabled=is_gpu)
-    return context
 
 
 def fit(
@@ -60,104 +63,138 @@ def fit(
     folder: Path,
     device: str,
     progress: Progress,
+    checkpoint_minutes: float,
 ) -> None:
-    """Keep the best epoch's weights in the folder, and the scores of all in the record."""
-    network = objective.network.to(device)
-    learning = {name: parameter for name, parameter in network.named_parameters() if parameter.requires_grad}
-    groups = [
-        {
-            "params": [p for name, p in learning.items() if name.startswith("encoder.") == is_encoder],
-            "peak": peak,
-        }
-        for is_encoder, peak in ((True, schedule.encoder_learning_rate), (False, schedule.learning_rate))
-    ]
-    optimiser = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
-    scaler = torch.amp.GradScaler(enabled=device.startswith("cuda"))
-    record.epochs = _restore(folder / STATE, learning, optimiser) if (folder / STATE).exists() else []
-    if record.epochs:
-        log.info("Resuming after epoch %d.", len(record.epochs))
-    while not schedule.is_over([epoch.dev for epoch in record.epochs]):
-        epoch = len(record.epochs)
-        # Seeded anew, so that an epoch is the same whether or not the run was stopped before it.
-        rng = random.Random(f"{schedule.seed} {epoch}")
-        torch.manual_seed(rng.getrandbits(63))
-        batches, total = objective.batches(record.epochs, rng), 0.0
-        network.train()
-        for step, batch in enumerate(batches):
-            share = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
-            for group in optimiser.param_groups:
-                group["lr"] = group["peak"] * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
-            with _out_of_memory_explained():
-                with mixed_precision(device):
-                    loss = objective.loss(batch)
-                scaler.scale(loss).backward()
-            if not loss.isfinite():
-                raise AsrcorefError(f"training diverged in epoch {epoch + 1}. Lower the learning rates.")
-            scaler.unscale_(optimiser)
-            torch.nn.utils.clip_grad_norm_(learning.values(), 1.0)
-            scaler.step(optimiser)
-            scaler.update()
-            optimiser.zero_grad()
-            total += loss.item()
-            progress(share)
-        network.eval()
-        with torch.no_grad(), mixed_precision(device):
-            dev = round(objective.dev_score(), 2)
-        record.epochs.append(Epoch(loss=round(total / len(batches), 4), dev=dev, tasks=objective.tasks()))
-        if is_best := record.best_epoch == epoch + 1:
-            with _replacing(folder / WEIGHTS) as draft:
-                save_model(network, draft)
-        _save(folder / STATE, learning, optimiser, record.epochs)
-        write_model_record(record, folder)
-        last = record.epochs[-1]
-        log.info(
-            "Epoch %d/%d: loss %.3f, dev %.2f%s",
-            epoch + 1,
-            schedule.epochs,
-            last.loss,
-            last.dev,
-            ", kept" * is_best,
-        )
+    """Keep the best weights in the folder, and the scores of all epochs in the record."""
+    trainer = _Trainer(objective, schedule, record, folder, device, 60 * checkpoint_minutes)
+    run = trainer.run
+    if (folder / STATE).exists():
+        run.restore()
+        if run.step:
+            log.info("Resuming after step %d of epoch %d.", run.step, len(record.epochs) + 1)
+        else:
+            log.info("Resuming after epoch %d.", len(record.epochs))
+    while not trainer.is_over:
+        trainer.end_epoch(trainer.train_epoch(progress))
     if len(record.epochs) < schedule.epochs:
         log.info("Stopped, for the dev score has not risen in %s epochs.", schedule.patience)
+    elif run.total:
+        trainer.try_average()
+    if run.unsaved_best is not None:
+        write_weights(folder / WEIGHTS, run.unsaved_best)
     record.is_finished = True
     write_model_record(record, folder)
-    (folder / STATE).unlink()
+    (folder / STATE).unlink(missing_ok=True)
 
 
-def _save(path: Path, learning: dict[str, Any], optimiser: Any, epochs: list[Epoch]) -> None:
-    tensors = {f"weight/{name}": parameter.detach().contiguous() for name, parameter in learning.items()}
-    for name, parameter in learning.items():
-        tensors |= {f"{kind}/{name}": value for kind, value in optimiser.state.get(parameter, {}).items()}
-    with _replacing(path) as draft:
-        save_file(tensors, draft, {"epochs": json.dumps([epoch.model_dump() for epoch in epochs])})
+class _Trainer:
+    def __init__(
+        self,
+        objective: Objective[Any],
+        schedule: Schedule,
+        record: ModelRecord,
+        folder: Path,
+        device: str,
+        checkpoint_seconds: float,
+    ) -> None:
+        self.objective, self.schedule, self.record, self.device = objective, schedule, record, device
+        self.network = objective.network.to(device)
+        self._short = short_type(device, on_cpu=schedule.bfloat16)
+        shorten_frozen(self.network, self._short)
+        self.learning = {name: own for name, own in self.network.named_parameters() if own.requires_grad}
+        groups = [
+            {
+                "params": [
+                    p for name, p in self.learning.items() if name.startswith("encoder.") == is_encoder
+                ],
+                "peak": peak,
+            }
+            for is_encoder, peak in ((True, schedule.encoder_learning_rate), (False, schedule.learning_rate))
+        ]
+        self.optimiser = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
+        self.scaler = torch.amp.GradScaler(enabled=device.startswith("cuda"))
+        self.run = Checkpoint(self.network, self.optimiser, record, folder)
+        self._interval, self._saved_at = checkpoint_seconds, time.monotonic()
 
+    @property
+    def is_over(self) -> bool:
+        return self.schedule.is_over([epoch.dev for epoch in self.record.epochs])
 
-def _restore(path: Path, learning: dict[str, Any], optimiser: Any) -> list[Epoch]:
-    try:
-        with safe_open(path, "pt") as file, torch.no_grad():
-            for key in file.keys():  # noqa: SIM118
-                kind, _, name = key.partition("/")
-                if kind == "weight":
-                    learning[name].copy_(file.get_tensor(key))
-                else:
-                    optimiser.state[learning[name]][kind] = file.get_tensor(key).to(
-                        learning[name].device, copy=True
-                    )
-            return [Epoch(**epoch) for epoch in json.loads(file.metadata()["epochs"])]
-    except (SafetensorError, KeyError, RuntimeError):
-        raise InputError(
-            path, "it is damaged, so training cannot resume. Give --force to start again."
-        ) from None
+    def train_epoch(self, progress: Progress) -> float:
+        """The next epoch, or the rest of it. It gives the mean loss."""
+        run, epoch = self.run, len(self.record.epochs)
+        # Seeded anew, so that an epoch is the same whether or not the run was stopped before it.
+        rng = random.Random(f"{self.schedule.seed} {epoch}")
+        torch.manual_seed(rng.getrandbits(63))
+        batches = self.objective.batches(self.record.epochs, rng)
+        if run.step:
+            self.objective.resume(run.within_epoch)
+            set_random_state(run.within_epoch, self.device)
+        self.network.train()
+        while run.step < len(batches):
+            share = (epoch + (run.step + 0.5) / len(batches)) / self.schedule.epochs
+            run.loss += self._step(batches[run.step], min(share / WARM_UP, (1 - share) / (1 - WARM_UP)))
+            run.step += 1
+            if self._is_due():
+                run.within_epoch = self.objective.state() | random_state(self.device)
+                self._save()
+            progress(share)
+        return run.loss / len(batches)
 
+    def _step(self, batch: Any, rate: float) -> float:
+        for group in self.optimiser.param_groups:
+            group["lr"] = group["peak"] * rate
+        with _out_of_memory_explained():
+            with mixed_precision(self.device, self._short):
+                loss = self.objective.loss(batch)
+            self.scaler.scale(loss).backward()
+        if not loss.isfinite():
+            epoch = len(self.record.epochs) + 1
+            raise AsrcorefError(f"training diverged in epoch {epoch}. Lower the learning rates.")
+        self.scaler.unscale_(self.optimiser)
+        torch.nn.utils.clip_grad_norm_(self.learning.values(), 1.0)
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+        self.optimiser.zero_grad()
+        return float(loss.item())
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[str]:
-    with Drafts() as drafts:
-        try:
-            yield str(drafts.path(path, is_locked=True))
-        except SafetensorError as error:
-            raise InputError(path, f"cannot be written ({first_line(error)}). Free some space.") from None
+    def end_epoch(self, loss: float) -> None:
+        run, epochs, dev = self.run, self.record.epochs, self._dev_score()
+        epochs.append(Epoch(loss=round(loss, 4), dev=dev, tasks=self.objective.tasks()))
+        run.step, run.loss, run.within_epoch = 0, 0.0, {}
+        if is_best := self.record.best_epoch == len(epochs):
+            run.unsaved_best = copy_of(trained_weights(self.network))
+        if self.schedule.average > 1 and len(epochs) > self.schedule.epochs - self.schedule.average:
+            weights = copy_of(trained_weights(self.network))
+            run.total = {name: run.total.get(name, 0) + own for name, own in weights.items()}
+        # The first epoch is saved at once: the model can then be tried, and a full disk shows early.
+        if not self.is_over and (len(epochs) == 1 or self._is_due()):
+            self._save()
+        kept = ", kept" * is_best
+        log.info("Epoch %d/%d: loss %.3f, dev %.2f%s", len(epochs), self.schedule.epochs, loss, dev, kept)
+
+    def try_average(self) -> None:
+        count, weights = self.schedule.average, trained_weights(self.network)
+        for name, total in self.run.total.items():
+            weights[name].copy_(total / count)
+        dev = self._dev_score()
+        is_kept = dev >= max(epoch.dev for epoch in self.record.epochs)
+        self.record.average = Average(epochs=count, dev=dev, is_kept=is_kept)
+        if is_kept:
+            self.run.unsaved_best = copy_of(weights)
+        log.info("The average of the last %d epochs: dev %.2f%s", count, dev, ", kept" * is_kept)
+
+    def _dev_score(self) -> float:
+        self.network.eval()
+        with torch.no_grad(), mixed_precision(self.device, self._short):
+            return round(self.objective.dev_score(), 2)
+
+    def _is_due(self) -> bool:
+        return time.monotonic() - self._saved_at >= self._interval
+
+    def _save(self) -> None:
+        self.run.save()
+        self._saved_at = time.monotonic()
 
 
 @contextmanager

@@ -37,12 +37,15 @@ class View:
 
 
 Memories = dict[SubwordText, View]
+Found = dict[WordSpan, float]
+"""Predicted mentions, each with its confidence."""
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: Encoder, settings: TrainingSettings) -> None:
+    def __init__(self, encoder: Encoder, settings: TrainingSettings, design: int) -> None:
         super().__init__()
-        self.encoder, self.settings = encoder, settings
+        self.encoder, self.settings, self.design = encoder, settings, design
+        self.standardise = Standardiser(encoder.width) if design > 1 else nn.Identity()
         # For text with no trees, where `move-heads` cannot help.
         self.headedness = nn.Linear(encoder.width, 1)
 
@@ -57,12 +60,20 @@ class Network(nn.Module):
     def view_loss(self, view: View) -> Tensor:
         raise NotImplementedError
 
-    def decode(self, views: Iterator[View]) -> list[WordSpan]:
+    def decode(self, views: Iterator[View]) -> Found:
         raise NotImplementedError
 
     def text(self, example: Example) -> SubwordText:
         subwords = self.encoder.subwords([example.forms[s.start : s.stop] for s in example.sentences])
         return SubwordText(example, subwords, self.encoder.separator, self.encoder.room(self.settings.window))
+
+    def measure(self, windows: Sequence[Window]) -> None:
+        """Before training, see how the encoder's vectors are spread."""
+        if isinstance(self.standardise, Standardiser):
+            self.eval()
+            with torch.no_grad():
+                vectors = [self.encoder([window.text.tokens(window.seen)[0]])[0] for window in windows]
+            self.standardise.fit(torch.cat(vectors))
 
     def loss(self, windows: Sequence[Window], memories: Memories) -> Tensor:
         """Each document's windows must come in their order, over the calls that share `memories`."""
@@ -71,7 +82,7 @@ class Network(nn.Module):
         )
         return sum(losses) / sum(len(window.own) for window in windows)
 
-    def resolve(self, example: Example) -> list[WordSpan]:
+    def resolve(self, example: Example) -> Found:
         memories: Memories = {}
         windows = self.text(example).windows(with_context=True)
         return self.decode(view for window in windows for view in self._views([window], memories))
@@ -81,7 +92,7 @@ class Network(nn.Module):
         for window, (_, places), subwords in zip(
             windows, tokens, self.encoder([t for t, _ in tokens]), strict=True
         ):
-            text, vectors = window.text, self.word_vectors(subwords, places).float()
+            text, vectors = window.text, self.word_vectors(self.standardise(subwords), places).float()
             first = text.segment_of(
                 max(min(window.own.start - self.settings.horizon, window.seen.start), 0)
             ).start
@@ -111,6 +122,30 @@ class Network(nn.Module):
         return functional.cross_entropy(scores, heads, reduction="sum") / len(view.own)
 
 
+class Standardiser(nn.Module):
+    """Gives each dimension of the encoder's vectors the mean 0 and the same spread, as measured once.
+
+    Encoders differ widely. In XLM-R's last layer, 97% of a vector's square is the same for every word, so
+    dropout drowns what differs. MiniLM's is so small that products of vectors hardly move a score.
+    """
+
+    SPREAD = 0.5
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(width))
+        self.register_buffer("factor", torch.ones(width))
+
+    def fit(self, vectors: Tensor) -> None:
+        spread = vectors.std(0, correction=0)
+        self.centre.copy_(vectors.mean(0))
+        # A dimension that hardly varies is not blown up.
+        self.factor.copy_(self.SPREAD / spread.clamp(min=max(spread.median().item() / 2, 1e-3)))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return (vectors.float() - self.centre) * self.factor
+
+
 class Prior(nn.Module):
     """An antecedent's score from its distance and from being the same word, as the anaphor weighs them.
 
@@ -132,6 +167,11 @@ def distance_buckets(distances: Tensor) -> Tensor:
     return torch.where(
         distances < 5, distances, (distances.clamp(min=1).log2().long() + 3).clamp(max=DISTANCES - 1)
     )
+
+
+def marginal_loss(scores: Tensor, gold: Tensor) -> Tensor:
+    """The negative log of the probability that each row gives to its gold columns together."""
+    return scores.logsumexp(1) - scores.masked_fill(~gold, NEVER).logsumexp(1)
 
 
 def feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Sequential:

@@ -1,16 +1,19 @@
 """Coreference as an objective for the training loop."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import torch
 from torch import Tensor
 
 from asrcoref.document import Document
 from asrcoref.evaluation.scorer import score
 from asrcoref.resolvers.examples import Example, with_spans, without_mentions
 from asrcoref.resolvers.folder import Epoch, TaskEpoch
-from asrcoref.resolvers.network import Memories, Network
+from asrcoref.resolvers.network import Memories, Network, View
 from asrcoref.resolvers.windows import Window
+
+MEASURED_WINDOWS = 16
 
 
 class CoreferenceObjective:
@@ -22,6 +25,9 @@ class CoreferenceObjective:
         self.network, self._dev = network, dev
         self.texts = [[network.text(example) for example in styles] for styles in documents]
         self._memories: Memories = {}
+        self._every = [text for styles in self.texts for text in styles]
+        windows = [window for text in self._every for window in text.windows(with_context=False)]
+        network.measure(windows[:: max(1, len(windows) // MEASURED_WINDOWS)])
 
     def batches(self, earlier: Sequence[Epoch], rng: random.Random) -> list[list[Window]]:
         """The documents are shuffled together, and each keeps its own order."""
@@ -42,6 +48,22 @@ class CoreferenceObjective:
 
     def loss(self, batch: list[Window]) -> Tensor:
         return self.network.loss(batch, self._memories)
+
+    def state(self) -> dict[str, Tensor]:
+        state = {}
+        for number, text in enumerate(self._every):
+            if view := self._memories.get(text):
+                state[f"words.{number}"] = torch.tensor([view.words.start, view.own.start, view.own.stop])
+                state[f"vectors.{number}"] = view.vectors
+        return state
+
+    def resume(self, state: Mapping[str, Tensor]) -> None:
+        device = next(self.network.parameters()).device
+        for number, text in enumerate(self._every):
+            if f"words.{number}" in state:
+                first, own, stop = state[f"words.{number}"].tolist()
+                vectors = state[f"vectors.{number}"].to(device)
+                self._memories[text] = View(text, range(first, stop), range(own, stop), vectors)
 
     def tasks(self) -> dict[str, TaskEpoch]:
         return {}

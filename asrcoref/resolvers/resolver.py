@@ -1,44 +1,59 @@
 """A trained model, ready to resolve documents."""
 
 from os import PathLike
-from pathlib import Path
 
 from asrcoref.corpus.status import with_status
 from asrcoref.document import Document
 from asrcoref.errors import StrPath, require_extra
 from asrcoref.formats.corpora import Corpus, as_document, is_corpus
 from asrcoref.formats.transcripts import read_transcript
+from asrcoref.languages import get_language
 from asrcoref.projection.plain import plain_document
-from asrcoref.resolvers.examples import with_spans, without_mentions
+from asrcoref.resolvers.examples import confidences, from_articles, with_spans, without_mentions
 from asrcoref.resolvers.folder import read_model_record
+from asrcoref.resolvers.installed import find_model
 from asrcoref.runtime import start_torch
 from asrcoref.transcript import Transcript
 
 
 class Resolver:
-    """A trained resolver, from a folder that `train` wrote. It needs the `train` extra, and no network."""
+    """A trained resolver, by its folder or by the name of an installed model. It needs the `train` extra."""
 
     def __init__(self, model: StrPath, *, device: str = "auto", threads: int | None = None) -> None:
         require_extra("train", "Prediction")
-        record = read_model_record(Path(model))
+        record = read_model_record(folder := find_model(model))
         self._device = start_torch(device, threads)
         from asrcoref.resolvers.architectures import load_network
+        from asrcoref.resolvers.precision import short_type, shorten_frozen
 
         self.language = record.language
-        self._network = load_network(record, Path(model)).to(self._device)
+        self._starts_at_article = record.settings.get("start_at_article", False)
+        self._network = load_network(record, folder).to(self._device)
+        self._short = short_type(self._device, on_cpu=record.settings.get("bfloat16", False))
+        shorten_frozen(self._network, self._short)
 
     def resolve(self, text: Corpus | Transcript) -> Document:
         """One document or transcript, with the model's mentions in place of any that it had.
 
         Entity ids start from `e1`.
         """
+        return self.resolve_with_confidence(text)[0]
+
+    def resolve_with_confidence(self, text: Corpus | Transcript) -> tuple[Document, list[float]]:
+        """What `resolve` gives, and a confidence from 0 to 1 for each of its `mentions()`, in their order.
+
+        It is the network's probability that the words are a mention, and that it belongs to its entity.
+        """
         import torch
 
-        from asrcoref.resolvers.loop import mixed_precision
+        from asrcoref.resolvers.precision import mixed_precision
 
         if isinstance(text, str | PathLike) and not is_corpus(text):
             text = read_transcript(text)
         document = plain_document(text, self.language) if isinstance(text, Transcript) else as_document(text)
-        with torch.inference_mode(), mixed_precision(self._device):
+        with torch.inference_mode(), mixed_precision(self._device, self._short):
             spans = self._network.resolve(without_mentions(document))
-        return with_status(with_spans(document, spans), False)
+        if self._starts_at_article:
+            spans = from_articles(document, spans, get_language(self.language))
+        resolved = with_status(with_spans(document, spans), False)
+        return resolved, confidences(resolved, spans)

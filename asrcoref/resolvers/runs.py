@@ -12,6 +12,7 @@ from asrcoref.errors import InputError
 from asrcoref.languages import language_code
 from asrcoref.resolvers.folder import (
     ENCODER,
+    FROZEN,
     RECORD,
     STATE,
     WEIGHTS,
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from asrcoref.resolvers.loop import Objective
 
 log = logging.getLogger(__name__)
+
+CHECKPOINT_MINUTES = 5.0
 
 
 def new_record(
@@ -52,31 +55,39 @@ def train_into(
     threads: int | None,
     force: bool,
     on_progress: Callable[[float], None] | None,
+    checkpoint_minutes: float = CHECKPOINT_MINUTES,
 ) -> ModelRecord:
     """The same call again resumes a run that was stopped, and does nothing after one that ended."""
-    if not force and (earlier := _earlier_run(folder, record)) and earlier.is_finished:
+    earlier = None if force else _earlier_run(folder, record, settings)
+    if earlier and earlier.is_finished:
         log.info("%s is trained already, on this data and with these settings.", folder)
         return earlier
+    if resumes := earlier is not None and (folder / STATE).exists():
+        # It goes on with the network and the encoder that it began with.
+        for name in ("design", "settings", "encoder_revision", "epochs"):
+            setattr(record, name, getattr(earlier, name))
     device = start_torch(device, threads)
     import torch
 
-    from asrcoref.resolvers.encoder import Encoder
     from asrcoref.resolvers.loop import fit
+    from asrcoref.resolvers.weights import frozen_weights, write_weights
 
     torch.manual_seed(settings.seed)
-    encoder = Encoder.pretrained(settings.encoder, settings.layers, settings.attention_dropout)
-    if settings.frozen_layers is not None:
-        encoder.freeze(settings.frozen_layers)
+    encoder = _encoder_to_train(record, settings)
     objective = objective_on(encoder)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", blocking=False):
-            for name in (STATE, WEIGHTS) if force else ():
+            for name in () if resumes else (STATE, WEIGHTS):
                 (folder / name).unlink(missing_ok=True)
             write_model_record(record, folder)
-            shutil.rmtree(folder / ENCODER, ignore_errors=True)
-            encoder.save_definition(folder / ENCODER)
-            fit(objective, settings.schedule, record, folder, device, on_progress or (lambda _: None))
+            if not resumes:
+                shutil.rmtree(folder / ENCODER, ignore_errors=True)
+            if record.holds_encoder and not (folder / FROZEN).exists():
+                encoder.save_definition(folder / ENCODER)
+                write_weights(folder / FROZEN, frozen_weights(objective.network))
+            progress = on_progress or (lambda _: None)
+            fit(objective, settings.schedule, record, folder, device, progress, checkpoint_minutes)
     except Timeout:
         raise InputError(
             folder, "another run is training this model. Wait for it, or give -o another."
@@ -84,7 +95,27 @@ def train_into(
     return record
 
 
-def _earlier_run(folder: Path, record: ModelRecord) -> ModelRecord | None:
+def _encoder_to_train(record: ModelRecord, settings: EncoderSettings) -> "Encoder":
+    """The record is told where it came from."""
+    from asrcoref.resolvers.encoder import Encoder
+
+    tuning = settings.tuning
+    revision = record.encoder_revision or tuning.revision
+    encoder = Encoder.pretrained(settings.encoder, settings.layers, settings.attention_dropout, revision)
+    if tuning.revision and not encoder.revision:
+        raise InputError(settings.encoder, "it is a folder, which has no revisions. Drop --revision.")
+    if tuning.adapters:
+        encoder.add_adapters(tuning.adapters, settings.frozen_layers or 0)
+    elif settings.frozen_layers is not None:
+        encoder.freeze(settings.frozen_layers)
+    elif not tuning.train_embeddings and record.design > 1:
+        encoder.freeze_embeddings()
+    record.encoder_revision = encoder.revision
+    record.holds_encoder = not (tuning.adapters and encoder.revision)
+    return encoder
+
+
+def _earlier_run(folder: Path, record: ModelRecord, settings: EncoderSettings) -> ModelRecord | None:
     if not (folder / RECORD).exists():
         if folder.exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
             raise InputError(folder, "it exists, and is not a model. Give -o a new folder.")
@@ -94,12 +125,16 @@ def _earlier_run(folder: Path, record: ModelRecord) -> ModelRecord | None:
         {
             "architecture": r.architecture,
             "language": language_code(r.language),
-            "data": r.data.get("sha256"),
+            # Version 1 knew nothing of speakers.
+            "data": [r.data.get(key) for key in ("sha256", "speakers_sha256")[: earlier.design]],
+            # A setting that is newer than the model counts as its default.
+            **{name: field.default for name, field in type(settings).model_fields.items()},
             **r.settings,
         }
         for r in (record, earlier)
     )
-    if (changed := [key for key in ours if ours[key] != theirs.get(key)]) and (folder / WEIGHTS).exists():
+    has_learnt = (folder / WEIGHTS).exists() or (folder / STATE).exists()
+    if (changed := [key for key in ours if ours[key] != theirs.get(key)]) and has_learnt:
         named = ["architecture"] if "architecture" in changed else changed
         raise InputError(
             folder, f"its model differs in {', '.join(named)}. Give -o a new folder, or --force."

@@ -63,9 +63,11 @@ class Viterbi:
                 if (after := depth_after(tag, before)) is not None and after <= max_depth:
                     self._allowed[before, after, index] = 0
 
-    def __call__(self, scores: NDArray[np.float32]) -> list[str]:
-        """`scores` has a row for each word, and a column for each tag."""
+    def __call__(self, scores: NDArray[np.float32], depths: NDArray[np.float32] | None = None) -> list[str]:
+        """`scores` has a row for each word, and a column for each tag. `depths` scores the depth after it."""
         moves = scores[:, None, None, :] + self._allowed
+        if depths is not None:
+            moves += depths[:, None, :, None]
         best = np.where(np.arange(len(self._allowed)) == 0, 0, -np.inf)
         origins = []
         for gains in moves.max(axis=3):

@@ -24,6 +24,7 @@ class SubwordText:
         )
         self.stems = [numbers.setdefault(stem, len(numbers)) for stem in stems]
         """A number for each word, whatever its case and its plural s."""
+        self.speakers = example.speakers or [0] * len(example.forms)
         # Without punctuation, nothing else would show the encoder where a turn ends.
         ends = {s[-1] for s in example.sentences[:-1] if s and example.forms[s[-1]][-1:] not in _STOPS}
         self._tokens = [

@@ -5,14 +5,15 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from asrcoref.asr.aligner import aligner_downloads
 from asrcoref.asr.backends import Progress
 from asrcoref.asr.faults import AUDIO_FAULTS, awaits_aligner, warn_of_faults
 from asrcoref.asr.models import download, model_files, on_hub
+from asrcoref.asr.speakers.diariser import DIARIZATION, Diariser, DiariserName, SpeakerModel
 from asrcoref.asr.transcriber import DEFAULT_MODEL, DEFAULTS, Transcriber
 from asrcoref.downloads import Download
 from asrcoref.engine.models import load_model
@@ -28,6 +29,8 @@ from asrcoref.transcript import Transcript
 
 log = logging.getLogger(__name__)
 
+_OF_SPEAKERS = {"diarize", "diarizer", "speakers", "speaker_model"}
+
 
 class TranscribeSettings(Section):
     model: ModelName = DEFAULT_MODEL
@@ -39,9 +42,29 @@ class TranscribeSettings(Section):
     align_model: ModelName | None = None
     device: Device = "auto"
     batch_size: int | None = Field(default=None, ge=1)
+    diarize: bool = False
+    diarizer: DiariserName = "pyannote"
+    speakers: int | None = Field(default=None, ge=1)
+    speaker_model: ModelName | None = None
+
+    @model_validator(mode="after")
+    def _asks_for_speakers(self) -> Self:
+        if not self.diarize and (idle := sorted(self.model_fields_set & _OF_SPEAKERS - {"diarize"})):
+            raise ValueError(f"{idle[0]} does nothing without diarize. Set diarize = true, or remove it")
+        return self
 
     def transcriber(self, language: str, threads: int | None) -> Transcriber:
-        return Transcriber(**dict(self), language=language, threads=threads)
+        options = {name: value for name, value in self if name not in _OF_SPEAKERS}
+        return Transcriber(**options, language=language, threads=threads)
+
+    def chosen_speaker_model(self) -> SpeakerModel:
+        require_extra("asr", "Diarisation")
+        return SpeakerModel.chosen(self.diarizer, self.speaker_model)
+
+    def diariser(self, threads: int | None) -> Diariser | None:
+        if not self.diarize:
+            return None
+        return Diariser(self.chosen_speaker_model(), self.speakers, self.device, threads)
 
 
 def _run(
@@ -57,7 +80,7 @@ def _run(
     options |= {"reproducible": True, "cpu_fallback": options["device"] == "auto"}
     transcriber = load_model(Transcriber, **options, **paths)
     if earlier:
-        transcript = transcriber.time_words(_as_written(earlier[TRANSCRIPT].path), audio.path)
+        transcript = transcriber.time_words(as_written(earlier[TRANSCRIPT].path), audio.path)
         warn_of_faults(audio.path, transcript)
     else:
         transcript = transcriber.transcribe(audio.path)
@@ -67,7 +90,7 @@ def _run(
     return made
 
 
-def _as_written(path: Path) -> Transcript:
+def as_written(path: Path) -> Transcript:
     """`read_transcript` would take out what is not speech, and the file would then lose it."""
     content = open_transcript(path)
     return content if isinstance(content, Transcript) else Transcript(())
@@ -75,7 +98,7 @@ def _as_written(path: Path) -> Transcript:
 
 def _unfinished(entry: Entry) -> str:
     may_lack = not entry.facts.get("word_times") and entry.facts.get("backend") == "whisperx"
-    return "it has no word times yet" * (may_lack and awaits_aligner(_as_written(entry[TRANSCRIPT].path)))
+    return "it has no word times yet" * (may_lack and awaits_aligner(as_written(entry[TRANSCRIPT].path)))
 
 
 STAGE = Stage("transcribe", "1", _run, is_costly=True, unfinished=_unfinished)
@@ -93,7 +116,7 @@ def task(
 def identity(settings: TranscribeSettings, work: Work) -> dict[str, Any]:
     """All that decides a transcript, apart from its audio and its language."""
     model, revision = _model_identity(settings, work)
-    return settings.model_dump(exclude={"device", "batch_size"}) | {
+    return settings.model_dump(exclude={"device", "batch_size", *_OF_SPEAKERS}) | {
         "model": model,
         "revision": revision,
         "align_model": work.digests.name_or_content(settings.align_model),
@@ -129,7 +152,7 @@ def downloads(settings: TranscribeSettings, language: str, store: Store | None) 
         needed.append(Download("Whisper", name, model.is_cached, lambda: download(name, revision)))
     if settings.backend == "whisperx" and settings.word_times:
         needed += aligner_downloads(language, settings.align_model)
-    return needed
+    return needed + ([settings.chosen_speaker_model().download()] if settings.diarize else [])
 
 
 def fetch_for_workers(settings: TranscribeSettings, language: str, store: Store) -> None:
@@ -146,12 +169,15 @@ def repeat_warnings(audio: Path, entry: Entry) -> None:
     """A fault of a recording lasts beyond the run that met it."""
     # Only a transcript with no word times can be empty, so most need not be read.
     if entry.facts and (AUDIO_FAULTS in entry.facts or not entry.facts.get("word_times")):
-        warn_of_faults(audio, _as_written(entry[TRANSCRIPT].path))
+        warn_of_faults(audio, as_written(entry[TRANSCRIPT].path))
+
+
+Status = Literal["transcribed", "aligned", "diarised", "skipped", "failed"]
 
 
 class Transcribed(NamedTuple):
     audio: Path
-    status: Literal["transcribed", "aligned", "skipped", "failed"]
+    status: Status
     message: str = ""
 
 
@@ -181,6 +207,7 @@ def transcribe_files(
     transcriber: Transcriber,
     force: bool = False,
     on_progress: Progress | None = None,
+    diariser: Diariser | None = None,
 ) -> Iterator[Transcribed]:
     """Write `folder/STEM.json` for each file. A bad file is reported, and does not stop the others."""
     if folder.exists() and not folder.is_dir():
@@ -191,20 +218,29 @@ def transcribe_files(
         try:
             if (owner := owners.setdefault(unicodedata.normalize("NFC", audio.stem), audio)) != audio:
                 raise InputError(audio, f"its transcript would replace that of {owner}. Rename one of them.")
-            if force or not (earlier := _earlier(target, audio, transcriber)):
-                write_transcript(transcriber.transcribe(audio, on_progress), target)
-                yield Transcribed(audio, "transcribed")
-                continue
-            warn_of_faults(audio, earlier)
-            if awaits_aligner(earlier) and not awaits_aligner(
-                timed := transcriber.time_words(earlier, audio)
-            ):
-                write_transcript(timed, target)
-                yield Transcribed(audio, "aligned")
-            else:
-                yield Transcribed(audio, "skipped")
+            status = _write_text(audio, target, transcriber, force, on_progress)
+            # The text is on disk by now, so a diariser that fails loses none of it.
+            if diariser and (text := as_written(target)).provenance.get(DIARIZATION) != diariser.settings:
+                write_transcript(diariser.diarise(text, audio), target)
+                status = "diarised" if status == "skipped" else status
+            yield Transcribed(audio, status)
         except InputError as error:
             yield Transcribed(audio, "failed", str(error))
+
+
+def _write_text(
+    audio: Path, target: Path, transcriber: Transcriber, force: bool, on_progress: Progress | None
+) -> Status:
+    if force or not (earlier := _earlier(target, audio, transcriber)):
+        write_transcript(transcriber.transcribe(audio, on_progress), target)
+        return "transcribed"
+    warn_of_faults(audio, earlier)
+    if not awaits_aligner(earlier) or awaits_aligner(timed := transcriber.time_words(earlier, audio)):
+        return "skipped"
+    # Its speakers were placed without word times.
+    made = {key: value for key, value in timed.provenance.items() if key != DIARIZATION}
+    write_transcript(replace(timed, provenance=made), target)
+    return "aligned"
 
 
 def _earlier(target: Path, audio: Path, transcriber: Transcriber) -> Transcript | None:
@@ -212,7 +248,7 @@ def _earlier(target: Path, audio: Path, transcriber: Transcriber) -> Transcript 
     if not target.exists() or not target.stat().st_size:
         return None
     try:
-        transcript = _as_written(target)
+        transcript = as_written(target)
     except InputError as error:
         if not error.message.startswith("not JSON"):
             raise InputError(target, f"{error.message} Move it, or give --force to replace it.") from None

@@ -44,5 +44,5 @@ def _predict(resolve: Callable[[Document], Document], tests: Sequence[Sequence[S
         write_corefud(map(UniqueIds(), (resolve(text.read()) for text in texts)), folder / str(number))
 
 
-STAGE = Stage("trial", "1", _train, is_costly=True)
+STAGE = Stage("trial", "2", _train, is_costly=True)
 BASELINE_STAGE = Stage("baseline", "1", _baseline)

@@ -1,16 +1,14 @@
 """The TOML file of an experiment whose task is `gtm`."""
 
-from typing import Annotated, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
 from asrcoref.display.gtm import BASELINE
 from asrcoref.experiment.results import slug
-from asrcoref.experiment.schema import Placed
+from asrcoref.experiment.schema import Placed, Seeds
 from asrcoref.formats.settings import File, Files, Section
 from asrcoref.resolvers.gtm.settings import GtmSettings
-
-Seeds = Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1)]
 
 
 class GtmTrainingSet(Section):

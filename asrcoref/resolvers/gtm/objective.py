@@ -1,7 +1,7 @@
 """The two tasks as an objective for the training loop."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from statistics import fmean
 from typing import TypeVar
@@ -50,6 +50,16 @@ class GtmObjective:
         )
         self._losses.append({task: loss.item() for task, loss in losses.items()})
         return torch.stack([self._weights[task] * loss for task, loss in losses.items()]).sum()
+
+    def state(self) -> dict[str, Tensor]:
+        return {
+            f"loss.{task}": torch.tensor([step[task] for step in self._losses], dtype=torch.float64)
+            for task in self._weights
+        }
+
+    def resume(self, state: Mapping[str, Tensor]) -> None:
+        steps = zip(*(state[f"loss.{task}"].tolist() for task in self._weights), strict=True)
+        self._losses = [dict(zip(self._weights, step, strict=True)) for step in steps]
 
     def tasks(self) -> dict[str, TaskEpoch]:
         return {

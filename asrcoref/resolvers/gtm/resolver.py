@@ -26,7 +26,7 @@ class GtmResolver:
         from asrcoref.resolvers.gtm.network import CorefMtl
 
         self._network = load_weights(
-            folder, lambda encoder: CorefMtl(encoder, GtmSettings(**record.settings))
+            record, folder, lambda encoder: CorefMtl(encoder, GtmSettings(**record.settings))
         )
         self._network.to(self._device)
 
@@ -41,7 +41,7 @@ class GtmResolver:
     ) -> list[Choice]:
         import torch
 
-        from asrcoref.resolvers.loop import mixed_precision
+        from asrcoref.resolvers.precision import mixed_precision
 
         given = list(examples)
         with torch.inference_mode(), mixed_precision(self._device):

@@ -1,0 +1,1 @@
+"""The French resolver fr-spoken. Load it with `asrcoref.Resolver("fr-spoken")`."""
