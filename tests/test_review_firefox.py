@@ -10,9 +10,17 @@ from browsing import AUDIO, FIRST, saved, serving
 from pypdf import PdfReader
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.support.wait import WebDriverWait
 
 pytestmark = pytest.mark.browser
+
+# News from the server redraws the sentence at any moment, so the mouse is given places and not elements.
+MIDDLE = """
+const box = document.evaluate(arguments[0], document, null, XPathResult.FIRST_ORDERED_NODE_TYPE)
+  .singleNodeValue.getBoundingClientRect();
+return [box.x + box.width / 2, box.y + box.height / 2].map(Math.round);
+"""
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +41,13 @@ def test_the_keys_the_mouse_and_the_audio(firefox, cli):
         return firefox.find_element("css selector", selector)
 
     def word(text):
-        return firefox.find_element("xpath", f"//p[@id='sentence']//span[text()='{text}']")
+        return f"//p[@id='sentence']//span[text()='{text}']"
+
+    def drag(start, end):
+        first, last = (firefox.execute_script(MIDDLE, xpath) for xpath in (start, end))
+        mouse = ActionBuilder(firefox)
+        mouse.pointer_action.move_to_location(*first).pointer_down().move_to_location(*last).pointer_up()
+        mouse.perform()
 
     def press(keys=""):
         ActionChains(firefox).send_keys(keys).perform()
@@ -45,14 +59,14 @@ def test_the_keys_the_mouse_and_the_audio(firefox, cli):
         press()
         assert press("rB") == "Saved: move “Et le zèle” to “le zèle”"
         assert press("u") == "Undone: move “Et le zèle” to “le zèle”"
-        ActionChains(firefox).drag_and_drop(word("les"), word("clients")).perform()
+        drag(word("les"), word("clients"))
         find("[data-command=add]").click()
         assert press() == "Saved: add “les clients”"
-        ActionChains(firefox).drag_and_drop(find("#sentence .bracket"), word("zèle")).perform()
+        drag("//p[@id='sentence']//*[contains(@class, 'bracket')]", word("zèle"))
         assert press() == "Saved: move “Et le zèle” to “zèle”"
         find("[data-command=link]").click()
         press()
-        word("tous").click()
+        drag(word("tous"), word("tous"))
         assert press() == "Saved: link “zèle” to “tous les clients”"
         press(" ")
         WebDriverWait(firefox, 20).until(lambda _: 1 < (find("#audio").get_property("duration") or 0) < 5)
