@@ -1,5 +1,6 @@
 """The ledger: one row for each source mention, with what became of it."""
 
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -75,7 +76,8 @@ def read_ledger(path: StrPath) -> Iterator[LedgerRow]:
             fate, confidence = Fate(cells["fate"]), float(cells["confidence"].replace(",", "."))
         except ValueError as error:
             raise InputError(path, f"not a row of a ledger ({error}). Project again.", line) from None
-        texts = {column: cells[column] for column in COLUMNS if column not in ("fate", "confidence")}
+        # Most cells repeat, and a release's whole ledger is held at once.
+        texts = {name: sys.intern(cells[name]) for name in COLUMNS if name not in ("fate", "confidence")}
         yield LedgerRow(**texts, fate=fate, confidence=confidence)
 
 

@@ -70,6 +70,7 @@ def release_build(build: Build, recipe: Recipe, settings: ReleaseSettings, work:
                 [ledger.path for ledger in ledgers],
                 formats=settings.formats,
                 may_exist=True,
+                are_valid_apart=True,
             )
             work.store.remember(["release", target.name], state())
     return target

@@ -62,12 +62,13 @@ def _dataset(folder: Path, name: StrPath) -> Path:
 def verify_release(path: StrPath) -> list[Problem]:
     """Every fault of a release: in its checksums, in its data, and in what it says of itself."""
     with open_release(path) as folder:
-        problems = list(_check(folder))
+        problems = list(check_release(folder))
         inside = Path(path, folder.name) if Path(path).is_file() else folder
         return [replace(problem, file=str(inside / Path(problem.file).name)) for problem in problems]
 
 
-def _check(folder: Path) -> Iterator[Problem]:
+def check_release(folder: Path, *, are_valid_apart: bool = False) -> Iterator[Problem]:
+    """`are_valid_apart` says that each document has just passed validation alone."""
     damaged = list(check_files(folder))
     yield from damaged
     if not (folder / RECORD).exists():
@@ -84,11 +85,9 @@ def _check(folder: Path) -> Iterator[Problem]:
     for file in (file for file in files.values() if not file.exists() and file.name not in reported):
         yield Problem(1, "missing-file", f"{RECORD} names it, and it is not here", file=file.name)
     files = {split: file for split, file in files.items() if file.is_file()}
-    errors = [
-        p
-        for p in validate_files({f: str(f) for f in files.values()}, record.language)
-        if p.severity == "error"
-    ]
+    names = {file: str(file) for file in files.values()}
+    problems = validate_files(names, record.language, are_valid_apart=are_valid_apart)
+    errors = [problem for problem in problems if problem.severity == "error"]
     yield from errors
     try:
         ledger = ledger_by_document(folder / LEDGER) if (folder / LEDGER).is_file() else None

@@ -23,7 +23,7 @@ from asrcoref.projection.ledger import LedgerRow, read_ledger
 from asrcoref.release.card import data_card
 from asrcoref.release.exports import export
 from asrcoref.release.metadata import citation_file, front_matter
-from asrcoref.release.reading import check_files, open_release, verify_release
+from asrcoref.release.reading import check_files, check_release, open_release
 from asrcoref.release.record import (
     CARD,
     CHECKSUMS,
@@ -52,6 +52,7 @@ def write_release(
     *,
     formats: Sequence[str] = (),
     may_exist: bool = False,
+    are_valid_apart: bool = False,
 ) -> Path:
     """`texts` has the valid parts of each split. With `may_exist`, a version of the same corpus is done."""
     if not record.documents:
@@ -69,7 +70,7 @@ def write_release(
         try:
             dataset = draft / target.name / record.about.dataset(record.language)
             _fill(dataset, record, texts, ledgers, formats)
-            _verify(dataset)
+            _verify(dataset, are_valid_apart)
             for earlier in (path for path in (target, archive) if path.exists()):
                 _take_over(earlier, dataset, record)
             if not archive.exists():
@@ -88,9 +89,10 @@ def write_release(
     return target
 
 
-def _verify(dataset: Path) -> None:
+def _verify(dataset: Path, are_valid_apart: bool) -> None:
     """A version cannot be taken back, so it gets its name only once `verify` would pass it."""
-    if fault := next((p for p in verify_release(dataset) if p.severity == "error"), None):
+    problems = check_release(dataset, are_valid_apart=are_valid_apart)
+    if fault := next((p for p in problems if p.severity == "error"), None):
         raise ReleaseError(
             f"no release is written, for it fails `verify`: {Path(fault.file).name}:{fault.line}: "
             f"{fault.code}: {fault.message}. Mend that in the files that it is made from."

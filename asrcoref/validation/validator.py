@@ -14,7 +14,7 @@ from asrcoref.errors import AsrcorefError, InputError, Problem, StrPath
 from asrcoref.formats.corpora.corefud.reader import MALFORMED, scan
 from asrcoref.formats.files import as_path
 from asrcoref.validation.coreference import FileChecker, check_links, check_mentions
-from asrcoref.validation.general import check_part, join_parts
+from asrcoref.validation.general import Seams, check_part, join_parts
 
 # Less than this is checked sooner than a worker starts.
 _PART_BYTES = 300_000
@@ -38,13 +38,18 @@ def validate_files(
     language: str,
     jobs: int = 1,
     on_document: Callable[[Document], None] | None = None,
+    *,
+    are_valid_apart: bool = False,
 ) -> list[Problem]:
-    """The problems of each file, under its name, in the order of their lines."""
+    """The problems of each file, under its name, in the order of their lines.
+
+    With `are_valid_apart`, each document has passed alone, so udtools runs only where the joins could fail.
+    """
     documents: dict[tuple[str, bool], str] = {}
     problems: list[Problem] = []
     with _general_checks(names, language, choose_threads(jobs)) as general:
         for path, name in names.items():
-            found = set(_check_file(path, name, documents, general, on_document))
+            found = set(_check_file(path, name, documents, general, on_document, are_valid_apart))
             problems += (replace(problem, file=name) for problem in sorted(found))
     return problems
 
@@ -78,14 +83,17 @@ def _check_file(
     documents: dict[tuple[str, bool], str],
     check_generally: Callable[[Path], list[Problem]],
     on_document: Callable[[Document], None] | None,
+    are_valid_apart: bool,
 ) -> Iterator[Problem]:
-    checker, malformed, is_empty = FileChecker(), [], True
+    checker, seams, malformed, is_empty = FileChecker(), Seams(), [], True
     try:
         for document, faults in scan(path):
             yield from (fault for fault in faults if fault.code != MALFORMED)
             malformed += [fault for fault in faults if fault.code == MALFORMED]
             yield from (*check_mentions(document), *check_links(document), *checker.check(document))
             is_empty = False
+            if are_valid_apart:
+                seams.add(document)
             if on_document:
                 on_document(document)
             if document.id and document.sentences:
@@ -103,7 +111,7 @@ def _check_file(
         return
     if is_empty:
         yield Problem(1, "empty-file", "the file holds no sentence")
-    general = check_generally(path)
+    general = check_generally(path) if seams.could_fail or not are_valid_apart else []
     yield from general
     # udtools has its own words for a broken line.
     if not any(problem.severity == "error" for problem in general):
