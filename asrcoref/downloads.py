@@ -42,6 +42,11 @@ def hub_cache() -> Path:
     return Path(constants.HF_HUB_CACHE)
 
 
+def cache_of(name: str) -> Path:
+    """The folder in which the hub's cache keeps a model, whether or not it is there."""
+    return hub_cache() / f"models--{name.replace('/', '--')}"
+
+
 def require_network(name: str) -> None:
     """The hub's switch also stands for torch and NLTK, which have none and would wait for minutes."""
     from huggingface_hub import constants
@@ -119,7 +124,7 @@ class HubModel:
         size = sum(get_hf_file_metadata(url).size or 0 for url in urls)
         cache = hub_cache()
         log.info("Downloading %s, %s, into %s.", self.name, decimal(size), cache)
-        with progress_of(self.name, cache / f"models--{self.name.replace('/', '--')}" / "blobs", size):
+        with progress_of(self.name, cache_of(self.name) / "blobs", size):
             # The weights come last, so that a folder that has them has the rest.
             for patterns in ([*SMALL_FILES, "*.model"], weights):
                 folder = snapshot_download(

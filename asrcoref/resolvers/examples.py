@@ -1,7 +1,7 @@
 """A document as the resolvers see it: a row of overt words, and mentions as unbroken spans of them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -42,8 +42,7 @@ def to_example(document: Document, language: Language, left_out: Counter[str]) -
     example = without_mentions(document)
     entities: dict[str, int] = {}
     spans: dict[tuple[int, int], WordSpan] = {}
-    for sentence, words in zip(document.sentences, example.sentences, strict=True):
-        overt = {position: index for index, position in zip(words, _overt(sentence), strict=True)}
+    for sentence, overt in _numbered(document):
         if any(mention.head is None for mention in sentence.mentions) and is_parsed(sentence):
             sentence = with_tree_heads(sentence)
         taken: set[int] = set()
@@ -124,14 +123,12 @@ def from_articles(
     document: Document, found: Mapping[WordSpan, float], language: Language
 ) -> dict[WordSpan, float]:
     """The same spans, less the preposition of a contraction that they start with: `de [le pain]`."""
-    prepositions, before = set[int](), 0
-    for sentence in document.sentences:
-        overt = {position: index for index, position in enumerate(_overt(sentence), before)}
+    prepositions = set[int]()
+    for sentence, overt in _numbered(document):
         for _, positions in sentence.tokens():
             last = sentence.words[positions[-1]]
             if len(positions) == 2 and (last.upos == "DET" or fold(last.form) in language.determiners):
                 prepositions.add(overt[positions[0]])
-        before += len(overt)
     moved: dict[WordSpan, float] = {}
     for span, confidence in found.items():
         first = span.first + (span.first in prepositions and span.first < span.last)
@@ -143,12 +140,20 @@ def confidences(document: Document, found: Mapping[WordSpan, float]) -> list[flo
     """For each of `document.mentions()`, where `with_spans` made the document from these spans."""
     # Of two spans on the same words, `with_spans` keeps the first.
     by_bounds = {span[:2]: confidence for span, confidence in reversed(list(found.items()))}
-    scores, before = [], 0
+    return [
+        by_bounds[overt[mention.words[0]], overt[mention.words[-1]]]
+        for sentence, overt in _numbered(document)
+        for mention in sentence.mentions
+    ]
+
+
+def _numbered(document: Document) -> Iterator[tuple[Sentence, dict[int, int]]]:
+    """Each sentence, with the number in the document of the overt word at each of its positions."""
+    before = 0
     for sentence in document.sentences:
         overt = {position: index for index, position in enumerate(_overt(sentence), before)}
-        scores += [by_bounds[overt[m.words[0]], overt[m.words[-1]]] for m in sentence.mentions]
+        yield sentence, overt
         before += len(overt)
-    return scores
 
 
 def _overt(sentence: Sentence) -> list[int]:

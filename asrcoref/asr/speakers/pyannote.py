@@ -8,7 +8,7 @@ import numpy as np
 
 from asrcoref.asr.audio import SAMPLE_RATE, AudioChunk
 from asrcoref.asr.backends import import_whisperx
-from asrcoref.downloads import hub_cache, require_network
+from asrcoref.downloads import cache_of, hub_cache, require_network
 from asrcoref.errors import ModelError, first_line
 from asrcoref.formats.transcripts.speaker_turns import SpeakerTurn
 
@@ -19,7 +19,7 @@ def stored_model(name: str) -> Path | None:
     """Its folder, if that needs no download."""
     if (Path(name) / "config.yaml").is_file():
         return Path(name)
-    for config in hub_cache().glob(f"models--{name.replace('/', '--')}/snapshots/*/config.yaml"):
+    for config in cache_of(name).glob("snapshots/*/config.yaml"):
         if not any(config.parents[2].glob("blobs/*.incomplete")):
             return config.parent
     return None

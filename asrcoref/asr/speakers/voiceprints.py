@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asrcoref.asr.audio import SAMPLE_RATE, Samples
-from asrcoref.downloads import hub_cache, require_network
+from asrcoref.downloads import cache_of, hub_cache, require_network
 from asrcoref.errors import ModelError, first_line
 
 DEFAULT_MODEL = "Wespeaker/wespeaker-voxceleb-resnet34-LM"
@@ -25,8 +25,7 @@ def stored_model(name: str) -> Path | None:
     if not path.is_dir():
         if path.is_absolute() or name.startswith(".") or path.suffix == ".onnx":
             raise ModelError(f"the speaker model {name} does not exist. {_REMEDY}")
-        cached = hub_cache().glob(f"models--{name.replace('/', '--')}/snapshots/*/*.onnx")
-        return min(cached, default=None)
+        return min(cache_of(name).glob("snapshots/*/*.onnx"), default=None)
     if len(files := sorted(path.glob("*.onnx"))) != 1:
         raise ModelError(f"{name} has {len(files)} .onnx files, and must have one. {_REMEDY}")
     return files[0]
