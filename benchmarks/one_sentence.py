@@ -16,9 +16,9 @@ from pathlib import Path
 
 from asrcoref import Document, Mention, Sentence, Word, read_corefud, write_corefud
 from asrcoref.cli import main
+from asrcoref.core.trees import placeholder
 from asrcoref.corpus.strict import map_mentions
 from asrcoref.projection.ledger import Fate, LedgerRow, write_ledger
-from asrcoref.trees import placeholder
 
 SIZES = (5_000, 50_000)
 ROUNDS = 5

@@ -21,8 +21,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.signal import resample_poly
 
 from asrcoref import Transcriber, Transcript, read_corefud, read_transcript, write_transcript
-from asrcoref.asr.audio import SAMPLE_RATE, Samples
-from asrcoref.asr.speakers.diariser import Diariser, SpeakerModel
+from asrcoref.speech.audio import SAMPLE_RATE, Samples
+from asrcoref.speech.speakers.diariser import Diariser, SpeakerModel
 
 TUNING_VOICES = ["en_US-ljspeech-medium", "en_US-kristin-medium", "en_US-bryce-medium", "en_US-norman-medium"]
 REAL = "speech-fr"

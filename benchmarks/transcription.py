@@ -21,9 +21,9 @@ from pathlib import Path
 import jiwer
 
 from asrcoref import Transcriber, read_corefud
-from asrcoref.asr.models import resolve_model
-from asrcoref.cores import choose_threads
-from asrcoref.runtime import disable_telemetry
+from asrcoref.runtime.cores import choose_threads
+from asrcoref.runtime.devices import disable_telemetry
+from asrcoref.speech.models import resolve_model
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "scripts"))

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from asrcoref import Transcriber, read_corefud, write_transcript
-from asrcoref.demo.run import MODEL, SAMPLE
+from asrcoref.pipeline.demo import MODEL, SAMPLE
 
 # Pico has one French voice, so the interviewer's is lowered.
 PITCH = {"spk1": 80, "spk2": 100}

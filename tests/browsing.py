@@ -6,10 +6,12 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+from places import ROOT, STORED
+
 from asrcoref.review.corrections.file import read_corrections
 
-V1 = Path(__file__).parent / "data" / "corrections-v1"
-AUDIO = Path(__file__).parents[1] / "asrcoref" / "demo" / "interview.ogg"
+V1 = STORED / "corrections-v1"
+AUDIO = ROOT / "asrcoref" / "demo" / "interview.ogg"
 SOURCES = "--human", V1 / "human.conllu", "--ledger", V1 / "silver-ledger.tsv"
 FIRST = V1 / "silver.conllu", *SOURCES, "--document", "interview-1"
 

@@ -2,17 +2,17 @@ import logging
 import os
 import shutil
 import zipfile
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from places import SHARED, STORED
 from udtools.validator import Validator
 
 from asrcoref import read_corefud
 from asrcoref.cli import main
-from asrcoref.demo.run import SAMPLE
-from asrcoref.errors import has_extra
+from asrcoref.core.errors import has_extra
+from asrcoref.pipeline.demo import SAMPLE
 
 # The test workers share the cores, and a thread that spins while it waits takes one from the others.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -29,8 +29,6 @@ for name, examples in (("quick", 150), ("deep", 5000)):
     )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
-
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("models") and not (has_extra("asr") and has_extra("syntax")):
@@ -40,10 +38,16 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(scope="session")
-def data():
+def shared():
     if not (SHARED / "data").is_dir():
-        pytest.skip("needs the public corpora in ../shared/data")
-    return SHARED / "data"
+        # CI has the folder, so a skip there would hide every test on real data.
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the public corpora in ../shared/data")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def data(shared):
+    return shared / "data"
 
 
 @pytest.fixture(scope="session")
@@ -114,16 +118,14 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def first_models(tmp_path_factory):
     """A folder with a small model of each architecture, in the first format, and what each predicted."""
-    shutil.unpack_archive(
-        Path(__file__).parent / "data" / "models-v1.zip", folder := tmp_path_factory.mktemp("v1")
-    )
+    shutil.unpack_archive(STORED / "models-v1.zip", folder := tmp_path_factory.mktemp("v1"))
     return folder
 
 
 @pytest.fixture
 def first_release(cli):
     """Its work folders, less the logs. `shipped` has a recipe for each policy; `heard` ran the models."""
-    with zipfile.ZipFile(Path(__file__).parent / "data" / "work-folders-v1.zip") as archive:
+    with zipfile.ZipFile(STORED / "work-folders-v1.zip") as archive:
         archive.extractall()
     shutil.copy(SAMPLE / "interview.ogg", "heard")
 

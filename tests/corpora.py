@@ -9,7 +9,7 @@ from notation import document
 
 from asrcoref import Document, align, read_corefud, read_transcript, write_corefud
 from asrcoref.corpus.strict import UniqueIds
-from asrcoref.demo.run import SAMPLE
+from asrcoref.pipeline.demo import SAMPLE
 
 BICYCLE = document("[e1 la voisine] a acheté [e2 un vélo]\n[e1 elle] [e2 le] prête à [e3 sa sœur]", "velo")
 BICYCLE_HEARD = "La voisine a acheté un vélo. Elle le prête à sa sœur."
@@ -61,7 +61,7 @@ def _named(turn, name):
 
 
 def save_clip(path, start, end):
-    from asrcoref.asr.audio import SAMPLE_RATE, read_windows
+    from asrcoref.speech.audio import SAMPLE_RATE, read_windows
 
     samples = next(read_windows(SAMPLE / "interview.ogg")).samples[
         int(start * SAMPLE_RATE) : int(end * SAMPLE_RATE)

@@ -7,8 +7,8 @@ head has the star (the last word by default). `de+ le` is the contraction `du`. 
 import re
 
 from asrcoref import Document, Mention, MultiwordToken, Sentence, Word
-from asrcoref.document import reading_order
-from asrcoref.trees import placeholder
+from asrcoref.core.document import reading_order
+from asrcoref.core.trees import placeholder
 
 CONTRACTIONS = {"de le": "du", "de les": "des", "à le": "au", "à les": "aux"}
 

@@ -8,10 +8,9 @@ from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from places import ROOT
 
 import asrcoref
-
-ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.parametrize("page", ["api.md", "evaluation.md"])

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from asrcoref.demo.run import SAMPLE
+from asrcoref.pipeline.demo import SAMPLE
 
 ARCHITECTURES = ["corpipe", "wl-coref"]
 HUMAN = SAMPLE / "human.conllu"

@@ -29,8 +29,8 @@ from asrcoref.cli import (
 )
 from asrcoref.cli.common import USAGE_ERROR
 from asrcoref.cli.groups import CommandGroup, application
+from asrcoref.core.errors import AsrcorefError
 from asrcoref.display.terminal import MessageHandler, say
-from asrcoref.errors import AsrcorefError
 
 _GTM = CommandGroup(
     "Pick a pronoun's antecedent from two given candidates, with Coref-MTL.",

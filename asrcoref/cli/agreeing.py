@@ -23,7 +23,7 @@ def agreement(
 ) -> None:
     """Measure how far reviewers agree, and list their differences."""
     from asrcoref.display.agreement import print_agreement
-    from asrcoref.stages import agreement as stage
+    from asrcoref.review.agreement import measure as stage
 
     files = run_files(silver, work, language=language)
     result = stage.agreement(files.corpus, corrections, language=files.language, shared=shared)

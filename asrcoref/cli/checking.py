@@ -21,9 +21,9 @@ def validate(
     jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, help="Processes that check at once.")] = 1,
 ) -> None:
     """List every fault of a corpus, with its file and line."""
+    from asrcoref.corpus.validation.validator import find_conllu
     from asrcoref.display.problems import print_problems
-    from asrcoref.stages import validate as stage
-    from asrcoref.validation.validator import find_conllu
+    from asrcoref.pipeline.stages import validate as stage
 
     files = find_conllu(paths)
     problems = stage.validate(files, language=language, jobs=jobs)
@@ -39,7 +39,7 @@ def filter_sentences(
 ) -> None:
     """Drop the sentences with invalid annotation, and list them with the reasons."""
     from asrcoref.display.problems import print_filtered
-    from asrcoref.stages.filter import filter_corpus
+    from asrcoref.pipeline.stages.filter import filter_corpus
 
     summary = filter_corpus(source, output, ledger=ledger)
     print_filtered(summary, output, as_json)

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 import typer
 
 from asrcoref.cli.common import AsJson, InputCorpus, fail_if, given, setting
+from asrcoref.core.errors import AsrcorefError
 from asrcoref.display.terminal import count, say
-from asrcoref.errors import AsrcorefError
 
 
 def convert(
@@ -39,7 +39,7 @@ def convert(
     ] = None,
 ) -> None:
     """Write a corpus in another format, and count what that format cannot hold."""
-    from asrcoref.stages import convert as stage
+    from asrcoref.pipeline.stages import convert as stage
 
     summary = stage.convert(
         inputs, output, source_format=source_format, target_format=target_format, language=language
@@ -74,7 +74,7 @@ def split(
 ) -> None:
     """Divide a corpus into splits, document by document."""
     from asrcoref.corpus.splits import UNASSIGNED
-    from asrcoref.stages.split import split_corpus
+    from asrcoref.pipeline.stages.split import split_corpus
 
     if more and not (like or ratio):
         raise AsrcorefError("give one of --like SPLIT.conllu..., --manifest CSV and --ratio SHARE...")

@@ -10,7 +10,7 @@ from asrcoref.cli.common import AsJson, LanguageCode, OutputCorpus, fail_if
 from asrcoref.display.terminal import count, print_json, say
 
 if TYPE_CHECKING:
-    from asrcoref.stages.correct import CorrectionSummary
+    from asrcoref.pipeline.stages.correct import CorrectionSummary
 
 Silver = Annotated[Path, typer.Argument(help="The projected corpus, before any correction.")]
 
@@ -27,7 +27,7 @@ def apply_corrections(
     as_json: AsJson = False,
 ) -> None:
     """Replay corrections, and list those that no longer fit."""
-    from asrcoref.stages import correct
+    from asrcoref.pipeline.stages import correct
 
     summary = correct.apply_corrections(
         silver, corrections, output, silver_ledger=silver_ledger, ledger=ledger, language=language
@@ -48,7 +48,7 @@ def derive_corrections(
     as_json: AsJson = False,
 ) -> None:
     """Turn the differences between a silver file and a corrected copy into corrections."""
-    from asrcoref.stages import derive
+    from asrcoref.pipeline.stages import derive
 
     summary = derive.derive_corrections(
         silver, corrected, output, language=language, heads=heads, append=append, sign_off=sign_off

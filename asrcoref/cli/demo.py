@@ -25,9 +25,9 @@ def demo(
     threads: Threads = None,
 ) -> None:
     """Run every stage on a one-minute French interview, and show the result."""
-    from asrcoref.demo.run import run_demo
     from asrcoref.display.runs import tell_run
     from asrcoref.display.side_by_side import print_side_by_side
+    from asrcoref.pipeline.demo import run_demo
 
     summary = run_demo(output, backend, threads)
     if not set(summary.failures) - {"release"}:

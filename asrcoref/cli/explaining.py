@@ -8,9 +8,9 @@ import typer
 
 from asrcoref.cli import scoring_options as options
 from asrcoref.cli.common import AsJson, LanguageCode, Manifest, MinMatch, fail_if, given
+from asrcoref.core.errors import AsrcorefError, InputError, require_extra
 from asrcoref.display.progress import name_bar
 from asrcoref.display.terminal import count, say
-from asrcoref.errors import AsrcorefError, InputError, require_extra
 
 DEFAULT_CASES = 2
 
@@ -82,8 +82,8 @@ def compare_asr(
 ) -> None:
     """Rank recognisers by their word errors, and by how much of the annotation their text keeps."""
     from asrcoref.display.recognisers import plot_ranking, print_ranking
-    from asrcoref.stages import compare_asr as stage
-    from asrcoref.stages.align import AlignSettings
+    from asrcoref.pipeline.stages import compare_asr as stage
+    from asrcoref.pipeline.stages.align import AlignSettings
 
     if plot:
         if plot.suffix.lower() != ".svg":
@@ -130,7 +130,7 @@ def errors(
     from asrcoref.display.errors import print_errors, write_error_page
     from asrcoref.evaluation.analysis import analyse_errors
     from asrcoref.evaluation.taxonomy import ErrorKind
-    from asrcoref.formats.files import refuse_overwriting
+    from asrcoref.files.plain import refuse_overwriting
 
     try:
         chosen = [ErrorKind(kind.lower().replace("-", "_")) for kind in kinds or ErrorKind]

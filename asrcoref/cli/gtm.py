@@ -50,10 +50,10 @@ def train(
 ) -> None:
     """Train Coref-MTL. The same command again resumes a run that was stopped."""
     options = given(**locals())
+    from asrcoref.gtm.curves import CURVES
+    from asrcoref.gtm.scores import MEASURE_NAMES
+    from asrcoref.gtm.training import train_gtm
     from asrcoref.resolvers.folder import read_model_record
-    from asrcoref.resolvers.gtm.curves import CURVES
-    from asrcoref.resolvers.gtm.scores import MEASURE_NAMES
-    from asrcoref.resolvers.gtm.training import train_gtm
 
     with share_bar("Training") as advance:
         scores = train_gtm(options.pop("files"), on_progress=advance, **options)
@@ -73,10 +73,10 @@ def evaluate(
 ) -> None:
     """Score a model, beside the baseline that takes the nearer candidate."""
     from asrcoref.display.gtm import BASELINE, as_records, evaluation_tables
-    from asrcoref.resolvers.gtm.examples import nearest_candidate
-    from asrcoref.resolvers.gtm.files import read_gtm, read_twins
-    from asrcoref.resolvers.gtm.resolver import GtmResolver
-    from asrcoref.resolvers.gtm.scores import compare_gtm, score_gtm
+    from asrcoref.gtm.examples import nearest_candidate
+    from asrcoref.gtm.files import read_gtm, read_twins
+    from asrcoref.gtm.resolver import GtmResolver
+    from asrcoref.gtm.scores import compare_gtm, score_gtm
 
     examples = read_gtm(test, need_answers=True)
     texts = {"Model": examples} | ({"Model, other text": read_twins(against, examples)} if against else {})
@@ -106,10 +106,10 @@ def predict(
     threads: Threads = None,
 ) -> None:
     """Decide for A and for B in each example of a file."""
-    from asrcoref.formats.files import refuse_overwriting
-    from asrcoref.resolvers.gtm.choices import write_probabilities
-    from asrcoref.resolvers.gtm.files import read_gtm, write_submission
-    from asrcoref.resolvers.gtm.resolver import GtmResolver
+    from asrcoref.files.plain import refuse_overwriting
+    from asrcoref.gtm.choices import write_probabilities
+    from asrcoref.gtm.files import read_gtm, write_submission
+    from asrcoref.gtm.resolver import GtmResolver
 
     refuse_overwriting([output], [examples, *model.glob("**/*")])
     asked = read_gtm(examples)
@@ -130,9 +130,9 @@ def resolve(
     threads: Threads = None,
 ) -> None:
     """Say which of two candidates a pronoun refers to, in a sentence of yours."""
-    from asrcoref.resolvers.gtm.choices import choice_record
-    from asrcoref.resolvers.gtm.examples import GtmExample
-    from asrcoref.resolvers.gtm.resolver import GtmResolver
+    from asrcoref.gtm.choices import choice_record
+    from asrcoref.gtm.examples import GtmExample
+    from asrcoref.gtm.resolver import GtmResolver
 
     example = GtmExample.from_words(text, pronoun, a, b)
     if example.repeated:
@@ -168,7 +168,7 @@ def extract(
     language: LanguageCode = "fr",
 ) -> None:
     """Make examples of a corpus's third-person pronouns, each with its antecedent and a wrong candidate."""
-    from asrcoref.stages.extract import ExtractSettings, extract_files
+    from asrcoref.gtm.extract import ExtractSettings, extract_files
 
     summary = extract_files(
         corpora,

@@ -15,8 +15,8 @@ from asrcoref.display.terminal import print_json, say
 def download(recipe: RecipeFile, work: WorkOption = None, as_json: AsJson = False) -> None:
     """Fetch every model that a recipe or an experiment needs, so that it can run with no network."""
     from asrcoref.display.doctor import tell_download
-    from asrcoref.experiment.downloads import downloads_of
-    from asrcoref.recipe.download import fetch_all
+    from asrcoref.pipeline.experiment.downloads import downloads_of
+    from asrcoref.pipeline.recipe.download import fetch_all
 
     models = []
     for model in fetch_all(downloads_of(recipe, work)):
@@ -42,8 +42,8 @@ def doctor(
     With a recipe, the exit status is 1 if there is a problem.
     """
     from asrcoref.display.doctor import print_checkup
-    from asrcoref.experiment.downloads import downloads_of
-    from asrcoref.recipe.doctor import check_up
+    from asrcoref.pipeline.experiment.downloads import downloads_of
+    from asrcoref.pipeline.recipe.doctor import check_up
 
     checkup = check_up(partial(downloads_of, recipe, work) if recipe else None)
     print_json(asdict(checkup)) if as_json else print_checkup(checkup)

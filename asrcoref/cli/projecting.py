@@ -41,7 +41,7 @@ def align(
 ) -> None:
     """Pair the words of two transcripts, and print each document's word error rates."""
     from asrcoref.display.projection import print_alignments
-    from asrcoref.stages.align import AlignSettings, align_corpus
+    from asrcoref.pipeline.stages.align import AlignSettings, align_corpus
 
     summary = align_corpus(
         human, transcripts, output, manifest, language, AlignSettings.given(min_match=min_match), rttm
@@ -77,7 +77,7 @@ def project_annotations(
 ) -> None:
     """Move the annotation of human transcripts onto ASR transcripts."""
     from asrcoref.display.projection import tell_projection
-    from asrcoref.stages import project
+    from asrcoref.pipeline.stages import project
 
     with name_bar("Projecting") as show:
         summary = project.project_annotations(

@@ -39,7 +39,7 @@ def init(
 ) -> None:
     """Write a commented recipe, and a manifest that pairs documents with recordings."""
     from asrcoref.display.runs import tell_new_recipe
-    from asrcoref.recipe.init import init_archive, init_recipe
+    from asrcoref.pipeline.recipe.init import init_archive, init_recipe
 
     if bool(human) == predict:
         raise typer.BadParameter("give either the annotated human transcripts, or --predict.")
@@ -65,7 +65,7 @@ def run(
 ) -> None:
     """Build a corpus from a recipe. Only what has changed is done again."""
     from asrcoref.display.runs import print_steps, tell_run
-    from asrcoref.recipe.run import run_recipe
+    from asrcoref.pipeline.recipe.run import run_recipe
 
     with stage_bar() as advance:
         summary = run_recipe(
@@ -100,11 +100,11 @@ def prune(
 ) -> None:
     """Free what a work folder's recipe or experiment no longer uses."""
     from asrcoref.display.runs import print_pruned
-    from asrcoref.engine.work import RunOptions
-    from asrcoref.experiment.run import carry_out_experiment
-    from asrcoref.experiment.schema import is_experiment
-    from asrcoref.recipe import prune as pruning
-    from asrcoref.recipe.run import carry_out_recipe
+    from asrcoref.pipeline.engine.work import RunOptions
+    from asrcoref.pipeline.experiment.run import carry_out_experiment
+    from asrcoref.pipeline.experiment.schema import is_experiment
+    from asrcoref.pipeline.recipe import prune as pruning
+    from asrcoref.pipeline.recipe.run import carry_out_recipe
 
     carry_out = carry_out_experiment if is_experiment(recipe) else carry_out_recipe
     _, planned = carry_out(recipe, work, RunOptions(jobs=1, dry_run=True))
@@ -123,8 +123,8 @@ def experiment(
 ) -> None:
     """Train each system on each training set, and write the tables of their scores. It resumes."""
     from asrcoref.display.runs import print_steps, tell_run
-    from asrcoref.experiment.results import TEXT
-    from asrcoref.experiment.run import run_experiment
+    from asrcoref.pipeline.experiment.results import TEXT
+    from asrcoref.pipeline.experiment.run import run_experiment
 
     with stage_bar() as advance:
         summary = run_experiment(

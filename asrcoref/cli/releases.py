@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from asrcoref.cli.common import DATA_FAILED, AsJson, LanguageCode, fail_if, given, setting
+from asrcoref.core.errors import AsrcorefError
 from asrcoref.display.terminal import say
-from asrcoref.errors import AsrcorefError
 
 
 def release(
@@ -33,8 +33,8 @@ def release(
 
     A recipe makes its own, through `run`.
     """
+    from asrcoref.pipeline.stages.release import make_release
     from asrcoref.release.record import ReleaseError
-    from asrcoref.stages.release import make_release
 
     if recipe := next((path for path in splits if path.suffix == ".toml"), None):
         raise AsrcorefError(f"a recipe is released by its [release] section. Run `asrcoref run {recipe}`.")

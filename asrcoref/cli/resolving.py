@@ -119,9 +119,9 @@ def predict(
 
     A model that was trained on ANCOR never links je, vous or nous, for ANCOR does not.
     """
-    from asrcoref.stages.predict import PredictSettings
-    from asrcoref.stages.predict_files import predict_files
-    from asrcoref.stages.transcribe import TranscribeSettings
+    from asrcoref.pipeline.stages.predict import PredictSettings
+    from asrcoref.pipeline.stages.predict_files import predict_files
+    from asrcoref.pipeline.stages.transcribe import TranscribeSettings
 
     with name_bar("Resolving") as show:
         summary = predict_files(

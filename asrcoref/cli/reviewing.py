@@ -10,11 +10,11 @@ from asrcoref.cli.common import (
     fail_if,
 )
 from asrcoref.cli.correcting import conclude
+from asrcoref.core.errors import InputError
 from asrcoref.display.terminal import (
     count,
     say,
 )
-from asrcoref.errors import InputError
 
 if TYPE_CHECKING:
     from asrcoref.review.queue.files import RunFiles
@@ -41,7 +41,7 @@ RecipeLanguage = Annotated[
 
 def run_files(source: Path, work: Path | None, is_corrected: bool = False, **options: Any) -> "RunFiles":
     """An option that is given wins over the recipe."""
-    from asrcoref.recipe.outputs import files_of_run
+    from asrcoref.pipeline.recipe.outputs import files_of_run
     from asrcoref.review.queue.files import RunFiles
 
     is_recipe = source.suffix.lower() == ".toml"
@@ -63,7 +63,7 @@ def report(
     language: RecipeLanguage = None,
 ) -> None:
     """Write one HTML page with a run's totals, and the two transcripts side by side."""
-    from asrcoref.stages import report as stage
+    from asrcoref.pipeline.stages import report as stage
 
     files = run_files(corpus, work, is_corrected=True, human=human, ledger=ledger, language=language)
     if not (files.human and files.ledger):
@@ -149,7 +149,7 @@ def export_sheet(
     language: RecipeLanguage = None,
 ) -> None:
     """Write the review queue as a table, to edit in a spreadsheet."""
-    from asrcoref.formats.files import refuse_overwriting
+    from asrcoref.files.plain import refuse_overwriting
     from asrcoref.review.queue.files import open_reviews
     from asrcoref.review.sheet.rows import write_sheet
 
@@ -194,8 +194,8 @@ def sign_off(
     language: RecipeLanguage = None,
 ) -> None:
     """Declare documents gold, as they stand with their corrections."""
+    from asrcoref.pipeline.stages import derive
     from asrcoref.review.queue.files import open_reviews
-    from asrcoref.stages import derive
 
     files = run_files(silver, work, corrections=corrections, language=language, reviewer=reviewer).alone()
     summary = derive.sign_off(open_reviews(files, documents))

@@ -8,7 +8,7 @@ import typer
 
 from asrcoref.cli import scoring_options as options
 from asrcoref.cli.common import AsJson, LanguageCode, MinMatch, given
-from asrcoref.errors import AsrcorefError
+from asrcoref.core.errors import AsrcorefError
 
 
 def score(

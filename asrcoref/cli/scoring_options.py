@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from asrcoref.core.errors import AsrcorefError
 from asrcoref.display.terminal import distinct
-from asrcoref.errors import AsrcorefError
 
 OutputFormat = Literal["text", "json", "csv", "markdown", "latex"]
 

@@ -23,7 +23,7 @@ def reparse(
     threads: Threads = None,
 ) -> None:
     """Add lemmas, tags and trees with Stanza. Words and mentions stay as they are."""
-    from asrcoref.stages.reparse import ReparseSettings, reparse_corpus
+    from asrcoref.pipeline.stages.reparse import ReparseSettings, reparse_corpus
 
     settings = ReparseSettings.given(model=model, device=device)
     with share_bar("Parsing") as advance:
@@ -33,8 +33,8 @@ def reparse(
 
 def move_heads(source: InputCorpus, output: OutputCorpus) -> None:
     """Put each mention's head where the tree says, with udapi."""
-    from asrcoref.stages.move_heads import move_corpus_heads
-    from asrcoref.syntax.heads import UnparsedError
+    from asrcoref.corpus.syntax.heads import UnparsedError
+    from asrcoref.pipeline.stages.move_heads import move_corpus_heads
 
     try:
         moved = move_corpus_heads(source, output)

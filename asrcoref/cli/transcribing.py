@@ -50,7 +50,7 @@ def transcribe(
 ) -> None:
     """Transcribe audio with Whisper. Finished files are skipped."""
     from asrcoref.display.transcription import follow_transcription
-    from asrcoref.stages.transcribe import TranscribeSettings, find_audio, transcribe_files
+    from asrcoref.pipeline.stages.transcribe import TranscribeSettings, find_audio, transcribe_files
 
     settings = TranscribeSettings.given(
         model=model,

@@ -2,10 +2,10 @@
 
 import logging
 
-from asrcoref.alignment.aligner import Alignment, checked_alignment
-from asrcoref.alignment.recording import Recording
-from asrcoref.document import Document
-from asrcoref.errors import MismatchError
+from asrcoref.core.document import Document
+from asrcoref.core.errors import MismatchError
+from asrcoref.projection.alignment.aligner import Alignment, checked_alignment
+from asrcoref.projection.alignment.recording import Recording
 
 log = logging.getLogger(__name__)
 

@@ -8,12 +8,12 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from asrcoref.core.document import Document
+from asrcoref.core.errors import InputError, StrPath
 from asrcoref.corpus.strict import UniqueIds
-from asrcoref.document import Document
-from asrcoref.errors import InputError, StrPath
+from asrcoref.files.plain import refuse_overwriting
 from asrcoref.formats.corpora import Corpus, as_documents, corefud, corpus_format, corpus_parts, write_corefud
 from asrcoref.formats.corpora.corefud.reader import document_name
-from asrcoref.formats.files import refuse_overwriting
 
 IN_MEMORY = "<documents>"
 """What messages call a corpus that is not one file."""

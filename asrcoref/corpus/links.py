@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from asrcoref.core.document import Bridge, Document, Mention
 from asrcoref.corpus.strict import map_mentions
-from asrcoref.document import Bridge, Document, Mention
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from asrcoref.errors import InputError, StrPath
-from asrcoref.formats.files import as_path, name_as_text
+from asrcoref.core.errors import InputError, StrPath
+from asrcoref.files.plain import as_path, name_as_text
+from asrcoref.files.tables import read_table
 from asrcoref.formats.manifest import ManifestRow, read_manifest
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
-from asrcoref.formats.tables import read_table
 from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, bundle_in
 from asrcoref.formats.transcripts.bundle import recording_name, some_names
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from asrcoref.errors import InputError, StrPath
+from asrcoref.core.errors import InputError, StrPath
 from asrcoref.formats.manifest import read_manifest
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from asrcoref.document import LANGUAGE_KEY, Document, Sentence
+from asrcoref.core.document import LANGUAGE_KEY, Document, Sentence
 
 STATUS_KEY = "meta::annotation"
 GOLD, SILVER = "gold", "silver"

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from asrcoref.document import STANDARD_FIELDS, Bridge, Document, Mention
-from asrcoref.errors import InputError, StrPath
+from asrcoref.core.document import STANDARD_FIELDS, Bridge, Document, Mention
+from asrcoref.core.errors import InputError, StrPath
+from asrcoref.core.trees import is_parsed, with_deps
 from asrcoref.formats.corpora.corefud.reader import survey
-from asrcoref.trees import is_parsed, with_deps
 
 ENTITY_TYPES = frozenset(
     "person place organization animal plant object substance time number abstract event other".split()
@@ -59,7 +59,7 @@ def standardise(document: Document) -> Document:
     has_fields = any(mention.fields for sentence in document.sentences for mention in sentence.mentions)
     for sentence in (map_mentions(document, strict) if has_fields else document).sentences:
         if any(mention.head is None for mention in sentence.mentions) and is_parsed(sentence):
-            from asrcoref.syntax.heads import with_tree_heads
+            from asrcoref.corpus.syntax.heads import with_tree_heads
 
             both = zip(sentence.mentions, with_tree_heads(sentence).mentions, strict=True)
             sentence = replace(

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from asrcoref.display.terminal import count, printable, table_style
-from asrcoref.formats.markup import plain_table
+from asrcoref.files.markup import plain_table
 
 if TYPE_CHECKING:
-    from asrcoref.stages.agreement import Agreement
+    from asrcoref.review.agreement.measure import Agreement
 
 
 def print_agreement(result: "Agreement", is_brief: bool) -> None:

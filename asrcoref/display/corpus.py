@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from asrcoref.corpus.statistics import TABLE_ROWS, Statistics
 from asrcoref.display.terminal import count, print_json, print_rows, printable, say
-from asrcoref.formats.markup import plain_table
+from asrcoref.files.markup import plain_table
 
 if TYPE_CHECKING:
     from asrcoref.release.changes import Change

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.filesize import decimal
 
 from asrcoref.display.terminal import printable, say
-from asrcoref.recipe.doctor import Checkup
-from asrcoref.recipe.download import ModelStatus
+from asrcoref.pipeline.recipe.doctor import Checkup
+from asrcoref.pipeline.recipe.download import ModelStatus
 
 
 def print_checkup(checkup: Checkup) -> None:

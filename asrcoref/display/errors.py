@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 
+from asrcoref.core.errors import StrPath
 from asrcoref.display.tables import error_layout, error_table
 from asrcoref.display.terminal import print_json, print_rows, printable, table_style
-from asrcoref.errors import StrPath
 from asrcoref.evaluation.analysis import WORDINGS, ErrorAnalysis, ErrorCase
 from asrcoref.evaluation.excerpts import Piece, in_characters
 from asrcoref.evaluation.taxonomy import ErrorKind
-from asrcoref.formats.files import write_whole
-from asrcoref.formats.markup import RowGroup, Table, ansi, colour, visible
+from asrcoref.files.markup import RowGroup, Table, ansi, colour, visible
+from asrcoref.files.plain import write_whole
 
 MEANINGS = {
     ErrorKind.HEAD_ERROR: "The right words, with another head.",

@@ -6,11 +6,11 @@ from operator import attrgetter
 
 from pandas import DataFrame
 
-from asrcoref.alignment import pairs
-from asrcoref.alignment.aligner import Alignment
-from asrcoref.document import Document
+from asrcoref.core.document import Document
 from asrcoref.evaluation.analysis import ErrorAnalysis
 from asrcoref.evaluation.scores import METRICS, Metric, Scores
+from asrcoref.projection.alignment import pairs
+from asrcoref.projection.alignment.aligner import Alignment
 from asrcoref.projection.ledger import COLUMNS, LedgerRow
 
 

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from asrcoref.evaluation.significance import Comparison
-from asrcoref.formats.markup import plain_table
-from asrcoref.resolvers.gtm.scores import GENDERS, MEASURE_NAMES, GtmScores
+from asrcoref.files.markup import plain_table
+from asrcoref.gtm.scores import GENDERS, MEASURE_NAMES, GtmScores
 
 BASELINE = "Nearest candidate"
 SCORE_HEADER = list(MEASURE_NAMES.values())

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from markupsafe import Markup
 
-from asrcoref.alignment.aligner import Alignment
-from asrcoref.alignment.pairs import word_pairs
-from asrcoref.document import Document, Sentence
+from asrcoref.core.document import Document, Sentence
 from asrcoref.evaluation.analysis import ErrorAnalysis
 from asrcoref.evaluation.scores import METRICS, Scores
 from asrcoref.evaluation.taxonomy import ErrorKind
 from asrcoref.languages.profile import fold
+from asrcoref.projection.alignment.aligner import Alignment
+from asrcoref.projection.alignment.pairs import word_pairs
 from asrcoref.projection.project import Projection
 
 MAX_ROWS, MAX_WORDS = 30, 600

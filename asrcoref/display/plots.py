@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from asrcoref.evaluation.significance import Estimate
-from asrcoref.formats.figures import svg_figure
+from asrcoref.files.figures import svg_figure
 
 _MARKERS = "osD^v"
 

@@ -4,11 +4,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from asrcoref.core.errors import Problem
 from asrcoref.display.terminal import count, print_json, printable, say
-from asrcoref.errors import Problem
 
 if TYPE_CHECKING:
-    from asrcoref.stages.filter import FilterSummary
+    from asrcoref.pipeline.stages.filter import FilterSummary
 
 
 def print_problems(problems: list[Problem], style: str, subject: str) -> None:

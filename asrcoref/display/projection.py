@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from asrcoref.alignment.wer import ErrorRate
 from asrcoref.display.terminal import count, print_json, print_rows, say
+from asrcoref.pipeline.stages.align import AlignmentSummary
+from asrcoref.pipeline.stages.project import ProjectionSummary
+from asrcoref.projection.alignment.wer import ErrorRate
 from asrcoref.projection.ledger import Fate
-from asrcoref.stages.align import AlignmentSummary
-from asrcoref.stages.project import ProjectionSummary
 
 _COLUMNS = ("document", "recording", "words", "match_percent", "wer", "normalised_wer")
 

@@ -8,11 +8,11 @@ from rich.filesize import decimal
 
 from asrcoref.display.projection import tell_failures, tell_fates
 from asrcoref.display.terminal import count, print_json, printable, say
-from asrcoref.engine.work import Step
-from asrcoref.formats.markup import plain_table
-from asrcoref.recipe.init import NewRecipe
-from asrcoref.recipe.prune import PruneSummary
-from asrcoref.recipe.run import RunSummary
+from asrcoref.files.markup import plain_table
+from asrcoref.pipeline.engine.work import Step
+from asrcoref.pipeline.recipe.init import NewRecipe
+from asrcoref.pipeline.recipe.prune import PruneSummary
+from asrcoref.pipeline.recipe.run import RunSummary
 
 # More skipped documents than this are left to problems.tsv.
 MAX_LISTED = 20

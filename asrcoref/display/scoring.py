@@ -8,7 +8,7 @@ from asrcoref.display.tables import comparison_table, score_table
 from asrcoref.display.terminal import count, distinct, print_json, print_rows, say, table_style
 from asrcoref.evaluation.matching import MatchSettings
 from asrcoref.evaluation.scores import JSON_DIGITS, METRICS, Metric, Scores
-from asrcoref.formats.markup import RowGroup, Style, Table
+from asrcoref.files.markup import RowGroup, Style, Table
 
 if TYPE_CHECKING:
     from asrcoref.evaluation.aligned import AlignedScores

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from asrcoref.document import Document, Sentence
+from asrcoref.core.document import Document, Sentence
 from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.projection.ledger import Fate, LedgerRow, read_ledger
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from asrcoref.errors import AsrcorefError
+from asrcoref.core.errors import AsrcorefError
 from asrcoref.evaluation.scores import METRICS, Scores, check_metric
-from asrcoref.formats.markup import Cell, Figure, RowGroup, Style, Table
+from asrcoref.files.markup import Cell, Figure, RowGroup, Style, Table
 
 if TYPE_CHECKING:
     from asrcoref.evaluation.analysis import ErrorAnalysis

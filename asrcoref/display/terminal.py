@@ -11,7 +11,7 @@ from itertools import count as count_from
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from asrcoref.formats.markup import Style
+    from asrcoref.files.markup import Style
 
 
 def printable(text: str) -> str:
@@ -38,7 +38,7 @@ def print_json(value: object) -> None:
 
 def print_rows(header: Sequence[str], rows: Iterable[Iterable[object]], delimiter: str = ",") -> None:
     """As CSV or TSV."""
-    from asrcoref.formats.tables import table_writer
+    from asrcoref.files.tables import table_writer
 
     write = table_writer(sys.stdout, header, delimiter)
     for row in rows:

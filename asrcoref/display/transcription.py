@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from asrcoref.asr.backends import Progress
 from asrcoref.display.progress import progress_bar
 from asrcoref.display.terminal import printable, say
-from asrcoref.stages.transcribe import Transcribed
+from asrcoref.pipeline.stages.transcribe import Transcribed
+from asrcoref.speech.backends import Progress
 
 
 def follow_transcription(files: Sequence[Path], start: Callable[[Progress], Iterable[Transcribed]]) -> int:

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count as count_from
 
-from asrcoref.alignment.aligner import MIN_MATCH, Alignment, align_document
-from asrcoref.alignment.recording import Recording
-from asrcoref.document import Document
-from asrcoref.errors import MismatchError
+from asrcoref.core.document import Document
+from asrcoref.core.errors import MismatchError
+from asrcoref.core.memory import without_garbage_collection
+from asrcoref.core.transcript import Segment, Token, Transcript
 from asrcoref.evaluation.inputs import Input, forms, same_recordings
 from asrcoref.evaluation.matching import Match, MatchSettings, ZeroMatch
 from asrcoref.evaluation.metrics import count
 from asrcoref.evaluation.scores import Scores
 from asrcoref.evaluation.spans import STEP, Span, node_number, roots, spans_of
 from asrcoref.formats.corpora import Corpus
-from asrcoref.memory import without_garbage_collection
+from asrcoref.projection.alignment.aligner import MIN_MATCH, Alignment, align_document
+from asrcoref.projection.alignment.recording import Recording
 from asrcoref.projection.ledger import Fate, LedgerRow
 from asrcoref.projection.project import Policy, project_aligned
-from asrcoref.transcript import Segment, Token, Transcript
 
 
 @dataclass(frozen=True)

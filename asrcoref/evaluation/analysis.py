@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
-from asrcoref.document import Document
-from asrcoref.errors import MismatchError, StrPath
+from asrcoref.core.document import Document
+from asrcoref.core.errors import MismatchError, StrPath
+from asrcoref.core.memory import without_garbage_collection
 from asrcoref.evaluation.excerpts import Excerpt, Excerpts, in_characters
 from asrcoref.evaluation.inputs import Input, nfc, same_texts
 from asrcoref.evaluation.matching import MatchSettings, ZeroMatch
@@ -15,7 +16,6 @@ from asrcoref.evaluation.spans import Span, spans_of
 from asrcoref.evaluation.taxonomy import Clustering, ErrorKind, Fault, find_faults
 from asrcoref.formats.corpora import Corpus
 from asrcoref.languages import get_language
-from asrcoref.memory import without_garbage_collection
 from asrcoref.projection.ledger import Fate, LedgerRow, read_ledger
 
 if TYPE_CHECKING:

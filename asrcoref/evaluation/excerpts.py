@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from asrcoref.document import MultiwordToken, Sentence, Word
+from asrcoref.core.document import MultiwordToken, Sentence, Word
 from asrcoref.evaluation.spans import Span
 from asrcoref.evaluation.taxonomy import Clustering, Fault
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from os import PathLike, fspath
 
-from asrcoref.document import Document, Sentence
-from asrcoref.errors import AsrcorefError, MismatchError
+from asrcoref.core.document import Document, Sentence
+from asrcoref.core.errors import AsrcorefError, MismatchError
 from asrcoref.formats.corpora import Corpus, as_documents
 from asrcoref.formats.corpora.corefud.reader import read_despite
 

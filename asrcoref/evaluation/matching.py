@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from asrcoref.errors import AsrcorefError
+from asrcoref.core.errors import AsrcorefError
 from asrcoref.evaluation.assignment import official_pairs
 from asrcoref.evaluation.spans import Entity, Identity, Span
 

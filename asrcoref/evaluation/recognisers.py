@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from asrcoref.alignment.wer import ErrorRates
-from asrcoref.document import Document, Mention, Sentence
+from asrcoref.core.document import Document, Mention, Sentence
 from asrcoref.evaluation.matching import MatchSettings
 from asrcoref.evaluation.metrics import count
 from asrcoref.evaluation.scores import measure
 from asrcoref.evaluation.significance import Array, Comparison, compare_counts
 from asrcoref.evaluation.spans import spans_of
 from asrcoref.languages.profile import Language, fold
+from asrcoref.projection.alignment.wer import ErrorRates
 from asrcoref.projection.ledger import Fate
 
 SHARES = {

@@ -1,12 +1,12 @@
 """Score a response against a key that has the same text."""
 
+from asrcoref.core.memory import without_garbage_collection
 from asrcoref.evaluation.inputs import Input, same_texts
 from asrcoref.evaluation.matching import Match, MatchSettings, ZeroMatch
 from asrcoref.evaluation.metrics import count
 from asrcoref.evaluation.scores import Scores
 from asrcoref.evaluation.spans import spans_of
 from asrcoref.formats.corpora import Corpus
-from asrcoref.memory import without_garbage_collection
 
 
 @without_garbage_collection()

@@ -6,7 +6,7 @@ from functools import cached_property
 from math import fsum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from asrcoref.errors import AsrcorefError
+from asrcoref.core.errors import AsrcorefError
 from asrcoref.evaluation.metrics import Counts
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from asrcoref.errors import AsrcorefError, MismatchError
+from asrcoref.core.errors import AsrcorefError, MismatchError
 from asrcoref.evaluation.scores import Scores, check_metric, measure
 
 Array = NDArray[np.float64]

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from asrcoref.document import Document, Mention, Sentence
-from asrcoref.trees import parse_deps
+from asrcoref.core.document import Document, Mention, Sentence
+from asrcoref.core.trees import parse_deps
 
 # Words are this far apart, so that they keep their numbers whichever empty nodes a file puts between them.
 STEP = 1 << 32

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from asrcoref.document import Document
+from asrcoref.core.document import Document
 from asrcoref.evaluation.matching import MatchSettings
 from asrcoref.evaluation.metrics import Counts, Tally, count
 from asrcoref.evaluation.scores import Scores

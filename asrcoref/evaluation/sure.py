@@ -7,10 +7,10 @@ from typing import NamedTuple
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from rapidfuzz.distance import Levenshtein
 
-from asrcoref.document import Document
-from asrcoref.errors import InputError, first_line
+from asrcoref.core.document import Document
+from asrcoref.core.errors import InputError, first_line
 from asrcoref.evaluation.spans import Span, node_number, roots
-from asrcoref.formats.files import read_lines
+from asrcoref.files.plain import read_lines
 
 # Another order of overlapping turns moves some letters. Another transcript moves most.
 _MIN_PLACED = 0.5

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from asrcoref.document import Document, Word
+from asrcoref.core.document import Document, Word
 from asrcoref.evaluation.matching import ZeroMatch, pair_zeros
 from asrcoref.evaluation.spans import Identity, Span, entities_of
 from asrcoref.languages.profile import Language

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from asrcoref.errors import InputError, StrPath
-from asrcoref.formats.tables import read_table
+from asrcoref.core.errors import InputError, StrPath
+from asrcoref.files.tables import read_table
 from asrcoref.formats.times import parse_seconds
 
 

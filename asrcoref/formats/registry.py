@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar, cast
 
-from asrcoref.document import Document
-from asrcoref.errors import ArgumentError
-from asrcoref.plugins import load_plugins
-from asrcoref.transcript import Transcript
+from asrcoref.core.document import Document
+from asrcoref.core.errors import ArgumentError
+from asrcoref.core.transcript import Transcript
+from asrcoref.runtime.plugins import load_plugins
 
 
 @dataclass(frozen=True)

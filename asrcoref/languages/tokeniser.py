@@ -10,10 +10,10 @@ from itertools import chain, groupby, pairwise
 import regex
 from rapidfuzz.distance import Indel
 
+from asrcoref.core.memory import quick
+from asrcoref.core.transcript import Segment, TimedWord, Token, Transcript
 from asrcoref.languages import language_code
 from asrcoref.languages.profile import UNSPACED, Language
-from asrcoref.memory import quick
-from asrcoref.transcript import Segment, TimedWord, Token, Transcript
 
 log = logging.getLogger(__name__)
 

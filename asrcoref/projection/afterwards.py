@@ -5,15 +5,15 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from asrcoref.alignment.aligner import align_document
-from asrcoref.alignment.recording import Recording
-from asrcoref.alignment.wer import ErrorRate, ErrorRates, error_rates, token_forms
+from asrcoref.core.document import Document
+from asrcoref.core.transcript import Segment, Token, Transcript
 from asrcoref.corpus.status import noted_word_errors
-from asrcoref.document import Document
 from asrcoref.languages.profile import Language
+from asrcoref.projection.alignment.aligner import align_document
+from asrcoref.projection.alignment.recording import Recording
+from asrcoref.projection.alignment.wer import ErrorRate, ErrorRates, error_rates, token_forms
 from asrcoref.projection.ledger import LedgerRow
 from asrcoref.projection.project import WordLinks
-from asrcoref.transcript import Segment, Token, Transcript
 
 # The ledger's reasons for a mention that went with its whole sentence.
 _WITH_SENTENCE = ("sentence-dropped", "unbalanced-brackets", "filtered")

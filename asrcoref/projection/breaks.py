@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from asrcoref.document import Mention
+from asrcoref.core.document import Mention
 from asrcoref.projection.draft import Draft
 from asrcoref.projection.sentences import sentence_spans
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrcoref.alignment.arrays import Floats, Integers, totals
-from asrcoref.document import Mention
+from asrcoref.core.document import Mention
+from asrcoref.projection.alignment.arrays import Floats, Integers, totals
 from asrcoref.projection.draft import Draft, Outcome, WordKind
 
 # The spoken words on each side of a mention that count as its neighbours.

@@ -10,12 +10,12 @@ from operator import attrgetter
 
 import numpy as np
 
-from asrcoref.alignment.aligner import Alignment
-from asrcoref.alignment.source import speaker_numbers
-from asrcoref.document import Document, Mention
+from asrcoref.core.document import Document, Mention
+from asrcoref.core.trees import parse_deps
 from asrcoref.languages.profile import Language
+from asrcoref.projection.alignment.aligner import Alignment
+from asrcoref.projection.alignment.source import speaker_numbers
 from asrcoref.projection.ledger import Fate
-from asrcoref.trees import parse_deps
 
 # So many unlinked words in a row (a loop, speech that nobody annotated) make a sentence of their own.
 UNMATCHED_RUN = 12

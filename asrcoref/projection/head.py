@@ -1,6 +1,6 @@
 """Whether a mention's head was heard, and as which word. A mention stands or falls with it."""
 
-from asrcoref.document import Mention
+from asrcoref.core.document import Mention
 from asrcoref.projection.draft import Draft, WordKind
 
 

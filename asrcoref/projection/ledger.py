@@ -9,9 +9,9 @@ from enum import StrEnum
 from os import PathLike
 from typing import TextIO
 
-from asrcoref.errors import ArgumentError, InputError, StrPath
-from asrcoref.formats.files import write_whole
-from asrcoref.formats.tables import read_table, table_writer
+from asrcoref.core.errors import ArgumentError, InputError, StrPath
+from asrcoref.files.plain import write_whole
+from asrcoref.files.tables import read_table, table_writer
 
 FORMAT_VERSION = 1
 

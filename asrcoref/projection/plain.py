@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from asrcoref.alignment.aligner import Alignment
-from asrcoref.document import Document
+from asrcoref.core.document import Document
+from asrcoref.core.transcript import Transcript
 from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.languages import get_language
 from asrcoref.languages.tokeniser import tokenise
+from asrcoref.projection.alignment.aligner import Alignment
 from asrcoref.projection.breaks import break_unpunctuated
 from asrcoref.projection.draft import Draft
 from asrcoref.projection.sentences import build_sentence, one_line, sentence_prefix, sentence_spans
-from asrcoref.transcript import Transcript
 
 
 def plain_document(transcript: Transcript, language: str) -> Document:

@@ -7,13 +7,14 @@ from dataclasses import astuple, dataclass, field, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from asrcoref.alignment.aligner import Alignment, error_rates_of
+from asrcoref.core.document import Document, Mention, Sentence, reading_order
+from asrcoref.core.memory import quick, without_garbage_collection
+from asrcoref.core.trees import with_deps
 from asrcoref.corpus.links import EntityLink, links_of, mend_links
 from asrcoref.corpus.status import with_word_errors
 from asrcoref.corpus.strict import standardise
-from asrcoref.document import Document, Mention, Sentence, reading_order
 from asrcoref.languages.profile import Language
-from asrcoref.memory import quick, without_garbage_collection
+from asrcoref.projection.alignment.aligner import Alignment, error_rates_of
 from asrcoref.projection.draft import Draft, Outcome
 from asrcoref.projection.ledger import Fate, LedgerRow
 from asrcoref.projection.published import copy_brackets, realign
@@ -26,7 +27,6 @@ from asrcoref.projection.sentences import (
     sentence_spans,
     why_unmatched,
 )
-from asrcoref.trees import with_deps
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -9,9 +9,9 @@ from statistics import fmean
 
 import spacy_alignments
 
-from asrcoref.alignment.aligner import Alignment
-from asrcoref.alignment.words import Link
-from asrcoref.document import Mention
+from asrcoref.core.document import Mention
+from asrcoref.projection.alignment.aligner import Alignment
+from asrcoref.projection.alignment.words import Link
 from asrcoref.projection.draft import Draft, Outcome
 from asrcoref.projection.ledger import Fate
 from asrcoref.projection.repair import drop_doubtful, settle_clashes

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from asrcoref.document import Mention
+from asrcoref.core.document import Mention
 from asrcoref.projection.breaks import break_unpunctuated
 from asrcoref.projection.confidence import rate
 from asrcoref.projection.draft import Draft, Outcome

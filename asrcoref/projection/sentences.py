@@ -9,13 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from asrcoref.alignment.arrays import changes
-from asrcoref.alignment.credits import is_credits
-from asrcoref.document import Mention, MultiwordToken, Sentence, Word
-from asrcoref.memory import quick
+from asrcoref.core.document import Mention, MultiwordToken, Sentence, Word
+from asrcoref.core.memory import quick
+from asrcoref.core.transcript import Token
+from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, placeholder
+from asrcoref.projection.alignment.arrays import changes
+from asrcoref.projection.alignment.credits import is_credits
 from asrcoref.projection.draft import Draft, Node
-from asrcoref.transcript import Token
-from asrcoref.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, placeholder
 
 UNMATCHED_KEY = "unmatched"
 # A sentence with no mention, and a smaller share of its words linked, has no human counterpart.

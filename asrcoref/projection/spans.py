@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 from itertools import groupby, pairwise, takewhile
 
-from asrcoref.document import Mention, new_mention
+from asrcoref.core.document import Mention, new_mention
 from asrcoref.languages.profile import Language, fold
 from asrcoref.languages.tokeniser import MAX_FLICKER
 from asrcoref.projection.draft import Draft, Node, Outcome

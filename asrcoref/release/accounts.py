@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from asrcoref.core.document import Document, Mention
 from asrcoref.corpus.recordings import nfc
-from asrcoref.document import Document, Mention
 from asrcoref.projection.ledger import Fate, LedgerRow
 
 # The reasons for which a whole document is left out.

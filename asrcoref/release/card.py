@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from asrcoref.corpus.statistics import TABLE_ROWS, Statistics
-from asrcoref.formats.markup import markdown_escaped as escape
-from asrcoref.formats.markup import plain_table
+from asrcoref.files.markup import markdown_escaped as escape
+from asrcoref.files.markup import plain_table
 from asrcoref.projection.ledger import Fate
 from asrcoref.release.record import (
     AGREEMENT,

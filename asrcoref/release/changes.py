@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from asrcoref.core.document import Document, Mention, Sentence
 from asrcoref.corpus.status import is_gold
-from asrcoref.document import Document, Mention, Sentence
 from asrcoref.languages import get_language
 from asrcoref.projection.afterwards import link_words_again
 

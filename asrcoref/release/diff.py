@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from os import PathLike
 from typing import Any, NamedTuple
 
+from asrcoref.core.document import LANGUAGE_KEY
 from asrcoref.corpus.files import as_file
-from asrcoref.document import LANGUAGE_KEY
 from asrcoref.formats.corpora import Corpus, is_corpus
 from asrcoref.formats.corpora.corefud.index import Slice, index_corefud
 from asrcoref.formats.corpora.corefud.reader import survey

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from asrcoref.document import Document
-from asrcoref.errors import InputError
+from asrcoref.core.document import Document
+from asrcoref.core.errors import InputError
+from asrcoref.files.drafts import Drafts
 from asrcoref.formats.corpora import eaf, write_corpus
 from asrcoref.formats.corpora.assembly import report_losses
-from asrcoref.formats.drafts import Drafts
 from asrcoref.formats.registry import CorpusFormat
 
 _UNSAFE = re.compile(r"[^\w.-]|^[.]")

@@ -10,16 +10,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from asrcoref.core.errors import InputError, Problem, StrPath, first_line
 from asrcoref.corpus.recordings import nfc
 from asrcoref.corpus.statistics import statistics
 from asrcoref.corpus.status import is_gold
-from asrcoref.errors import InputError, Problem, StrPath, first_line
+from asrcoref.corpus.validation.validator import validate_files
+from asrcoref.files.plain import as_path, file_digest, read_lines
 from asrcoref.formats.corpora.corefud.reader import read_corefud
-from asrcoref.formats.files import as_path, file_digest, read_lines
 from asrcoref.projection.ledger import LedgerRow, ledger_by_document
 from asrcoref.release.accounts import ledger_fault
 from asrcoref.release.record import CARD, CHECKSUMS, LEDGER, RECORD, ReleaseRecord, read_record
-from asrcoref.validation.validator import validate_files
 
 MAX_UNPACKED_BYTES = 20 * 10**9
 

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
+from asrcoref.core.document import Document
+from asrcoref.core.errors import AsrcorefError
 from asrcoref.corpus.splits import USUAL_SPLITS
 from asrcoref.corpus.statistics import Statistics, statistics
 from asrcoref.corpus.status import is_gold
-from asrcoref.document import Document
-from asrcoref.errors import AsrcorefError
-from asrcoref.formats.records import read_versioned
-from asrcoref.formats.settings import Section
+from asrcoref.files.records import read_versioned
+from asrcoref.files.settings import Section
 
 FORMAT_VERSION = 2
 """Version 1 has no authors, no removed links and no CITATION.cff."""

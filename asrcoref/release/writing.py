@@ -13,11 +13,12 @@ from typing import Any
 
 from filelock import FileLock
 
+from asrcoref.core.errors import InputError
+from asrcoref.core.version import __version__
 from asrcoref.corpus.status import WORD_ERRORS_KEY, with_language
-from asrcoref.errors import InputError
+from asrcoref.files.plain import concatenate, file_digest, write_whole
 from asrcoref.formats.corpora import eaf, format_named
 from asrcoref.formats.corpora.corefud.reader import read_corefud
-from asrcoref.formats.files import concatenate, file_digest, write_whole
 from asrcoref.formats.registry import CorpusFormat
 from asrcoref.projection.ledger import LedgerRow, read_ledger
 from asrcoref.release.card import data_card
@@ -37,7 +38,6 @@ from asrcoref.release.record import (
     archive_of,
     read_record,
 )
-from asrcoref.version import __version__
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from pydantic import ValidationError
 from safetensors import SafetensorError
 from torch import nn
 
-from asrcoref.errors import InputError, first_line
+from asrcoref.core.errors import InputError, first_line
+from asrcoref.gtm.settings import ARCHITECTURE
 from asrcoref.resolvers.corpipe import CorPipe, FirstCorPipe
 from asrcoref.resolvers.encoder import Encoder
 from asrcoref.resolvers.folder import ENCODER, FROZEN, RECORD, WEIGHTS, ModelRecord, encoder_download
-from asrcoref.resolvers.gtm.settings import ARCHITECTURE
 from asrcoref.resolvers.network import Network
 from asrcoref.resolvers.settings import TrainingSettings
 from asrcoref.resolvers.weights import fill

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from asrcoref.document import Document, Word
+from asrcoref.core.document import Document, Word
 from asrcoref.resolvers.examples import WordSpan, with_spans
 
 _INSIDE = frozenset(("det", "amod", "nummod", "nmod", "flat", "fixed", "compound"))

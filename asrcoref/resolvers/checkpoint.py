@@ -9,8 +9,8 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from asrcoref.errors import InputError
-from asrcoref.formats.drafts import Drafts
+from asrcoref.core.errors import InputError
+from asrcoref.files.drafts import Drafts
 from asrcoref.resolvers.folder import STATE, WEIGHTS, Epoch, ModelRecord, write_model_record
 from asrcoref.resolvers.weights import draft_weights, trained_weights
 

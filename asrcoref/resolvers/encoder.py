@@ -16,7 +16,7 @@ from transformers.modeling_utils import no_init_weights
 from transformers.pytorch_utils import Conv1D
 from transformers.utils import logging as hub_logging
 
-from asrcoref.errors import ModelError, first_line
+from asrcoref.core.errors import ModelError, first_line
 
 # Sequences are padded into one batch if the shortest has this share of the longest's length.
 _MIN_FILL = 0.8

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from asrcoref.document import STANDARD_FIELDS, Document, Mention, Sentence, reading_order
+from asrcoref.core.document import STANDARD_FIELDS, Document, Mention, Sentence, reading_order
+from asrcoref.core.trees import is_parsed
+from asrcoref.corpus.syntax.heads import with_tree_heads
 from asrcoref.formats.corpora.clock import word_items
 from asrcoref.languages.profile import Language, fold
-from asrcoref.syntax.heads import with_tree_heads
-from asrcoref.trees import is_parsed
 
 
 class WordSpan(NamedTuple):

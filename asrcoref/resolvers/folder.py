@@ -5,10 +5,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from asrcoref.downloads import Download, HubModel
-from asrcoref.errors import InputError, ModelError, first_line
-from asrcoref.formats.files import write_whole
-from asrcoref.formats.records import read_versioned
+from asrcoref.core.errors import InputError, ModelError, first_line
+from asrcoref.files.plain import write_whole
+from asrcoref.files.records import read_versioned
+from asrcoref.runtime.downloads import Download, HubModel
 
 FORMAT_VERSION = 2
 RECORD, WEIGHTS, ENCODER, STATE = "model.json", "model.safetensors", "encoder", "training.safetensors"

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, ValidationInfo
 
-from asrcoref.errors import InputError, StrPath, first_line
-from asrcoref.formats.files import as_path
+from asrcoref.core.errors import InputError, StrPath, first_line
+from asrcoref.files.plain import as_path
 from asrcoref.resolvers.folder import RECORD
 
 GROUP = "asrcoref.models"

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 import torch
 from torch import Tensor
 
-from asrcoref.errors import AsrcorefError
+from asrcoref.core.errors import AsrcorefError
 from asrcoref.resolvers.checkpoint import Checkpoint, random_state, set_random_state
 from asrcoref.resolvers.folder import (
     STATE,

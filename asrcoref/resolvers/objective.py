@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor
 
-from asrcoref.document import Document
+from asrcoref.core.document import Document
 from asrcoref.evaluation.scorer import score
 from asrcoref.resolvers.examples import Example, with_spans, without_mentions
 from asrcoref.resolvers.folder import Epoch, TaskEpoch

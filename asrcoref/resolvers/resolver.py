@@ -2,9 +2,10 @@
 
 from os import PathLike
 
+from asrcoref.core.document import Document
+from asrcoref.core.errors import StrPath, require_extra
+from asrcoref.core.transcript import Transcript
 from asrcoref.corpus.status import with_status
-from asrcoref.document import Document
-from asrcoref.errors import StrPath, require_extra
 from asrcoref.formats.corpora import Corpus, as_document, is_corpus
 from asrcoref.formats.transcripts import read_transcript
 from asrcoref.languages import get_language
@@ -12,8 +13,7 @@ from asrcoref.projection.plain import plain_document
 from asrcoref.resolvers.examples import confidences, from_articles, with_spans, without_mentions
 from asrcoref.resolvers.folder import read_model_record
 from asrcoref.resolvers.installed import find_model
-from asrcoref.runtime import start_torch
-from asrcoref.transcript import Transcript
+from asrcoref.runtime.devices import start_torch
 
 
 class Resolver:

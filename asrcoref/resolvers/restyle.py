@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from asrcoref.alignment.aligner import align_document
-from asrcoref.alignment.recording import Recording
-from asrcoref.document import Document, Sentence
+from asrcoref.core.document import Document, Sentence
+from asrcoref.core.transcript import Transcript
 from asrcoref.languages.profile import Language, fold
+from asrcoref.projection.alignment.aligner import align_document
+from asrcoref.projection.alignment.recording import Recording
 from asrcoref.projection.project import Policy, project_aligned
-from asrcoref.transcript import Transcript
 
 LONGEST_REPETITION = 4
 # A clause opener ends a sentence that has so many words, and gets a comma after so many.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
-from asrcoref.errors import InputError
+from asrcoref.core.errors import InputError
 from asrcoref.languages import language_code
 from asrcoref.resolvers.folder import (
     ENCODER,
@@ -21,7 +21,7 @@ from asrcoref.resolvers.folder import (
     write_model_record,
 )
 from asrcoref.resolvers.settings import EncoderSettings
-from asrcoref.runtime import start_torch
+from asrcoref.runtime.devices import start_torch
 
 if TYPE_CHECKING:
     from asrcoref.resolvers.encoder import Encoder

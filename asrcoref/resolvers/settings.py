@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from asrcoref.formats.settings import ModelName, Section
+from asrcoref.files.settings import ModelName, Section
 
 Architecture = Literal["corpipe", "wl-coref"]
 ARCHITECTURE_NAMES = {"wl-coref": "WL-Coref", "corpipe": "CorPipe"}

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from asrcoref.document import Document
-from asrcoref.errors import AsrcorefError, InputError, StrPath, require_extra
+from asrcoref.core.document import Document
+from asrcoref.core.errors import AsrcorefError, InputError, StrPath, require_extra
+from asrcoref.files.settings import check_options
 from asrcoref.formats.corpora import Corpus, as_documents, corpus_parts
 from asrcoref.formats.corpora.corefud.reader import read_corefud
-from asrcoref.formats.settings import check_options
 from asrcoref.languages import get_language
 from asrcoref.resolvers.examples import Example, to_example
 from asrcoref.resolvers.folder import ModelRecord

@@ -7,8 +7,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from asrcoref.errors import InputError, first_line
-from asrcoref.formats.drafts import Drafts
+from asrcoref.core.errors import InputError, first_line
+from asrcoref.files.drafts import Drafts
 
 Tensors = Mapping[str, Tensor]
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
 
-from asrcoref.document import Document
+from asrcoref.core.document import Document
 from asrcoref.languages.profile import Language
 from asrcoref.projection.afterwards import link_words_again
 from asrcoref.projection.project import WordLinks

@@ -12,14 +12,14 @@ from importlib.resources import files
 from itertools import groupby
 from typing import Any
 
-from asrcoref.alignment.wer import ErrorRate, ErrorRates
+from asrcoref.core.document import Document, Mention
+from asrcoref.core.errors import StrPath
+from asrcoref.core.memory import without_garbage_collection
 from asrcoref.corpus.status import is_gold
-from asrcoref.document import Document, Mention
-from asrcoref.errors import StrPath
-from asrcoref.formats.files import write_whole
+from asrcoref.files.plain import write_whole
 from asrcoref.languages import get_language
-from asrcoref.memory import without_garbage_collection
 from asrcoref.projection.afterwards import error_rates_afterwards
+from asrcoref.projection.alignment.wer import ErrorRate, ErrorRates
 from asrcoref.projection.ledger import Fate, LedgerRow
 from asrcoref.projection.project import WordLinks
 from asrcoref.projection.sentences import UNMATCHED_KEY

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, Literal, TextIO
 from urllib.parse import quote
 
-from asrcoref.errors import StrPath
+from asrcoref.core.errors import StrPath
+from asrcoref.files.plain import path_from, write_whole
+from asrcoref.files.tables import table_writer
 from asrcoref.formats.chains.record import Chains
-from asrcoref.formats.files import path_from, write_whole
-from asrcoref.formats.tables import table_writer
 
 FORMAT_VERSION = 1
 ChainFormat = Literal["json", "csv", "html"]

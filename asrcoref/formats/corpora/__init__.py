@@ -7,13 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
-from asrcoref.document import Document
-from asrcoref.errors import ArgumentError, AsrcorefError, InputError, StrPath
+from asrcoref.core.document import Document
+from asrcoref.core.errors import ArgumentError, AsrcorefError, InputError, StrPath
+from asrcoref.files.plain import as_path, first_lines
 from asrcoref.formats.corpora import ancor, chains, conll2012, corefud, datasets, eaf, jsonlines, ua
 from asrcoref.formats.corpora.assembly import report_losses
 from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.formats.corpora.corefud.writer import write_documents
-from asrcoref.formats.files import as_path, first_lines
 from asrcoref.formats.registry import CorpusFormat, Registry
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from asrcoref.document import Bridge, Document, Mention
-from asrcoref.errors import InputError
+from asrcoref.core.document import Bridge, Document, Mention
+from asrcoref.core.errors import InputError
+from asrcoref.files.plain import first_lines
+from asrcoref.files.xml import read_xml
 from asrcoref.formats.corpora.assembly import Assembler, Utterance, field_value
-from asrcoref.formats.files import first_lines
 from asrcoref.formats.registry import CorpusFormat
 from asrcoref.formats.times import parse_seconds
-from asrcoref.formats.xml import read_xml
 from asrcoref.languages.french import FRENCH
 from asrcoref.languages.profile import word_set
 

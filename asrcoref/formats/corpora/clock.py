@@ -1,6 +1,6 @@
 """When each word of a sentence was said, as far as the sentence tells."""
 
-from asrcoref.document import Sentence
+from asrcoref.core.document import Sentence
 from asrcoref.formats.times import parse_seconds
 
 Interval = tuple[float, float]

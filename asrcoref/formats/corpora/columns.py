@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from asrcoref.document import Sentence, Word
-from asrcoref.trees import PLACEHOLDER, SYNTAX_KEY, is_parsed, placeholder
+from asrcoref.core.document import Sentence, Word
+from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, is_parsed, placeholder
 
 UPOS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())
 _RELATIONS = frozenset(

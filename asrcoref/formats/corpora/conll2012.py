@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from asrcoref.document import Document, Mention, MultiwordToken, Sentence
-from asrcoref.errors import InputError
+from asrcoref.core.document import Document, Mention, MultiwordToken, Sentence
+from asrcoref.core.errors import InputError
+from asrcoref.files.plain import first_lines, read_lines, write_whole
 from asrcoref.formats.corpora.assembly import Assembler, Utterance
 from asrcoref.formats.corpora.flat import unbroken
-from asrcoref.formats.files import first_lines, read_lines, write_whole
 from asrcoref.formats.registry import CorpusFormat
 
 _BEGIN = re.compile(

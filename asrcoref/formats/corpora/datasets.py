@@ -10,10 +10,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from asrcoref.document import LANGUAGE_KEY, Document, Sentence
+from asrcoref.core.document import LANGUAGE_KEY, Document, Sentence
+from asrcoref.files.plain import write_whole
 from asrcoref.formats.corpora.clock import Interval, covering, turn_time, word_times
 from asrcoref.formats.corpora.flat import without_zeros
-from asrcoref.formats.files import write_whole
 from asrcoref.formats.registry import CorpusFormat
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from asrcoref.document import Document, Sentence
-from asrcoref.errors import InputError
+from asrcoref.core.document import Document, Sentence
+from asrcoref.core.errors import InputError
+from asrcoref.files.plain import write_whole
 from asrcoref.formats.corpora.clock import covering, turn_time, word_times
 from asrcoref.formats.corpora.flat import without_zeros
-from asrcoref.formats.files import write_whole
 from asrcoref.formats.registry import CorpusFormat
 
 # For text with no times at all, which ELAN cannot show without some.

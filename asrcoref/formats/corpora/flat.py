@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from asrcoref.document import Document, Mention, Sentence, reading_order
+from asrcoref.core.document import Document, Mention, Sentence, reading_order
 
 
 def count_links(sentence: Sentence, losses: Counter[str]) -> None:

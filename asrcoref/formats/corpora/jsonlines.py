@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
-from asrcoref.document import Document, Mention
-from asrcoref.errors import InputError
+from asrcoref.core.document import Document, Mention
+from asrcoref.core.errors import InputError
+from asrcoref.files.plain import first_lines, read_lines, write_whole
 from asrcoref.formats.corpora.assembly import Assembler, Utterance
 from asrcoref.formats.corpora.flat import unbroken
-from asrcoref.formats.files import first_lines, read_lines, write_whole
 from asrcoref.formats.registry import CorpusFormat
 
 _Clusters = list[list[tuple[int, int]]]

@@ -9,8 +9,8 @@ from conllu.exceptions import ParseException
 from conllu.models import Metadata
 from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS
 
-from asrcoref.document import Document
-from asrcoref.errors import ArgumentError, AsrcorefError
+from asrcoref.core.document import Document
+from asrcoref.core.errors import ArgumentError, AsrcorefError
 from asrcoref.formats.corpora.corefud.reader import scan_lines, without_faults
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from asrcoref.document import Bridge, Document, Mention, MultiwordToken
-from asrcoref.errors import InputError
+from asrcoref.core.document import Bridge, Document, Mention, MultiwordToken
+from asrcoref.core.errors import InputError
+from asrcoref.files.plain import first_lines, read_lines
 from asrcoref.formats.corpora.assembly import Assembler, Utterance, field_value
-from asrcoref.formats.files import first_lines, read_lines
 from asrcoref.formats.registry import CorpusFormat
 
 _COLUMNS = (

@@ -6,8 +6,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from asrcoref.errors import ArgumentError, InputError, StrPath
-from asrcoref.formats.files import as_path, name_as_text
+from asrcoref.core.errors import ArgumentError, InputError, StrPath
+from asrcoref.core.transcript import Transcript
+from asrcoref.files.plain import as_path, name_as_text
 from asrcoref.formats.registry import Registry, TranscriptFormat
 from asrcoref.formats.transcripts import (
     amazon,
@@ -31,7 +32,6 @@ from asrcoref.formats.transcripts import (
 from asrcoref.formats.transcripts.bundle import Bundle, some_names
 from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.formats.transcripts.detection import format_in, head_of
-from asrcoref.transcript import Transcript
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from asrcoref.errors import InputError
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import Segment, Transcript
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
-from asrcoref.transcript import Segment, Transcript
 
 log = logging.getLogger(__name__)
 

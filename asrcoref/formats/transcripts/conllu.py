@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from asrcoref.document import Sentence
-from asrcoref.errors import InputError
+from asrcoref.core.document import Sentence
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import Segment, Token, Transcript
 from asrcoref.formats.corpora.corefud.reader import MALFORMED, scan
 from asrcoref.formats.registry import TranscriptFormat
-from asrcoref.transcript import Segment, Token, Transcript
 
 
 def read_conllu_tokens(path: Path) -> Transcript:

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from asrcoref.errors import InputError
-from asrcoref.formats.files import read_lines
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import TimedWord, Transcript
+from asrcoref.files.plain import read_lines
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
 from asrcoref.formats.transcripts.bundle import Bundle, recording_names
 from asrcoref.formats.transcripts.cleaning.tags import names_a_sound
 from asrcoref.formats.transcripts.words import interleaved
-from asrcoref.transcript import TimedWord, Transcript
 
 _NOISE = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\+\+\w+\+\+|@|(?i:!?sil|%hesitation|%bcn?ack)")
 _PRONUNCIATION = re.compile(r"(?<=.)\(\d+\)$")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from asrcoref.transcript import TimedWord
+from asrcoref.core.transcript import TimedWord
 
 STAMP = re.compile(r"<((?:\d+:)?\d+:\d+[.,]\d+)>")
 _MARKUP = re.compile(r"</?(?:[biucv]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.,]+>|\{\\[^{}]*\}", re.IGNORECASE)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from asrcoref.errors import InputError
+from asrcoref.core.errors import InputError
 
 _HEAD_BYTES = 1 << 16
 _LINES = 20

@@ -7,13 +7,13 @@ from collections import Counter
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from asrcoref.errors import InputError
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import Segment, Transcript
+from asrcoref.files.xml import read_xml
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
 from asrcoref.formats.transcripts.tier_names import kind_of
 from asrcoref.formats.transcripts.tiers import SpeechTier, speech_of
-from asrcoref.formats.xml import read_xml
-from asrcoref.transcript import Segment, Transcript
 
 _Slots = dict[str | None, float | None]
 _REMEDY = "Save it again from ELAN"

@@ -8,11 +8,11 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import AliasChoices, AliasPath, BeforeValidator, Field
 from pydantic.alias_generators import to_camel
 
-from asrcoref.errors import InputError
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import Segment, TimedWord, Transcript
 from asrcoref.formats.transcripts.bundle import Bundle, recording_names
 from asrcoref.formats.transcripts.json_shapes import JsonObjects, JsonPart, JsonShape, Number, first_of
 from asrcoref.formats.transcripts.words import in_time_order, segments_of
-from asrcoref.transcript import Segment, TimedWord, Transcript
 
 _COMPARED_LETTERS = 40
 

@@ -10,11 +10,11 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
-from asrcoref.errors import InputError
-from asrcoref.formats.files import read_lines
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import Transcript
+from asrcoref.files.plain import read_lines
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.transcripts.bundle import Bundle
-from asrcoref.transcript import Transcript
 
 SUFFIXES = [".json", ".jsonl"]
 _SPACE = re.compile(r"\s*")

@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, Field
 
+from asrcoref.core.transcript import Segment, TimedWord, Transcript
 from asrcoref.formats.transcripts.bundle import Bundle, recording_names
 from asrcoref.formats.transcripts.json_shapes import JsonObjects, JsonPart, JsonShape, Number, first_of
 from asrcoref.formats.transcripts.words import in_time_order, segments_of, shared_out
-from asrcoref.transcript import Segment, TimedWord, Transcript
 
 
 def _places(level: str) -> AliasChoices:

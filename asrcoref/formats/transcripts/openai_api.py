@@ -5,10 +5,10 @@ With segments and no words, as in `diarized_json`, a response has Whisper's own 
 
 from typing import Any
 
+from asrcoref.core.transcript import Transcript
 from asrcoref.formats.transcripts.json_shapes import JsonObjects, JsonPart, JsonShape, first_of
 from asrcoref.formats.transcripts.whisper_json import WhisperSegment, WhisperWord
 from asrcoref.formats.transcripts.words import segments_of, shared_out
-from asrcoref.transcript import Transcript
 
 # Other services have a `text` too, beside times that would be lost in silence.
 _PLAIN_KEYS = {"text", "task", "language", "duration", "usage", "logprobs", "x_groq"}

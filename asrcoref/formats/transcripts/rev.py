@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, BeforeValidator, Field
 
+from asrcoref.core.transcript import Segment, TimedWord, Transcript
 from asrcoref.formats.times import parse_seconds
 from asrcoref.formats.transcripts.json_shapes import JsonObjects, JsonPart, JsonShape, Number, first_of
 from asrcoref.formats.transcripts.words import segments_of
-from asrcoref.transcript import Segment, TimedWord, Transcript
 
 
 def _seconds(value: Any) -> Any:

@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from asrcoref.errors import InputError, StrPath
-from asrcoref.formats.files import as_path, read_lines
+from asrcoref.core.errors import InputError, StrPath
+from asrcoref.core.transcript import Segment, TimedWord, Token, Transcript
+from asrcoref.files.plain import as_path, read_lines
 from asrcoref.formats.times import parse_seconds
 from asrcoref.formats.transcripts.bundle import recording_name, some_names
 from asrcoref.formats.transcripts.speaker_turns import SpeakerTurn, SpeakerTurns
-from asrcoref.transcript import Segment, TimedWord, Token, Transcript
 
 log = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, Field
 
+from asrcoref.core.transcript import TimedWord, Transcript
 from asrcoref.formats.transcripts.json_shapes import JsonObjects, JsonPart, JsonShape, Number, first_of
 from asrcoref.formats.transcripts.speaker_turns import SpeakerTurn, SpeakerTurns
 from asrcoref.formats.transcripts.words import interleaved, segments_of, with_punctuation_attached
-from asrcoref.transcript import TimedWord, Transcript
 
 _UNKNOWN_SPEAKER = "UU"
 _OTHER_MESSAGES = (

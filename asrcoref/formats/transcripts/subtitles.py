@@ -4,13 +4,13 @@ import re
 from itertools import groupby
 from pathlib import Path
 
-from asrcoref.errors import InputError
-from asrcoref.formats.files import read_lines
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import Segment, TimedWord, Transcript
+from asrcoref.files.plain import read_lines
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
 from asrcoref.formats.transcripts.cues import STAMP, Cue, plain, said_once
 from asrcoref.formats.transcripts.words import shared_out
-from asrcoref.transcript import Segment, TimedWord, Transcript
 
 _TIMING = re.compile(r"\s*([^\s>]+)\s*-->\s*(\S+)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]+)>")

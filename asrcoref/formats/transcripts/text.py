@@ -4,11 +4,11 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
-from asrcoref.formats.files import read_lines
+from asrcoref.core.transcript import Segment, Transcript
+from asrcoref.files.plain import read_lines
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
 from asrcoref.formats.transcripts.cleaning import COLOURS
-from asrcoref.transcript import Segment, Transcript
 
 _TIME = r"(\d{1,6}(?::\d\d){0,2}(?:[.,]\d{1,20})?) ?s?"
 _CLOCK = r"(\d{1,3}:\d\d(?::\d\d|[.,]\d{1,6}|:\d\d[.,]\d{1,6}))"

@@ -4,10 +4,10 @@ import json
 import re
 from pathlib import Path
 
-from asrcoref.errors import InputError
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import Segment, Transcript
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.transcripts.tiers import SpeechTier, speech_of
-from asrcoref.transcript import Segment, Transcript
 
 _REMEDY = "Open it in Praat, and save it as a text file"
 _TIERS = re.compile(r"<exists>\s+(?:size ?= ?)?(\d{1,9})\s")

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from asrcoref.errors import InputError
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import Segment, TimedWord
 from asrcoref.formats.transcripts.bundle import some_names
 from asrcoref.formats.transcripts.cleaning.tags import without_conventions
 from asrcoref.formats.transcripts.speaker_turns import SpeakerTurn, SpeakerTurns
 from asrcoref.formats.transcripts.tier_names import Kind, kind_of, speaker_in
 from asrcoref.formats.transcripts.words import in_time_order, segments_of
-from asrcoref.transcript import Segment, TimedWord
 
 log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-from asrcoref.errors import InputError
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import Segment, Transcript
+from asrcoref.files.xml import read_xml
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
 from asrcoref.formats.transcripts.cleaning.tags import without_conventions
-from asrcoref.formats.xml import read_xml
-from asrcoref.transcript import Segment, Transcript
 
 
 def read_trs(path: Path) -> Transcript:

@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import Field
 
+from asrcoref.core.transcript import Segment, Transcript
 from asrcoref.formats.transcripts.cleaning.pieces import regrouped
 from asrcoref.formats.transcripts.json_shapes import JsonObjects, JsonPart, JsonShape, Number
-from asrcoref.transcript import Segment, Transcript
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
+from asrcoref.core.transcript import Segment, TimedWord, Transcript
 from asrcoref.formats.transcripts.json_shapes import JsonObjects, JsonPart, JsonShape, Number, first_of
 from asrcoref.formats.transcripts.words import segment_of
-from asrcoref.transcript import Segment, TimedWord, Transcript
 
 
 class _VoskWord(JsonPart):

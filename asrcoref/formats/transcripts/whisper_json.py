@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, Field
 
-from asrcoref.errors import InputError, StrPath
-from asrcoref.formats.files import write_whole
+from asrcoref.core.errors import InputError, StrPath
+from asrcoref.core.transcript import Segment, TimedWord, Transcript
+from asrcoref.files.plain import write_whole
 from asrcoref.formats.transcripts.cleaning.pieces import are_single_words, with_whole_words
 from asrcoref.formats.transcripts.json_shapes import JsonObjects, JsonPart, JsonShape, Number
 from asrcoref.formats.transcripts.words import segments_of
-from asrcoref.transcript import Segment, TimedWord, Transcript
 
 FORMAT_VERSION = 1
 # Whisper hears 30 seconds at a time. A far longer segment is in another program's milliseconds.

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
-from asrcoref.transcript import Segment, TimedWord
+from asrcoref.core.transcript import Segment, TimedWord
 
 PAUSE_SECONDS = 0.7
 # Punctuation is trusted over a shorter pause than this, since speakers also stop in mid-sentence.

@@ -12,14 +12,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from asrcoref.document import Mention
+from asrcoref.core.document import Mention
+from asrcoref.corpus.syntax.fixed import has_fixed_head
 from asrcoref.review.agreement.chains import Chains, members_of
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.corrections.derive import Annotation, derive
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.patch import Patch
 from asrcoref.review.labels import entity_label
-from asrcoref.syntax.fixed import has_fixed_head
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from rapidfuzz.distance import Levenshtein
 
-from asrcoref.document import Mention, Word
+from asrcoref.core.document import Mention, Word
 from asrcoref.languages.profile import Language
 
 Positions = tuple[int, ...]

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from asrcoref.core.document import Document
+from asrcoref.core.version import __version__
 from asrcoref.corpus.status import with_status
-from asrcoref.document import Document
 from asrcoref.languages import get_language
 from asrcoref.projection.ledger import LedgerRow
 from asrcoref.review.corrections.editor import digest
 from asrcoref.review.corrections.file import Correction, read_corrections
 from asrcoref.review.corrections.ledger import updated
 from asrcoref.review.corrections.patch import Patch, editable
-from asrcoref.version import __version__
 
 SUFFIX = ".corrections.tsv"
 _FIRST_RELEASE = "0.1.0"

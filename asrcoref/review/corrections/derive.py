@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from asrcoref.document import Mention
+from asrcoref.core.document import Mention
+from asrcoref.corpus.syntax.fixed import has_fixed_head
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import Action
 from asrcoref.review.corrections.patch import Patch
-from asrcoref.syntax.fixed import has_fixed_head
 
 
 @dataclass

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate, count
 
+from asrcoref.core.document import Bridge, Document, Mention, Sentence, reading_order
 from asrcoref.corpus.links import EntityLink, mend_links
 from asrcoref.corpus.strict import map_mentions
-from asrcoref.document import Bridge, Document, Mention, Sentence, reading_order
+from asrcoref.corpus.syntax.fixed import has_fixed_head, with_fixed_head
 from asrcoref.formats.corpora.corefud.brackets import MAX_NESTING, reads_back
 from asrcoref.languages.profile import Language
 from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.corrections import sentences
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.labels import entity_label
-from asrcoref.syntax.fixed import has_fixed_head, with_fixed_head
 
 # Fields on which all the mentions of an entity must agree.
 _ENTITY_FIELDS = ("etype", "identity")

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from asrcoref.errors import InputError
-from asrcoref.formats.files import write_whole
-from asrcoref.formats.tables import read_table, table_writer
+from asrcoref.core.errors import InputError
+from asrcoref.files.plain import write_whole
+from asrcoref.files.tables import read_table, table_writer
 from asrcoref.review.corrections.anchors import Anchor
 
 FORMAT_VERSION = 2

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from asrcoref.core.document import Document
+from asrcoref.core.errors import InputError, StrPath
 from asrcoref.corpus.links import EntityLink
-from asrcoref.document import Document
-from asrcoref.errors import InputError, StrPath
 from asrcoref.projection.ledger import Fate, LedgerRow
 from asrcoref.review.corrections.anchors import Positions
 from asrcoref.review.corrections.editor import placed_mentions

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from asrcoref.core.document import Document
+from asrcoref.core.version import __version__
 from asrcoref.corpus.strict import standardise
-from asrcoref.document import Document
 from asrcoref.languages.profile import Language
 from asrcoref.review.corrections.anchors import Anchor, EditError, Locator, Positions, spell
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import Action, Correction
-from asrcoref.version import __version__
 
 
 def editable(document: Document) -> Document:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from asrcoref.document import MultiwordToken, Sentence, Word, comment_key
+from asrcoref.core.document import MultiwordToken, Sentence, Word, comment_key
+from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, parse_deps, placeholder
 from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.corrections.anchors import EditError
-from asrcoref.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, parse_deps, placeholder
 
 _SHARED_KEYS = ("speaker", "addressee", "turn_time", UNMATCHED_KEY)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from asrcoref.errors import AsrcorefError
+from asrcoref.core.errors import AsrcorefError
 from asrcoref.review.corrections.apply import corrections_file
 from asrcoref.review.page import views
 from asrcoref.review.queue.document import DocumentReview

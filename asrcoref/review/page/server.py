@@ -14,7 +14,7 @@ from flask import Flask, Response, abort, jsonify, render_template, request, sen
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from asrcoref.errors import AsrcorefError
+from asrcoref.core.errors import AsrcorefError
 from asrcoref.review.corrections.anchors import EditError
 from asrcoref.review.page import views
 from asrcoref.review.page.desk import Desk

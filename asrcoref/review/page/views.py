@@ -7,7 +7,8 @@ from urllib.parse import unquote
 
 import regex
 
-from asrcoref.document import Sentence, Word
+from asrcoref.core.document import Sentence, Word
+from asrcoref.corpus.syntax.fixed import has_fixed_head
 from asrcoref.projection.ledger import Fate
 from asrcoref.review.agreement.differences import in_words
 from asrcoref.review.corrections.editor import digest, placed_mentions
@@ -18,7 +19,6 @@ from asrcoref.review.parallel import TextSide
 from asrcoref.review.queue.document import DocumentReview, QueuedSentence
 from asrcoref.review.queue.doubts import Doubt
 from asrcoref.review.reasons import explain
-from asrcoref.syntax.fixed import has_fixed_head
 
 PREVIEW_CHARACTERS = 80
 _PHRASES = {

@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from asrcoref.core.document import Sentence
+from asrcoref.core.errors import InputError, first_line
 from asrcoref.corpus.recordings import Catalogue, nfc
-from asrcoref.document import Sentence
-from asrcoref.errors import InputError, first_line
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 from asrcoref.review.corrections.sentences import times_of, token_times
 

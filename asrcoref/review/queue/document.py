@@ -9,10 +9,10 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from asrcoref.document import Document
-from asrcoref.formats.files import file_digest
+from asrcoref.core.document import Document
+from asrcoref.core.memory import without_garbage_collection
+from asrcoref.files.plain import file_digest
 from asrcoref.languages import get_language
-from asrcoref.memory import without_garbage_collection
 from asrcoref.review.agreement.differences import Disagreement
 from asrcoref.review.corrections.anchors import Anchor, EditError, Positions
 from asrcoref.review.corrections.apply import corrections_file

@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from asrcoref.document import Document
-from asrcoref.errors import InputError
-from asrcoref.memory import without_garbage_collection
+from asrcoref.core.document import Document
+from asrcoref.core.errors import InputError
+from asrcoref.core.memory import without_garbage_collection
 from asrcoref.review.corrections.ledger import checked_rows
 from asrcoref.review.queue.audio import find_audio
 from asrcoref.review.queue.document import DocumentReview

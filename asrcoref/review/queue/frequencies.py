@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 
-from asrcoref.document import Document
+from asrcoref.core.document import Document
 from asrcoref.languages.profile import fold
 
 

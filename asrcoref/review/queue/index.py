@@ -15,12 +15,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from asrcoref.core.document import Document, Sentence, comment_key
+from asrcoref.core.errors import InputError
 from asrcoref.corpus.files import as_file
-from asrcoref.document import Document, Sentence, comment_key
-from asrcoref.errors import InputError
+from asrcoref.files.tables import FORMULA
 from asrcoref.formats.corpora import corefud, corpus_format
 from asrcoref.formats.corpora.corefud.reader import document_name, named_documents, scan_lines, without_faults
-from asrcoref.formats.tables import FORMULA
 from asrcoref.projection.ledger import LedgerRow, ledger_by_document, read_ledger
 
 # About 15,000 words, which take a tenth of a second to read.

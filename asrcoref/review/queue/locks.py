@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import SoftFileLock, Timeout
 
-from asrcoref.errors import InputError
+from asrcoref.core.errors import InputError
 
 _SECONDS = 10
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from asrcoref.document import Document
-from asrcoref.errors import AsrcorefError, InputError
+from asrcoref.core.document import Document
+from asrcoref.core.errors import AsrcorefError, InputError
 from asrcoref.languages.profile import Language
 from asrcoref.review.agreement.differences import Disagreement, disagreements
 from asrcoref.review.agreement.folders import reviewer_names

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 from urllib.parse import unquote
 
-from asrcoref.document import Mention, Word
+from asrcoref.core.document import Mention, Word
+from asrcoref.corpus.syntax.fixed import with_fixed_head
 from asrcoref.languages.profile import fold
 from asrcoref.review.corrections.anchors import EditError, items, spell
 from asrcoref.review.corrections.derive import Annotation
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.labels import entity_label
-from asrcoref.syntax.fixed import with_fixed_head
 
 SPLIT, JOIN = "//", "<<"
 # It parts a mention's label from the number that its pieces share. No entity id holds one.

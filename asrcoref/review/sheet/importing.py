@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from asrcoref.errors import InputError
-from asrcoref.formats.tables import read_table
+from asrcoref.core.errors import InputError
+from asrcoref.files.tables import read_table
 from asrcoref.review.corrections import sentences
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.corrections.derive import Annotation, derive

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from asrcoref.errors import InputError
-from asrcoref.formats.files import write_whole
-from asrcoref.formats.tables import table_writer
+from asrcoref.core.errors import InputError
+from asrcoref.files.plain import write_whole
+from asrcoref.files.tables import table_writer
 from asrcoref.review.corrections.editor import digest
 from asrcoref.review.labels import entity_label
 from asrcoref.review.queue.document import DocumentReview, QueuedSentence, queue

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from asrcoref.document import Bridge, Mention, reading_order
-from asrcoref.errors import Problem
+from asrcoref.core.document import Bridge, Mention, reading_order
+from asrcoref.core.errors import Problem
 
 PREFIXES = ("Entity=", "Bridge=", "SplitAnte=")
 ID_FIELDS = ("eid", "GRP")

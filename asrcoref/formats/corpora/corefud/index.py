@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from asrcoref.document import Document, comment_key
-from asrcoref.errors import InputError
+from asrcoref.core.document import Document, comment_key
+from asrcoref.core.errors import InputError
 from asrcoref.formats.corpora.corefud.brackets import ID_FIELDS
 from asrcoref.formats.corpora.corefud.reader import document_name, scan_lines, without_faults
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from asrcoref.document import STANDARD_FIELDS, Document, MultiwordToken, Sentence, Word, comment_key
-from asrcoref.errors import InputError, Problem, StrPath
+from asrcoref.core.document import STANDARD_FIELDS, Document, MultiwordToken, Sentence, Word, comment_key
+from asrcoref.core.errors import InputError, Problem, StrPath
+from asrcoref.files.plain import name_as_text, read_lines
 from asrcoref.formats.corpora.corefud.brackets import ID_FIELDS, PREFIXES, Decoder
-from asrcoref.formats.files import name_as_text, read_lines
 
 MAX_DOCUMENT_WORDS = 2_000_000
 NEWDOC_KEYS = ("newdoc", "newdoc id")

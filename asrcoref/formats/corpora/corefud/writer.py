@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TextIO
 
-from asrcoref.document import Document, Sentence, comment_key
-from asrcoref.errors import AsrcorefError, StrPath
+from asrcoref.core.document import Document, Sentence, comment_key
+from asrcoref.core.errors import AsrcorefError, StrPath
+from asrcoref.files.plain import write_whole
 from asrcoref.formats.corpora.corefud.brackets import encode, reads_back
 from asrcoref.formats.corpora.corefud.reader import NEWDOC_KEYS
-from asrcoref.formats.files import write_whole
 
 _ENTITY_ID = re.compile(r"[^ \t\r\n()\[\]|]+")
 

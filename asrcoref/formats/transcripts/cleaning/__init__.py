@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from typing import TypeVar
 
+from asrcoref.core.transcript import Segment, TimedWord, Token, Transcript
 from asrcoref.formats.transcripts.cleaning.labels import without_labels
 from asrcoref.formats.transcripts.cleaning.pieces import are_single_words, regrouped, with_whole_words
 from asrcoref.formats.transcripts.cleaning.tags import without_tags
-from asrcoref.transcript import Segment, TimedWord, Token, Transcript
 
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 # They set the direction of writing, or forbid a line break. The joiners are spelling, and stay.

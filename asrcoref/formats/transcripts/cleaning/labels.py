@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import regex
 
+from asrcoref.core.transcript import Segment
 from asrcoref.formats.transcripts.cleaning.tags import names_a_sound
 from asrcoref.formats.transcripts.words import shared_out
-from asrcoref.transcript import Segment
 
 _NUMBERED = r"(?i:speaker|spk|locuteur|locutrice|intervenante?)[ _-]?(?:\d{1,3}|\p{Lu})|SPEAKER_\w{1,20}"
 _NAME = r"\p{Lu}[\w'’.-]{0,30}(?: (?:\p{Ll}{2,3} )?[\p{Lu}\d][\w'’.-]{0,30}){0,3}"

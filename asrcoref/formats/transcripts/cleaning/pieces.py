@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
+from asrcoref.core.transcript import Segment, TimedWord
 from asrcoref.formats.transcripts.words import (
     PAUSE_SECONDS,
     segments_of,
     shared_out,
     with_punctuation_attached,
 )
-from asrcoref.transcript import Segment, TimedWord
 
 # Fewer single words than this may be short answers.
 _MIN_SINGLE_WORDS = 6

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from asrcoref.core.transcript import Segment
 from asrcoref.formats.transcripts.words import places_in
-from asrcoref.transcript import Segment
 
 # Whisper writes English tags in French text too, so the lists are not those of one language.
 _SOUND = re.compile(

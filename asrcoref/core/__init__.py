@@ -1,0 +1,1 @@
+"""The frozen data models, and the errors."""

@@ -1,0 +1,1 @@
+"""The stages in their order, and what runs them: commands, recipes and experiments."""

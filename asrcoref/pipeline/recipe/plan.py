@@ -1,0 +1,144 @@
+"""What a recipe asks for, before any work: each document with its recording and its split."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from asrcoref.core.errors import AsrcorefError, InputError
+from asrcoref.corpus.recordings import Catalogue, RecordingPlace, Stretch, nfc, recording_suffixes
+from asrcoref.corpus.splits import splits_by_name
+from asrcoref.formats.manifest import read_manifest
+from asrcoref.formats.transcripts.rttm import Diarised, RttmFiles
+from asrcoref.pipeline.engine.work import Work
+from asrcoref.pipeline.recipe.schema import Recipe
+from asrcoref.pipeline.stages.sources import SourceDocument, source_documents
+from asrcoref.pipeline.stages.split import RecordingNames, assign
+from asrcoref.release.record import HUMAN_SUFFIX
+
+
+@dataclass
+class Plan:
+    human: dict[str, SourceDocument]
+    ready: dict[str, dict[str, SourceDocument]]
+    """By split."""
+    stretches: dict[str, Stretch] = field(default_factory=dict)
+    """The documents to build."""
+    recordings: dict[RecordingPlace, str] = field(default_factory=dict)
+    """A name for each of their recordings."""
+    speakers: dict[RecordingPlace, Diarised | InputError] = field(default_factory=dict)
+    """From `source.rttm`, or why it has none for a recording."""
+    splits: dict[str, str] = field(default_factory=dict)
+    unpaired: dict[str, InputError] = field(default_factory=dict)
+    """Documents that match no recording, or several."""
+    superseded: dict[str, str] = field(default_factory=dict)
+    """Documents that give way to a ready split."""
+
+
+def plan_recipe(recipe: Recipe, work: Work) -> Plan:
+    source, rule, store = recipe.source, recipe.split, work.store
+    plan = Plan(
+        source_documents(source.human, work),
+        {name: source_documents([ready.file], work) for name, ready in rule.ready.items()},
+    )
+    in_ready = _ready_documents(plan)
+    if folder := source.audio or source.transcripts:
+        others = [
+            *source.human,
+            *rule.like,
+            *(r.file for r in rule.ready.values()),
+            store.root.parent / "transcripts",
+        ]
+        catalogue = Catalogue(
+            folder,
+            recording_suffixes(bool(source.audio)),
+            manifest=source.manifest,
+            patterns=source.patterns,
+            ignored=[*others, store.root, *([recipe.release.folder] if recipe.release else [])],
+        )
+        if recipe.predict:
+            plan.recordings = _names(set(catalogue.places()), folder)
+            plan.speakers = _speakers(source.rttm, plan, catalogue)
+            return plan
+        for name in (name for name in plan.human if name not in in_ready):
+            try:
+                plan.stretches[name] = catalogue.find(name)
+            except InputError as error:
+                plan.unpaired[name] = error
+        if not plan.stretches and plan.unpaired and not plan.ready:
+            name, fault = next(iter(plan.unpaired.items()))
+            raise AsrcorefError(f"no document matches a file of {folder}. The first is {name}: {fault}")
+        plan.splits = _splits(recipe, plan, folder, work)
+        for name in list(plan.stretches):
+            if (split := plan.splits[name]) in plan.ready:
+                plan.superseded[name] = split
+                del plan.stretches[name]
+        plan.recordings = _names({stretch.place for stretch in plan.stretches.values()}, folder)
+        plan.speakers = _speakers(source.rttm, plan, catalogue)
+    known = {*plan.ready, *(plan.splits[name] for name in plan.stretches)}
+    if unknown := [name for name in rule.human if name not in known]:
+        raise AsrcorefError(
+            f"split.human: there is no split '{unknown[0]}'. Choose among {', '.join(sorted(known))}."
+        )
+    return plan
+
+
+def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, str]:
+    rule, manifest = recipe.split, recipe.source.manifest
+    if not (
+        rule.ratio or rule.like or (manifest and any(row.split for row in read_manifest(manifest).values()))
+    ):
+        of_file = splits_by_name(document.text.path for document in plan.human.values())
+        return {name: of_file[document.text.path] for name, document in plan.human.items()}
+    key = "split.ratio" if rule.ratio else "split.like" if rule.like else manifest
+    names = _names({stretch.place for stretch in plan.stretches.values()}, folder)
+    recordings = {
+        name: RecordingNames(names[own.place], own.part or own.file.name)
+        for name, own in plan.stretches.items()
+    }
+    try:
+        splits = assign(recordings, rule, manifest, lambda file: source_documents([file], work))
+    except ValueError as error:
+        raise AsrcorefError(f"{key}: {error}") from None
+    if lacking := [name for name in plan.stretches if name not in splits]:
+        more = f", like {len(lacking) - 1} more" * (len(lacking) > 1)
+        raise AsrcorefError(f"{key}: the document {lacking[0]} is in no split{more}. Add it to one.")
+    if reserved := [split for split in splits.values() if split.endswith(HUMAN_SUFFIX)]:
+        raise AsrcorefError(f"{key}: '{reserved[0]}' is a name for a human subset. Rename that split.")
+    return splits
+
+
+def _ready_documents(plan: Plan) -> dict[str, str]:
+    splits: dict[str, str] = {}
+    for split, names in plan.ready.items():
+        for name in names:
+            if splits.setdefault(name, split) != split:
+                raise AsrcorefError(
+                    f"split.ready: the document {name} is in {splits[name]} and {split}. Keep it in one."
+                )
+    return splits
+
+
+def _speakers(
+    rttm: Path | None, plan: Plan, catalogue: Catalogue
+) -> dict[RecordingPlace, Diarised | InputError]:
+    if not rttm:
+        return {}
+    files, found = RttmFiles(rttm), dict[RecordingPlace, Diarised | InputError]()
+    for place in plan.recordings:
+        try:
+            found[place] = files.find(catalogue.names_of(place), catalogue.has_only(place))
+        except InputError as error:
+            found[place] = error
+    return found
+
+
+def _names(places: set[RecordingPlace], folder: Path) -> dict[RecordingPlace, str]:
+    """The recording's own name or its file's stem, or where two share it, the path within the folder."""
+    short = {place: nfc(place.part or place.file.stem) for place in places}
+    counts = Counter(short.values())
+    return {
+        place: short[place]
+        if counts[short[place]] == 1
+        else nfc((place.file.relative_to(folder) / (place.part or "")).as_posix())
+        for place in sorted(places, key=lambda place: (place.file, place.part or ""))
+    }

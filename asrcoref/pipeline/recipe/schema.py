@@ -1,0 +1,101 @@
+"""A recipe: the TOML file that says how a corpus is built. Each stage's module has its own section."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, create_model, model_validator
+
+from asrcoref.core.errors import InputError, StrPath
+from asrcoref.files.settings import AnyPath, ExistingPath, ExistingPaths, File, Section, read_settings
+from asrcoref.formats.corpora import corpus_files
+from asrcoref.languages import language_code
+from asrcoref.pipeline.engine.cluster import Slurm
+from asrcoref.pipeline.recipe.registry import document_stages
+from asrcoref.pipeline.stages.correct import CorrectSettings
+from asrcoref.pipeline.stages.predict import PredictSettings
+from asrcoref.pipeline.stages.project import ProjectSettings
+from asrcoref.pipeline.stages.release import ReleaseSettings
+from asrcoref.pipeline.stages.split import RecordingKey, SplitSettings
+from asrcoref.pipeline.stages.transcribe import TranscribeSettings
+from asrcoref.release.record import LANGUAGE_CODE, SplitName
+
+LanguageCode = Annotated[str, AfterValidator(language_code), Field(pattern=LANGUAGE_CODE)]
+
+
+def _with_folders_opened(paths: tuple[Path, ...]) -> tuple[Path, ...]:
+    try:
+        return tuple(file for path in paths for file in (corpus_files(path) if path.is_dir() else [path]))
+    except InputError as error:
+        raise ValueError(str(error).removesuffix(".")) from None
+
+
+class Sources(Section):
+    human: Annotated[ExistingPaths, AfterValidator(_with_folders_opened)] = ()
+    audio: ExistingPath | None = None
+    transcripts: ExistingPath | None = None
+    manifest: File | None = None
+    patterns: File | None = None
+    rttm: ExistingPath | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.audio and self.transcripts:
+            raise ValueError("it has both audio and transcripts. Keep one")
+        if self.rttm and not (self.audio or self.transcripts):
+            raise ValueError("rttm gives speakers to audio or transcripts, and it has neither. Add one")
+        return self
+
+
+class ReadySplit(Section):
+    file: File
+    gold: bool = False
+
+
+class Splits(SplitSettings):
+    # Recipes have always drawn by the file's name, and nobody's split may move.
+    recording_key: RecordingKey = "file"
+    ready: dict[SplitName, ReadySplit] = Field(default_factory=dict)
+    human: list[SplitName] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _one_rule(self) -> Self:
+        if self.like and self.ratio:
+            raise ValueError("it has both like and ratio. Keep one")
+        return self
+
+
+class Recipe(Section):
+    """A section that is `None` is a stage that does not run. Paths start from the recipe's folder."""
+
+    language: LanguageCode = "fr"
+    work: AnyPath | None = None
+    source: Sources = Sources()
+    transcribe: TranscribeSettings = TranscribeSettings()
+    project: ProjectSettings = ProjectSettings()
+    corrections: CorrectSettings | None = None
+    predict: PredictSettings | None = None
+    split: Splits = Splits()
+    release: ReleaseSettings | None = None
+    slurm: Slurm | None = None
+
+    @model_validator(mode="after")
+    def _has_work(self) -> Self:
+        if not (self.source.audio or self.source.transcripts or self.split.ready):
+            raise ValueError("source.audio is missing. Give it, or source.transcripts, or split.ready")
+        if self.predict and (self.source.human or self.source.manifest or self.split != Splits()):
+            raise ValueError(
+                "predict is for recordings with no annotation. Remove human, manifest and [split]"
+            )
+        if (self.source.audio or self.source.transcripts) and not (self.source.human or self.predict):
+            raise ValueError("source.human is missing. Name the annotated corpus")
+        if self.transcribe.diarize and (self.source.rttm or not self.source.audio):
+            raise ValueError("transcribe.diarize needs source.audio, and no source.rttm. Remove one of them")
+        if self.split.human and not self.source.human:
+            raise ValueError("split.human needs source.human. Name the annotated corpus")
+        return self
+
+
+def read_recipe(path: StrPath) -> Recipe:
+    """It may also have a section for each document stage."""
+    sections: dict[str, Any] = {stage.name: (stage.settings | None, None) for stage in document_stages()}
+    return read_settings(path, create_model("Recipe", __base__=Recipe, **sections))

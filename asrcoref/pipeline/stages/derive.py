@@ -1,0 +1,128 @@
+"""Make corrections without the review page: from a corrected copy, or a sign-off alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+
+from asrcoref.core.document import Document, Mention
+from asrcoref.core.errors import InputError, StrPath
+from asrcoref.corpus.files import as_file, corpus_name
+from asrcoref.corpus.recordings import nfc
+from asrcoref.corpus.status import is_gold
+from asrcoref.corpus.syntax.fixed import with_fixed_head
+from asrcoref.corpus.validation.coreference import check_mentions
+from asrcoref.formats.corpora import Corpus
+from asrcoref.formats.corpora.corefud.reader import named_documents
+from asrcoref.pipeline.stages.correct import CorrectionSummary
+from asrcoref.review.corrections.anchors import EditError
+from asrcoref.review.corrections.derive import Annotation, derive
+from asrcoref.review.corrections.editor import Editor
+from asrcoref.review.corrections.file import Action
+from asrcoref.review.corrections.patch import Patch, editable
+from asrcoref.review.queue.document import DocumentReview
+
+
+def derive_corrections(
+    silver: Corpus,
+    corrected: Corpus,
+    corrections: StrPath,
+    *,
+    language: str = "fr",
+    heads: bool = True,
+    append: bool = False,
+    sign_off: bool = False,
+) -> CorrectionSummary:
+    """Write the corrections that turn each document of `silver` into its copy in `corrected`.
+
+    Without `heads`, the copy's heads are ignored. A document that already has other corrections is
+    refused, unless `append` asks for the difference to be added to them.
+    """
+    summary = CorrectionSummary()
+    with as_file(corrected) as copy_file:
+        copies = {name: editable(document) for name, document in named_documents(copy_file)}
+    if not copies:
+        raise InputError(corpus_name(corrected), "it holds no sentence. Give a CorefUD file.")
+    Path(corrections).mkdir(parents=True, exist_ok=True)
+    for name, document in _named(silver):
+        # Two files of one document, which has no id, differ in the name that it takes from them.
+        is_unnamed = document.sentences[0].get("newdoc id") is None
+        if not (copy := copies.pop(copy_file.stem if is_unnamed and name not in copies else name, None)):
+            continue
+        try:
+            with DocumentReview(document, Path(corrections), language).editing() as patch:
+                count = _derive(patch, copy, corpus_name(corrected), heads, append)
+                if (sign_off or is_gold(copy)) and not patch.is_gold:
+                    patch.edit(Action.SIGN_OFF)
+        except (InputError, EditError) as error:
+            summary.problems.append(f"{name}: {error}".removesuffix(".") + ".")
+            continue
+        summary.documents += 1
+        summary.corrections += count
+        summary.gold += [name] * patch.is_gold
+        summary.warnings += (f"{name}: {warning}" for warning in _left_out(patch.editor, copy))
+    summary.problems += (
+        f"{name}: it is in {corpus_name(corrected)} but not in {corpus_name(silver)}. Check its id."
+        for name in copies
+    )
+    return summary
+
+
+def _named(corpus: Corpus) -> Iterator[tuple[str, Document]]:
+    with as_file(corpus) as file:
+        yield from named_documents(file)
+
+
+def _derive(patch: Patch, copy: Document, path: StrPath, heads: bool, append: bool) -> int:
+    if fault := next(
+        (p for p in check_mentions(copy) if p.code.startswith(("same-span", "crossing-mentions-"))), None
+    ):
+        raise InputError(path, f"{fault.code}: {fault.message}. Mend that first.", fault.line)
+    theirs = Editor(copy, patch.editor.language)
+    for position, (ours, word) in enumerate(zip_longest(patch.editor.words, theirs.words)):
+        if not (ours and word and nfc(ours.form) == nfc(word.form)):
+            found, expected = (f"“{w.form}”" if w else "the end" for w in (word, ours))
+            message = f"it has {found} where the silver file has {expected}, and corrections change no word."
+            line = theirs.sentence_at(position)[2].lines.start
+            raise InputError(path, f"{message} Put it back, or mend the transcript and project again.", line)
+    wanted, before = Annotation.of(theirs), list(patch.corrections)
+    if not heads:
+        wanted.mentions = {span: replace(mention, head=None) for span, mention in wanted.mentions.items()}
+    derive(patch, wanted)
+    count = len(patch.corrections) - len(before)
+    if count and not append and any(correction.action.is_edit for correction in before):
+        raise EditError(
+            "it has corrections already, which the copy may undo. Give --append, or another folder"
+        )
+    return count
+
+
+def _left_out(editor: Editor, copy: Document) -> Iterator[str]:
+    """What else the copy has changed, which no correction can hold."""
+
+    def extras(mention: Mention) -> tuple[object, ...]:
+        return with_fixed_head(mention, False).fields, len(mention.bridges), len(mention.split_antecedents)
+
+    pairs = zip(editor.result()[0].mentions(), copy.mentions(), strict=True)
+    if lines := [theirs.line for (_, ours), (_, theirs) in pairs if extras(ours) != extras(theirs)]:
+        yield (
+            "corrections hold no entity type, other field, Bridge or SplitAnte. Those of the copy differ in "
+            f"{len(lines)} of its mentions, the first on line {lines[0]}."
+        )
+
+
+def sign_off(reviews: Sequence[DocumentReview]) -> CorrectionSummary:
+    summary = CorrectionSummary(documents=len(reviews))
+    for review in reviews:
+        try:
+            with review.editing() as patch:
+                if not patch.is_gold:
+                    patch.edit(Action.SIGN_OFF)
+        except EditError:
+            remedy = "`asrcoref review` lists them, to be made again or withdrawn"
+            summary.problems.append(
+                f"{review.file}: {len(review.patch.stale)} of its corrections no longer fit. {remedy}."
+            )
+        else:
+            summary.gold.append(review.name)
+    return summary

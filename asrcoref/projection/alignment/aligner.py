@@ -1,0 +1,128 @@
+"""Align a document with a recording."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from asrcoref.core.document import Document, Word
+from asrcoref.core.errors import MismatchError
+from asrcoref.core.memory import without_garbage_collection
+from asrcoref.languages import get_language
+from asrcoref.languages.tokeniser import Text
+from asrcoref.projection.alignment.credits import without_credits
+from asrcoref.projection.alignment.pairing import KeyPairs, pair_keys
+from asrcoref.projection.alignment.recording import Recording
+from asrcoref.projection.alignment.source import SourceText
+from asrcoref.projection.alignment.stretch import find_stretch, source_times
+from asrcoref.projection.alignment.wer import ErrorRates, error_rates, token_forms
+from asrcoref.projection.alignment.words import Link, adopt_segmentation, link_words
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+# The source's times may be those of another copy of the audio. They win if they cost no more links than this.
+HINT_TOLERANCE = 0.03
+# On the benchmark, whole documents match a wrong interview up to 21%, and excerpts their own from 37%.
+MIN_MATCH = 0.3
+
+
+@dataclass(frozen=True, repr=False)
+class Alignment:
+    """The words of a document, paired with those of the stretch of a transcript that it covers."""
+
+    source: Sequence[Word]
+    """The document's words, empty nodes included, from its first sentence to its last."""
+    target: Sequence[str]
+    """The words of the stretch of the transcript that the document covers."""
+    links: Sequence[Link]
+    match_rate: float
+    """The share of the document's words, fillers aside, that were found."""
+    text: Text
+    """The tokens that `target` comes from. Not public, nor are the next two."""
+    document: Document = field(default=Document(None, ()), compare=False)
+    language: str = field(default="fr", compare=False)
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.source):,} human words with {len(self.target):,} of the transcript"
+        return f"<Alignment of {sizes}: {self.match_rate:.0%} found>"
+
+    @property
+    def wer(self) -> float:
+        """The word error rate in percent, which ignores case and punctuation."""
+        return self._error_rates[0].percent
+
+    @property
+    def normalised_wer(self) -> float:
+        """The same, without fillers and with numerals spelt out."""
+        return self._error_rates[1].percent
+
+    @cached_property
+    def _error_rates(self) -> ErrorRates:
+        return error_rates_of(self)
+
+    def to_frame(self) -> "DataFrame":
+        """A pandas table with a row for each pair of words, and for each word that has no partner."""
+        from asrcoref.display.frames import alignment_frame
+
+        return alignment_frame(self)
+
+    def _repr_html_(self) -> str:
+        from asrcoref.display.notebook import alignment_html
+
+        return alignment_html(self)
+
+
+def error_rates_of(alignment: Alignment) -> ErrorRates:
+    heard = [token.form for token in alignment.text.tokens]
+    return error_rates(token_forms(alignment.document), heard, get_language(alignment.language))
+
+
+def checked_alignment(
+    document: Document, recording: Recording, start: float | None, end: float | None, min_match: float
+) -> Alignment:
+    alignment = align_document(document, recording, start, end)
+    if not alignment.links or alignment.match_rate < min_match:
+        raise MismatchError(
+            f"match rate {alignment.match_rate:.0%} with the transcript '{recording.name}', and "
+            f"{min_match:.0%} is needed. Check that it is the right recording, or lower --min-match."
+        )
+    return alignment
+
+
+@without_garbage_collection()
+def align_document(
+    document: Document, recording: Recording, start: float | None = None, end: float | None = None
+) -> Alignment:
+    """`start` and `end` bound the search. Without them the document's own times serve as a hint."""
+    source = SourceText(document, recording.language)
+    within = recording.keys_between(start, end)
+    pairs = _pair_keys(source, recording, within)
+    if start is None and end is None and (hint := recording.keys_between(*source_times(document))) != within:
+        hinted = _pair_keys(source, recording, hint)
+        pairs = hinted if len(hinted.source) >= (1 - HINT_TOLERANCE) * len(pairs.source) else pairs
+    if not len(pairs.source):
+        return Alignment(source.words, (), (), 0.0, recording.text[:0], document, recording.language.code)
+
+    optional = recording.language.fillers | recording.language.unstressed
+    is_spoken = ~np.fromiter(map(optional.__contains__, source.keys.keys), bool)
+    is_linked = np.zeros_like(is_spoken)
+    is_linked[pairs.source] = True
+    match_rate = is_linked[is_spoken].mean() if is_spoken.any() else is_linked.mean()
+
+    lacking = int(pairs.source[0]), len(is_linked) - 1 - int(pairs.source[-1])
+    stretch = find_stretch(recording, range(pairs.target.min(), pairs.target.max() + 1), *lacking, within)
+    text = recording.text[stretch]
+    if not text.has_own_sentences:
+        adopt_segmentation(text.tokens, stretch.start, source, recording, pairs)
+    links = link_words(text.tokens, stretch.start, source, recording, pairs)
+    return Alignment(
+        source.words, text.words, links, float(match_rate), text, document, recording.language.code
+    )
+
+
+def _pair_keys(source: SourceText, recording: Recording, within: range) -> KeyPairs:
+    pairs = pair_keys(source, recording, within)
+    return without_credits(pairs, recording) if len(pairs.source) else pairs

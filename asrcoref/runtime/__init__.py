@@ -1,0 +1,1 @@
+"""Devices, cores, downloads and plugins."""

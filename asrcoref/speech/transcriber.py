@@ -1,0 +1,257 @@
+"""Transcribe one recording at a time, with a model that is loaded once."""
+
+import io
+import logging
+import os
+import warnings
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
+from enum import StrEnum
+from functools import cached_property
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from asrcoref.core.errors import InputError, ModelError, StrPath, first_line, require_extra
+from asrcoref.core.transcript import Segment, Transcript
+from asrcoref.files.plain import file_digest
+from asrcoref.languages import language_code
+from asrcoref.runtime.cores import choose_threads
+from asrcoref.runtime.devices import choose_device, disable_telemetry, free_memory, is_out_of_memory
+from asrcoref.speech.aligner import WordTimer
+from asrcoref.speech.audio import read_windows
+from asrcoref.speech.backends import DecoderOptions, FasterWhisper, Progress, WhisperX
+from asrcoref.speech.faults import ALIGNER_FAILED, AUDIO_FAULTS, warn_of_faults
+from asrcoref.speech.models import folder_digest, resolve_model
+from asrcoref.speech.recogniser import BatchedWhisper, default_precision, later
+
+log = logging.getLogger(__name__)
+
+DEFAULT_MODEL = "large-v3"
+# What a provenance that lacks these settings means.
+DEFAULTS = {"beam_size": 5, "skip_word_times": False}
+_FOR_LESS_MEMORY = "Close other programs, or try a smaller model or --compute-type int8."
+
+
+class Backend(StrEnum):
+    WHISPERX = "whisperx"
+    FASTER_WHISPER = "faster-whisper"
+
+
+class Transcriber:
+    """Whisper, which turns audio into a `Transcript`. It needs the `asr` extra.
+
+    `model` is a Whisper size, a folder or a Hugging Face checkpoint. It loads on first use.
+
+    `reproducible` holds WhisperX's torch models to one thread, for their sums depend on the number.
+    `cpu_fallback` takes the CPU if Whisper cannot run on the GPU that is named, as `auto` always does.
+    """
+
+    def __init__(
+        self,
+        model: StrPath = DEFAULT_MODEL,
+        *,
+        backend: Backend | str = Backend.WHISPERX,
+        language: str = "fr",
+        device: str = "auto",
+        threads: int | None = None,
+        compute_type: str | None = None,
+        batch_size: int | None = None,
+        align_model: str | None = None,
+        beam_size: int = DEFAULTS["beam_size"],
+        word_times: bool = True,
+        revision: str | None = None,
+        reproducible: bool = False,
+        cpu_fallback: bool = False,
+    ) -> None:
+        require_extra("asr", "Transcription")
+        disable_telemetry()
+        self._model, self._backend, self._language = (
+            os.fspath(model),
+            Backend(backend),
+            language_code(language),
+        )
+        self._device, self._threads, self._align_model = device, choose_threads(threads), align_model
+        self._compute_type, self._batch_size = compute_type, batch_size
+        self._beam_size, self._word_times, self._revision = beam_size, word_times, revision
+        self._torch_threads = 1 if reproducible else self._threads
+        self._cpu_fallback = cpu_fallback or device == "auto"
+
+    def transcribe(self, audio: StrPath, on_progress: Progress | None = None) -> Transcript:
+        """Channels are mixed down. `on_progress` is called with the share that is done."""
+        from threadpoolctl import threadpool_limits
+
+        path = Path(audio)
+        settings, faults = self.settings(path), list[str]()
+        windows = read_windows(path, faults=faults)
+        # Bad audio is found before a model is downloaded.
+        windows = chain([next(windows)], windows)
+        recognise, made_with = self._loaded
+        segments: list[Segment] = []
+        duration = 0.0
+        try:
+            # NumPy makes the spectrogram, whose last digits would depend on its threads, and then words.
+            with _quiet(), threadpool_limits(1, "blas"):
+                for window, found in recognise(windows, on_progress or (lambda _: None)):
+                    segments += found
+                    duration = window.start + window.seconds
+        except (RuntimeError, ValueError, IndexError, MemoryError) as error:
+            remedy = _FOR_LESS_MEMORY if is_out_of_memory(error) else "Try another --backend or --device."
+            raise InputError(path, f"Whisper failed on it ({first_line(error)}). {remedy}") from error
+        provenance = {
+            **made_with,
+            "batch_size": recognise.batch_size,
+            **settings,
+            "audio": path.name,
+            "duration": round(duration, 3),
+            "word_times": any(segment.words for segment in segments),
+            **({AUDIO_FAULTS: faults} if faults else {}),
+        }
+        transcript = Transcript(tuple(segments), path.stem, self._language, provenance)
+        warn_of_faults(path, transcript)
+        needs_aligner = self._backend == Backend.WHISPERX and self._word_times and segments
+        return self.time_words(transcript, path) if needs_aligner else transcript
+
+    def time_words(self, transcript: Transcript, audio: StrPath) -> Transcript:
+        """Give word times to a transcript of this audio, with WhisperX's aligner and without Whisper.
+
+        If the aligner fails, the text is kept, and the provenance has `aligner_failed`.
+        """
+        provenance = {key: value for key, value in transcript.provenance.items() if key != ALIGNER_FAILED}
+        if timer := self._timer:
+            try:
+                with _quiet():
+                    segments = tuple(_timed(transcript, Path(audio), timer))
+            except (RuntimeError, ValueError, LookupError, OSError, MemoryError) as error:
+                _warn_of_no_word_times(f"failed on {audio}", error)
+            else:
+                has_times = provenance["word_times"] = any(segment.words for segment in segments)
+                # An aligner that ran, and placed nothing, would do no better next time.
+                provenance |= {} if has_times else {ALIGNER_FAILED: False}
+                return replace(transcript, segments=segments, provenance=provenance)
+        return replace(transcript, provenance=provenance | {ALIGNER_FAILED: True})
+
+    def settings(self, audio: StrPath) -> dict[str, Any]:
+        """What a transcript's provenance must hold for it to count as finished. It loads no model."""
+        try:
+            digest = file_digest(Path(audio))
+        except OSError as error:
+            raise InputError(audio, f"cannot be read ({error.strerror}). Check the path.") from None
+        settings = {
+            "audio_sha256": digest,
+            "backend": str(self._backend),
+            "language": self._language,
+            "beam_size": self._beam_size,
+            "skip_word_times": not self._word_times,
+        }
+        chosen = {
+            "compute_type": self._compute_type,
+            "align_model": self._align_model and Path(self._align_model).name,
+        }
+        return settings | self._model_identity | {key: value for key, value in chosen.items() if value}
+
+    @cached_property
+    def _model_identity(self) -> dict[str, str]:
+        # A folder is known by its content: its path says nothing on another machine.
+        folder = Path(self._model)
+        return (
+            {"model": folder.resolve().name, "revision": folder_digest(folder)}
+            if folder.is_dir()
+            else {"model": self._model}
+        )
+
+    @cached_property
+    def _torch_device(self) -> str:
+        import torch
+
+        torch.set_num_threads(self._torch_threads)
+        return choose_device(self._device)
+
+    @cached_property
+    def _timer(self) -> WordTimer | None:
+        """It is tried once, and not for each of a thousand recordings on a node with no network."""
+        device = self._torch_device
+        try:
+            with _quiet():
+                return WordTimer(self._language, self._align_model, device)
+        except Exception as error:
+            _warn_of_no_word_times("could not be loaded", error)
+            return None
+
+    @cached_property
+    def _loaded(self) -> tuple[BatchedWhisper, dict[str, Any]]:
+        from faster_whisper.tokenizer import _LANGUAGE_CODES
+
+        if self._language not in _LANGUAGE_CODES:
+            raise ModelError(f"Whisper has no language '{self._language}'. Give a code such as fr or en.")
+        device = self._torch_device
+        try:
+            return self._load(device)
+        except (RuntimeError, ValueError, OSError, MemoryError) as error:
+            failure = f"the Whisper model '{self._model}' did not load on {device} ({first_line(error)})."
+            remedy = "Check the model, or try another --device or --compute-type."
+            failure += f" {_FOR_LESS_MEMORY if is_out_of_memory(error) else remedy}"
+            if device == "cpu" or not self._cpu_fallback:
+                raise ModelError(failure) from error
+        log.warning("The CPU is used, which is much slower: %s", failure)
+        free_memory()
+        self._device = self._torch_device = "cpu"
+        return self._loaded
+
+    def _load(self, device: str) -> tuple[BatchedWhisper, dict[str, Any]]:
+        precision = self._compute_type or default_precision(device)
+        is_whisperx = self._backend == Backend.WHISPERX
+        with _quiet():
+            model = resolve_model(
+                self._model, precision, self._model_identity.get("revision") or self._revision
+            )
+            decoder = DecoderOptions(
+                model.folder, device, precision, self._threads, self._beam_size, self._word_times
+            )
+            backend = WhisperX if is_whisperx else FasterWhisper
+            recognise = BatchedWhisper(backend, decoder, self._language, self._batch_size)
+        packages = ("asrcoref", "ctranslate2", "faster-whisper", *["whisperx"] * is_whisperx)
+        return recognise, {
+            "revision": model.revision,
+            "device": device.partition(":")[0],
+            "compute_type": precision,
+            "batch_size": recognise.batch_size,
+            "versions": {package: version(package) for package in packages},
+        }
+
+
+def _timed(transcript: Transcript, audio: Path, timer: WordTimer) -> Iterator[Segment]:
+    waiting = deque(transcript.segments)
+    for window in read_windows(audio):
+        while waiting:
+            start, end = waiting[0].start, waiting[0].end
+            if start is None or end is None or waiting[0].words:
+                yield waiting.popleft()
+            elif (start + end) / 2 < window.start + window.seconds:
+                # As Whisper gave them, so that a stored transcript gets the same times as a fresh one.
+                start, end = (max(round(time - window.start, 3), 0) for time in (start, end))
+                timed = timer(replace(waiting.popleft(), start=start, end=end), window.samples)
+                yield from (later(segment, window.start) for segment in timed)
+            else:
+                break
+    yield from waiting
+
+
+def _warn_of_no_word_times(what: str, error: Exception) -> None:
+    log.warning(
+        "WhisperX's aligner %s (%s). The text is whole, but has no word times. The next run tries the "
+        "aligner again, without Whisper. `asrcoref download` fetches it, and faster-whisper needs none.",
+        what,
+        first_line(error).removesuffix("."),
+    )
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The libraries print to stdout, which is for results, and warn of things that we do not use."""
+    with warnings.catch_warnings(), redirect_stdout(io.StringIO()):
+        warnings.simplefilter("ignore")
+        yield
