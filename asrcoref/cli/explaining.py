@@ -83,7 +83,7 @@ def compare_asr(
     """Rank recognisers by their word errors, and by how much of the annotation their text keeps."""
     from asrcoref.display.recognisers import plot_ranking, print_ranking
     from asrcoref.pipeline.stages import compare_asr as stage
-    from asrcoref.pipeline.stages.align import AlignSettings
+    from asrcoref.projection.settings import AlignSettings
 
     if plot:
         if plot.suffix.lower() != ".svg":

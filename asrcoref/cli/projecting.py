@@ -41,7 +41,8 @@ def align(
 ) -> None:
     """Pair the words of two transcripts, and print each document's word error rates."""
     from asrcoref.display.projection import print_alignments
-    from asrcoref.pipeline.stages.align import AlignSettings, align_corpus
+    from asrcoref.pipeline.stages.align import align_corpus
+    from asrcoref.projection.settings import AlignSettings
 
     summary = align_corpus(
         human, transcripts, output, manifest, language, AlignSettings.given(min_match=min_match), rttm

@@ -119,9 +119,9 @@ def predict(
 
     A model that was trained on ANCOR never links je, vous or nous, for ANCOR does not.
     """
-    from asrcoref.pipeline.stages.predict import PredictSettings
+    from asrcoref.pipeline.predict_settings import PredictSettings
     from asrcoref.pipeline.stages.predict_files import predict_files
-    from asrcoref.pipeline.stages.transcribe import TranscribeSettings
+    from asrcoref.speech.settings import TranscribeSettings
 
     with name_bar("Resolving") as show:
         summary = predict_files(

@@ -23,7 +23,8 @@ def reparse(
     threads: Threads = None,
 ) -> None:
     """Add lemmas, tags and trees with Stanza. Words and mentions stay as they are."""
-    from asrcoref.pipeline.stages.reparse import ReparseSettings, reparse_corpus
+    from asrcoref.corpus.syntax.settings import ReparseSettings
+    from asrcoref.pipeline.stages.reparse import reparse_corpus
 
     settings = ReparseSettings.given(model=model, device=device)
     with share_bar("Parsing") as advance:

@@ -50,7 +50,8 @@ def transcribe(
 ) -> None:
     """Transcribe audio with Whisper. Finished files are skipped."""
     from asrcoref.display.transcription import follow_transcription
-    from asrcoref.pipeline.stages.transcribe import TranscribeSettings, find_audio, transcribe_files
+    from asrcoref.pipeline.stages.transcribe import find_audio, transcribe_files
+    from asrcoref.speech.settings import TranscribeSettings
 
     settings = TranscribeSettings.given(
         model=model,

@@ -14,17 +14,17 @@ import asrcoref
 from asrcoref import cli as commands
 from asrcoref import read_corefud, read_gtm, run_recipe
 from asrcoref.cli import groups
+from asrcoref.corpus.syntax.settings import ReparseSettings
 from asrcoref.gtm.extract import ExtractSettings
 from asrcoref.gtm.settings import GtmSettings
 from asrcoref.languages import get_language, language_code
 from asrcoref.pipeline.demo import SAMPLE
 from asrcoref.pipeline.experiment.results import file_names
-from asrcoref.pipeline.stages.project import ProjectSettings
 from asrcoref.pipeline.stages.release import DEFAULT_FOLDER
-from asrcoref.pipeline.stages.reparse import ReparseSettings
 from asrcoref.pipeline.stages.split import SplitSettings
-from asrcoref.pipeline.stages.transcribe import TranscribeSettings
+from asrcoref.projection.settings import ProjectSettings
 from asrcoref.resolvers.settings import TrainingSettings
+from asrcoref.speech.settings import TranscribeSettings
 from corpora import contents, make_corpus, write_recipe
 
 HUMAN, HEARD = SAMPLE / "human.conllu", SAMPLE / "interview.json"

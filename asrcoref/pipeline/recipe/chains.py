@@ -10,8 +10,9 @@ from asrcoref.files.plain import path_from
 from asrcoref.formats.chains.record import without_singletons
 from asrcoref.formats.chains.writers import read_records, write_records
 from asrcoref.pipeline.engine.outputs import Output
+from asrcoref.pipeline.predict_settings import PredictSettings
 from asrcoref.pipeline.recipe.build import Build
-from asrcoref.pipeline.stages.predict import PredictSettings, described
+from asrcoref.pipeline.stages.predict import described
 
 
 def chain_outputs(build: Build, settings: PredictSettings, base: Path, work: Path) -> dict[str, Output]:

@@ -12,17 +12,17 @@ from asrcoref.core.errors import InputError, has_extra
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import Catalogue, has_audio, recording_suffixes
 from asrcoref.corpus.splits import splits_by_name
+from asrcoref.corpus.syntax.settings import ReparseSettings
 from asrcoref.files.drafts import Drafts
 from asrcoref.files.plain import name_as_text, path_from, write_whole
 from asrcoref.files.tables import table_writer
 from asrcoref.formats.corpora.corefud.index import index_corefud
 from asrcoref.formats.corpora.corefud.reader import survey
 from asrcoref.languages import language_code
-from asrcoref.pipeline.stages.reparse import ReparseSettings
-from asrcoref.pipeline.stages.transcribe import TranscribeSettings
 from asrcoref.release.record import describe_release
 from asrcoref.resolvers.folder import read_model_record
 from asrcoref.resolvers.installed import find_model
+from asrcoref.speech.settings import TranscribeSettings
 
 _WHISPER = TranscribeSettings()
 _DEFAULTS = {

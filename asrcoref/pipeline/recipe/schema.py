@@ -10,14 +10,14 @@ from asrcoref.files.settings import AnyPath, ExistingPath, ExistingPaths, File, 
 from asrcoref.formats.corpora import corpus_files
 from asrcoref.languages import language_code
 from asrcoref.pipeline.engine.cluster import Slurm
+from asrcoref.pipeline.predict_settings import PredictSettings
 from asrcoref.pipeline.recipe.registry import document_stages
-from asrcoref.pipeline.stages.correct import CorrectSettings
-from asrcoref.pipeline.stages.predict import PredictSettings
-from asrcoref.pipeline.stages.project import ProjectSettings
 from asrcoref.pipeline.stages.release import ReleaseSettings
 from asrcoref.pipeline.stages.split import RecordingKey, SplitSettings
-from asrcoref.pipeline.stages.transcribe import TranscribeSettings
+from asrcoref.projection.settings import ProjectSettings
 from asrcoref.release.record import LANGUAGE_CODE, SplitName
+from asrcoref.review.corrections.settings import CorrectSettings
+from asrcoref.speech.settings import TranscribeSettings
 
 LanguageCode = Annotated[str, AfterValidator(language_code), Field(pattern=LANGUAGE_CODE)]
 

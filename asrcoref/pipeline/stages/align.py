@@ -6,19 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import Field
-
 from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError, InputError, MismatchError, StrPath
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.core.transcript import Transcript
-from asrcoref.corpus.bounds import aligned_between, warn_of_bounds
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import Catalogue, RecordingPlace
 from asrcoref.corpus.strict import UniqueIds
 from asrcoref.files.drafts import Drafts
 from asrcoref.files.plain import as_path, refuse_overwriting
-from asrcoref.files.settings import Section
 from asrcoref.files.tables import table_writer
 from asrcoref.formats.corpora import Corpus, as_document, at_least_one
 from asrcoref.formats.corpora.corefud.reader import named_documents
@@ -27,14 +23,12 @@ from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, as_transcript, open
 from asrcoref.formats.transcripts.bundle import Bundle
 from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.formats.transcripts.rttm import RttmFiles, with_speakers
-from asrcoref.projection.alignment.aligner import MIN_MATCH, Alignment, align_document, error_rates_of
+from asrcoref.projection.alignment.aligner import Alignment, align_document, error_rates_of
 from asrcoref.projection.alignment.pairs import COLUMNS, word_pairs
 from asrcoref.projection.alignment.recording import Recording
 from asrcoref.projection.alignment.wer import ErrorRate
-
-
-class AlignSettings(Section):
-    min_match: float = Field(default=MIN_MATCH, ge=0, le=1)
+from asrcoref.projection.bounds import aligned_between, warn_of_bounds
+from asrcoref.projection.settings import AlignSettings
 
 
 @without_garbage_collection()

@@ -8,16 +8,17 @@ from typing import Any
 from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError, InputError
 from asrcoref.core.memory import without_garbage_collection
-from asrcoref.corpus.bounds import warn_of_bounds
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.strict import standardise
 from asrcoref.evaluation.recognisers import MEASURES, compare_recognisers, document_counts
 from asrcoref.evaluation.significance import Comparison
 from asrcoref.formats.corpora.corefud.reader import named_documents
-from asrcoref.pipeline.stages.align import AlignSettings, Transcripts
+from asrcoref.pipeline.stages.align import Transcripts
 from asrcoref.projection.alignment.aligner import align_document, error_rates_of
+from asrcoref.projection.bounds import warn_of_bounds
 from asrcoref.projection.ledger import Fate
 from asrcoref.projection.project import Policy, project_aligned
+from asrcoref.projection.settings import AlignSettings
 
 _DIGITS = 2
 

@@ -5,15 +5,12 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import field_validator
-
 from asrcoref.core.errors import InputError, StrPath
 from asrcoref.corpus.files import as_file, corpus_name
 from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.strict import UniqueIds
 from asrcoref.files.drafts import Drafts
 from asrcoref.files.plain import as_path, refuse_overwriting
-from asrcoref.files.settings import ExistingPaths, Folder, Section
 from asrcoref.formats.corpora import Corpus, write_corefud
 from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
@@ -24,19 +21,6 @@ from asrcoref.projection.ledger import ledger_by_document, ledger_writer, read_l
 from asrcoref.review.corrections.apply import SUFFIX, correct, corrections_file
 
 log = logging.getLogger(__name__)
-
-
-class CorrectSettings(Section):
-    folder: Folder
-    reviewers: ExistingPaths = ()
-    """The folders of those who corrected documents apart. A release states their agreement."""
-
-    @field_validator("reviewers")
-    @classmethod
-    def _several(cls, folders: tuple[Path, ...]) -> tuple[Path, ...]:
-        if len(folders) == 1:
-            raise ValueError("agreement is between reviewers. Name two folders, or more")
-        return folders
 
 
 @dataclass

@@ -9,8 +9,9 @@ from asrcoref.pipeline.engine.tasks import Stage, Task
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.stages.document_stage import ONE_THREAD
 from asrcoref.pipeline.stages.entries import TRANSCRIPT
-from asrcoref.pipeline.stages.transcribe import TranscribeSettings, as_written
+from asrcoref.pipeline.stages.transcribe import as_written
 from asrcoref.runtime.models import load_model
+from asrcoref.speech.settings import TranscribeSettings
 from asrcoref.speech.speakers.diariser import Diariser, SpeakerModel
 
 

@@ -3,32 +3,22 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
 from asrcoref.core.errors import require_extra
 from asrcoref.corpus.strict import with_prefix
 from asrcoref.files.plain import file_digest
-from asrcoref.files.settings import Device, Section
 from asrcoref.formats.chains.record import chains_of
-from asrcoref.formats.chains.writers import ChainFormat, write_records
+from asrcoref.formats.chains.writers import write_records
 from asrcoref.formats.corpora import write_corefud
 from asrcoref.pipeline.engine.store import Facts, Stored, key_of
 from asrcoref.pipeline.engine.work import Work
+from asrcoref.pipeline.predict_settings import PredictSettings
 from asrcoref.pipeline.stages.document_stage import ONE_THREAD, DocumentStage, Prepared
 from asrcoref.pipeline.stages.entries import CHAINS, TEXT, read_text
 from asrcoref.resolvers.folder import WEIGHTS, encoder_download, read_model_record
-from asrcoref.resolvers.installed import ModelFolder, name_of
+from asrcoref.resolvers.installed import name_of
 from asrcoref.resolvers.resolver import Resolver
 from asrcoref.runtime.downloads import Download
 from asrcoref.runtime.models import load_model
-
-
-class PredictSettings(Section):
-    model: ModelFolder
-    device: Device = "auto"
-    singletons: bool = True
-    """Whether the chains have the entities that are mentioned once."""
-    formats: list[ChainFormat] = Field(default=["json"], min_length=1)
 
 
 def _run(folder: Path, document: Stored, model: dict[str, Any], path: str, **options: Any) -> Facts:

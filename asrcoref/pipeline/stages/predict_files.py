@@ -20,11 +20,12 @@ from asrcoref.formats.corpora import as_documents, is_corpus, write_corpus
 from asrcoref.formats.corpora.corefud.reader import read_corefud, survey
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, read_transcript
-from asrcoref.pipeline.stages.predict import PredictSettings, described
-from asrcoref.pipeline.stages.transcribe import TranscribeSettings
+from asrcoref.pipeline.predict_settings import PredictSettings
+from asrcoref.pipeline.stages.predict import described
 from asrcoref.projection.plain import plain_document
 from asrcoref.resolvers.installed import find_model
 from asrcoref.resolvers.resolver import Resolver
+from asrcoref.speech.settings import TranscribeSettings
 
 _CHAINS = {".json": "json", ".csv": "csv", ".html": "html", ".htm": "html"}
 

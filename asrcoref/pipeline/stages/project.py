@@ -4,22 +4,18 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
-
-from pydantic import Field
+from typing import Any, NamedTuple
 
 from asrcoref.core.document import Document
 from asrcoref.core.errors import ArgumentError, AsrcorefError, InputError, MismatchError, StrPath
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.core.transcript import Transcript
-from asrcoref.corpus.bounds import aligned_between
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import NoRecordingError
 from asrcoref.corpus.strict import Conventions, SentenceIds
 from asrcoref.corpus.validation.coreference import check_links, check_mentions
 from asrcoref.files.drafts import Drafts
 from asrcoref.files.plain import as_path, write_json
-from asrcoref.files.settings import Section
 from asrcoref.files.tables import table_writer
 from asrcoref.formats.corpora import Corpus, as_document, write_corefud
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
@@ -32,20 +28,14 @@ from asrcoref.pipeline.stages.align import Transcripts, aligned_documents, recor
 from asrcoref.pipeline.stages.entries import LEDGER, SECTION, TEXT
 from asrcoref.pipeline.stages.filter import filter_corpus
 from asrcoref.pipeline.stages.sources import SourceDocument
-from asrcoref.projection.alignment.aligner import MIN_MATCH, Alignment, error_rates_of
+from asrcoref.projection.alignment.aligner import Alignment, error_rates_of
 from asrcoref.projection.alignment.recording import Recording
+from asrcoref.projection.bounds import aligned_between
 from asrcoref.projection.ledger import Fate, ledger_writer, read_ledger, write_ledger
 from asrcoref.projection.project import Policy, Projection, project_aligned, refused
 from asrcoref.projection.sentences import UNMATCHED_KEY
+from asrcoref.projection.settings import ProjectSettings
 from asrcoref.review.report import report_section
-
-
-class ProjectSettings(Section):
-    policy: Literal["repair", "published"] = "repair"
-    min_match: float = Field(default=MIN_MATCH, ge=0, le=1)
-    drop_unmatched: bool = False
-    min_confidence: float = Field(default=0.0, ge=0, le=1)
-
 
 _DEFAULT = ProjectSettings()
 

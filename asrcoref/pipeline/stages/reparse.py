@@ -9,8 +9,8 @@ from typing import Any
 from asrcoref.core.document import Document
 from asrcoref.core.errors import require_extra
 from asrcoref.corpus.syntax.heads import move_heads
-from asrcoref.corpus.syntax.parser import DEFAULT_MODEL, Parser, model_folder, stanza_downloads
-from asrcoref.files.settings import Device, ModelName, Section
+from asrcoref.corpus.syntax.parser import Parser, model_folder, stanza_downloads
+from asrcoref.corpus.syntax.settings import ReparseSettings
 from asrcoref.formats.corpora import as_documents, at_least_one, write_corefud
 from asrcoref.pipeline.engine.store import Facts, Stored
 from asrcoref.pipeline.engine.work import Work
@@ -20,11 +20,6 @@ from asrcoref.runtime.downloads import Download
 from asrcoref.runtime.models import load_model
 
 log = logging.getLogger(__name__)
-
-
-class ReparseSettings(Section):
-    model: ModelName = DEFAULT_MODEL
-    device: Device = "auto"
 
 
 def reparse_corpus(

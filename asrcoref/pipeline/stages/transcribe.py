@@ -5,13 +5,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
-
-from pydantic import Field, model_validator
+from typing import Any, Literal, NamedTuple
 
 from asrcoref.core.errors import InputError, first_line, require_extra
 from asrcoref.core.transcript import Transcript
-from asrcoref.files.settings import Device, ModelName, Section
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 from asrcoref.formats.transcripts import open_transcript, write_transcript
 from asrcoref.pipeline.engine.store import Entry, Facts, Store, Stored, key_of
@@ -24,47 +21,11 @@ from asrcoref.speech.aligner import aligner_downloads
 from asrcoref.speech.backends import Progress
 from asrcoref.speech.faults import AUDIO_FAULTS, awaits_aligner, warn_of_faults
 from asrcoref.speech.models import download, model_files, on_hub
-from asrcoref.speech.speakers.diariser import DIARIZATION, Diariser, DiariserName, SpeakerModel
-from asrcoref.speech.transcriber import DEFAULT_MODEL, DEFAULTS, Transcriber
+from asrcoref.speech.settings import OF_SPEAKERS, TranscribeSettings
+from asrcoref.speech.speakers.diariser import DIARIZATION, Diariser
+from asrcoref.speech.transcriber import DEFAULTS, Transcriber
 
 log = logging.getLogger(__name__)
-
-_OF_SPEAKERS = {"diarize", "diarizer", "speakers", "speaker_model"}
-
-
-class TranscribeSettings(Section):
-    model: ModelName = DEFAULT_MODEL
-    revision: str | None = None
-    backend: Literal["whisperx", "faster-whisper"] = "whisperx"
-    compute_type: Literal["int8", "int8_float16", "float16", "bfloat16", "float32"] | None = None
-    beam_size: int = Field(default=DEFAULTS["beam_size"], ge=1)
-    word_times: bool = True
-    align_model: ModelName | None = None
-    device: Device = "auto"
-    batch_size: int | None = Field(default=None, ge=1)
-    diarize: bool = False
-    diarizer: DiariserName = "pyannote"
-    speakers: int | None = Field(default=None, ge=1)
-    speaker_model: ModelName | None = None
-
-    @model_validator(mode="after")
-    def _asks_for_speakers(self) -> Self:
-        if not self.diarize and (idle := sorted(self.model_fields_set & _OF_SPEAKERS - {"diarize"})):
-            raise ValueError(f"{idle[0]} does nothing without diarize. Set diarize = true, or remove it")
-        return self
-
-    def transcriber(self, language: str, threads: int | None) -> Transcriber:
-        options = {name: value for name, value in self if name not in _OF_SPEAKERS}
-        return Transcriber(**options, language=language, threads=threads)
-
-    def chosen_speaker_model(self) -> SpeakerModel:
-        require_extra("asr", "Diarisation")
-        return SpeakerModel.chosen(self.diarizer, self.speaker_model)
-
-    def diariser(self, threads: int | None) -> Diariser | None:
-        if not self.diarize:
-            return None
-        return Diariser(self.chosen_speaker_model(), self.speakers, self.device, threads)
 
 
 def _run(
@@ -116,7 +77,7 @@ def task(
 def identity(settings: TranscribeSettings, work: Work) -> dict[str, Any]:
     """All that decides a transcript, apart from its audio and its language."""
     model, revision = _model_identity(settings, work)
-    return settings.model_dump(exclude={"device", "batch_size", *_OF_SPEAKERS}) | {
+    return settings.model_dump(exclude={"device", "batch_size", *OF_SPEAKERS}) | {
         "model": model,
         "revision": revision,
         "align_model": work.digests.name_or_content(settings.align_model),

@@ -1,0 +1,20 @@
+"""Where a recipe finds its corrections."""
+
+from pathlib import Path
+
+from pydantic import field_validator
+
+from asrcoref.files.settings import ExistingPaths, Folder, Section
+
+
+class CorrectSettings(Section):
+    folder: Folder
+    reviewers: ExistingPaths = ()
+    """The folders of those who corrected documents apart. A release states their agreement."""
+
+    @field_validator("reviewers")
+    @classmethod
+    def _several(cls, folders: tuple[Path, ...]) -> tuple[Path, ...]:
+        if len(folders) == 1:
+            raise ValueError("agreement is between reviewers. Name two folders, or more")
+        return folders
