@@ -16,8 +16,6 @@ from .corpus.statistics import Statistics as Statistics
 from .corpus.statistics import statistics as statistics
 from .corpus.syntax.heads import move_heads as move_heads
 from .corpus.syntax.parser import Parser as Parser
-from .display.tables import error_table as error_table
-from .display.tables import score_table as score_table
 from .evaluation.aligned import AlignedScores as AlignedScores
 from .evaluation.aligned import score_aligned as score_aligned
 from .evaluation.analysis import ErrorAnalysis as ErrorAnalysis
@@ -31,6 +29,8 @@ from .evaluation.significance import Comparison as Comparison
 from .evaluation.significance import Difference as Difference
 from .evaluation.significance import Estimate as Estimate
 from .evaluation.significance import compare as compare
+from .evaluation.tables import error_table as error_table
+from .evaluation.tables import score_table as score_table
 from .formats.corpora import write_corefud as write_corefud
 from .formats.corpora.corefud.reader import read_corefud as read_corefud
 from .formats.registry import CorpusFormat as CorpusFormat

@@ -72,11 +72,11 @@ def evaluate(
     threads: Threads = None,
 ) -> None:
     """Score a model, beside the baseline that takes the nearer candidate."""
-    from asrcoref.display.gtm import BASELINE, as_records, evaluation_tables
     from asrcoref.gtm.examples import nearest_candidate
     from asrcoref.gtm.files import read_gtm, read_twins
     from asrcoref.gtm.resolver import GtmResolver
     from asrcoref.gtm.scores import compare_gtm, score_gtm
+    from asrcoref.gtm.tables import BASELINE, as_records, evaluation_tables
 
     examples = read_gtm(test, need_answers=True)
     texts = {"Model": examples} | ({"Model, other text": read_twins(against, examples)} if against else {})

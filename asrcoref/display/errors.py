@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 
 from asrcoref.core.errors import StrPath
-from asrcoref.display.tables import error_layout, error_table
 from asrcoref.display.terminal import print_json, print_rows, printable, table_style
 from asrcoref.evaluation.analysis import WORDINGS, ErrorAnalysis, ErrorCase
 from asrcoref.evaluation.excerpts import Piece, in_characters
+from asrcoref.evaluation.tables import error_layout, error_table
 from asrcoref.evaluation.taxonomy import ErrorKind
 from asrcoref.files.markup import RowGroup, Table, ansi, colour, visible
 from asrcoref.files.plain import write_whole

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, astuple
 from typing import TYPE_CHECKING, Any
 
-from asrcoref.display.tables import comparison_table, score_table
 from asrcoref.display.terminal import count, distinct, print_json, print_rows, say, table_style
 from asrcoref.evaluation.matching import MatchSettings
 from asrcoref.evaluation.scores import JSON_DIGITS, METRICS, Metric, Scores
+from asrcoref.evaluation.tables import comparison_table, score_table
 from asrcoref.files.markup import RowGroup, Style, Table
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from test_score_properties import pairs_of_documents
 from asrcoref import Transcript, project, read_corefud, write_corefud
 from asrcoref.corpus.strict import map_mentions
 from asrcoref.display.errors import case_lines
-from asrcoref.display.tables import error_table
 from asrcoref.evaluation.analysis import analyse_errors
+from asrcoref.evaluation.tables import error_table
 from asrcoref.evaluation.taxonomy import ErrorKind
 from asrcoref.projection.ledger import ledger_writer
 

@@ -8,9 +8,9 @@ import pytest
 from notation import document
 
 from asrcoref import AsrcorefError, Document, Mention, MismatchError, Word, read_corefud, write_corefud
-from asrcoref.display.tables import score_table
 from asrcoref.evaluation.scorer import score
 from asrcoref.evaluation.scores import METRICS, Scores
+from asrcoref.evaluation.tables import score_table
 
 # The worked example of Pradhan et al. (2014).
 KEY = "[e1 a] [e1 b] [e1 c] [e2 d] [e2 e] [e2 f] [e2 g] h i"

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from asrcoref.core.version import __version__
-from asrcoref.display.plots import plot_intervals
-from asrcoref.display.tables import error_table, score_table
 from asrcoref.evaluation.analysis import analyse_errors
+from asrcoref.evaluation.plots import plot_intervals
 from asrcoref.evaluation.scorer import score
 from asrcoref.evaluation.scores import Scores
 from asrcoref.evaluation.significance import Difference, Estimate, compare
+from asrcoref.evaluation.tables import error_table, score_table
 from asrcoref.files.markup import RowGroup, Style, Table
 from asrcoref.files.plain import write_whole
 from asrcoref.formats.corpora.corefud.index import Slice

@@ -7,7 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from asrcoref.core.version import __version__
-from asrcoref.display.gtm import (
+from asrcoref.evaluation.significance import Comparison
+from asrcoref.files.markup import RowGroup, Style, Table
+from asrcoref.gtm.curves import CURVES
+from asrcoref.gtm.examples import Choice, GtmExample, nearest_candidate
+from asrcoref.gtm.files import write_submission
+from asrcoref.gtm.scores import MEASURE_NAMES, GtmScores, compare_gtm, mean_of, score_gtm
+from asrcoref.gtm.tables import (
     BASELINE,
     ERROR_HEADER,
     SCORE_HEADER,
@@ -16,12 +22,6 @@ from asrcoref.display.gtm import (
     interval_cells,
     score_cells,
 )
-from asrcoref.evaluation.significance import Comparison
-from asrcoref.files.markup import RowGroup, Style, Table
-from asrcoref.gtm.curves import CURVES
-from asrcoref.gtm.examples import Choice, GtmExample, nearest_candidate
-from asrcoref.gtm.files import write_submission
-from asrcoref.gtm.scores import MEASURE_NAMES, GtmScores, compare_gtm, mean_of, score_gtm
 from asrcoref.pipeline.engine.outputs import Output, joined
 from asrcoref.pipeline.engine.store import Entry
 from asrcoref.pipeline.experiment.results import file_names, result_texts, slug, titled

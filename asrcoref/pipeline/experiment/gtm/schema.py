@@ -4,9 +4,9 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from asrcoref.display.gtm import BASELINE
 from asrcoref.files.settings import File, Files, Section
 from asrcoref.gtm.settings import GtmSettings
+from asrcoref.gtm.tables import BASELINE
 from asrcoref.pipeline.experiment.results import slug
 from asrcoref.pipeline.experiment.schema import Placed, Seeds
 
