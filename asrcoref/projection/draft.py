@@ -129,13 +129,6 @@ class Draft:
         is_function = upos in _FUNCTION_TAGS or keys[-1] in self.language.determiners
         return WordKind.FUNCTION if is_function else WordKind.LEXICAL
 
-    def _partners(self) -> dict[int, tuple[int, ...]]:
-        partners: dict[int, tuple[int, ...]] = {}
-        for position, node in enumerate(self.nodes):
-            for source in node.sources:
-                partners[source] = (*partners[source], position) if source in partners else (position,)
-        return partners
-
     def link_punctuation(self) -> None:
         """Pair equal marks beside paired words, which places empty nodes exactly."""
         marks = [position for position, node in enumerate(self.nodes) if not node.is_spoken]
@@ -193,7 +186,8 @@ class Draft:
                 nodes += sorted(inserted.get(place, ()), key=lambda node: node.sentence)
                 nodes += self.nodes[place : place + 1]
             self.nodes = nodes
-            self.partners = self._partners()
+            links = [(source, at) for at, node in enumerate(nodes) for source in node.sources]
+            self.partners = _grouped(*zip(*links, strict=True))
 
     def _sentence_span(self, position: int) -> range:
         number = self.source_sentence[position]

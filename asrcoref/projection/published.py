@@ -56,9 +56,5 @@ def _copy(source: Mention, draft: Draft) -> Outcome:
     )
     reasons = describe_change(source, span, draft)
     linked = fmean(word in partners for word in source.words)
-    return Outcome(
-        Fate.ADJUSTED if reasons else Fate.EXACT,
-        reasons,
-        replace(source, words=tuple(span), head=head),
-        linked,
-    )
+    mention = replace(source, words=tuple(span), head=head)
+    return Outcome(Fate.ADJUSTED if reasons else Fate.EXACT, reasons, mention, linked)

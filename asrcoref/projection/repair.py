@@ -85,12 +85,6 @@ def _merge(outcome: Outcome, source: Mention, winner: Outcome, reason: str) -> N
 def _merge_repetitions(sources: list[Mention], outcomes: list[Outcome], draft: Draft) -> None:
     """`[elle] [elle] part` is written `[elle] part`. Across two entities that is a loss, never a merger."""
 
-    def opening(index: int) -> str | None:
-        for word in sources[index].words:
-            if draft.kinds[word] and (keys := draft.source_keys(word)):
-                return keys[0]
-        return None
-
     def said(index: int) -> list[str]:
         keys = (key for word in sources[index].words for key in draft.source_keys(word))
         return [key for key in keys if key not in draft.language.fillers]
@@ -101,8 +95,11 @@ def _merge_repetitions(sources: list[Mention], outcomes: list[Outcome], draft: D
             continue
         for near in range(max(0, index - NEIGHBOURS), min(len(sources), index + NEIGHBOURS + 1)):
             other = sources[near]
-            is_said = outcomes[near].mention and opening(near) == keys[0] and said(near)[: len(keys)] == keys
-            if is_said and _is_beside(source, other, draft):
+            if (
+                outcomes[near].mention
+                and _is_beside(source, other, draft)
+                and said(near)[: len(keys)] == keys
+            ):
                 if other.entity == source.entity:
                     _merge(outcome, source, outcomes[near], "repetition")
                     break

@@ -1,7 +1,7 @@
 """Where one source mention lies in the transcript."""
 
-import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise, takewhile
 
@@ -44,7 +44,7 @@ def place(source: Mention, draft: Draft) -> Outcome:
         span = _mend_ending(span, source, head, draft)
         head = head if head in span else span[0]
         reasons = reasons or describe_change(source, span, draft)
-    fields = _fields(source, span, draft) if "minspan" in source.fields else source.fields
+    fields = moved_fields(source, span, draft.partners) if "minspan" in source.fields else source.fields
     mention = new_mention(
         source.entity, tuple(span), head, fields, source.bridges, source.split_antecedents, source.line
     )
@@ -226,14 +226,15 @@ def _ends_in(node: Node, words: frozenset[str], draft: Draft) -> bool:
     return node.is_spoken and node.parents is None and draft.language.keys(node.form)[-1] in words
 
 
-def _fields(source: Mention, span: list[int], draft: Draft) -> dict[str, str]:
-    """GUM's `minspan` counts the mention's words, so it has to follow them."""
-    fields = dict(source.fields)
-    if re.fullmatch(r"[1-9]\d{0,5}(,[1-9]\d{0,5})*", fields.get("minspan", "")):
-        words = (
-            source.words[n - 1] for n in map(int, fields.pop("minspan").split(",")) if n <= len(source.words)
-        )
-        partners = {position for word in words for position in draft.partners.get(word, ())}
-        if numbers := [str(n) for n, position in enumerate(span, 1) if position in partners]:
-            fields["minspan"] = ",".join(numbers)
+def moved_fields(
+    mention: Mention, span: Sequence[int], partners: Mapping[int, Sequence[int]]
+) -> dict[str, str]:
+    """GUM's `minspan` counts the mention's words, so it has to follow them to their partners in the span."""
+    fields = dict(mention.fields)
+    numbers = fields.pop("minspan", "").split(",")
+    core = {
+        at for n, word in enumerate(mention.words, 1) if str(n) in numbers for at in partners.get(word, ())
+    }
+    if minspan := ",".join(str(number) for number, position in enumerate(span, 1) if position in core):
+        fields["minspan"] = minspan
     return fields

@@ -7,8 +7,6 @@ from itertools import accumulate
 from math import inf, log2, sqrt
 from typing import NamedTuple
 
-from asrcoref.projection.alignment.chain import KeyMatch, best_chain, weight
-
 SEED = 3
 # A seed that is more frequent is tried only where the document is expected.
 MAX_PLACES = 8
@@ -19,8 +17,20 @@ MAX_TRACKS = 3
 MAX_RELEASED = 8
 # A jump of 1,000 keys needs some 30 equal words beyond it: a question that was asked twice is not enough.
 JUMP_COST = 0.9
+# Runs tried as the predecessor of each one, besides the best so far. It keeps the search linear.
+LOOKBACK = 64
 
 SeedIndex = dict[tuple[str, ...], list[int]]
+
+
+class KeyMatch(NamedTuple):
+    """Keys `source` to `source_end` of the human text are keys `target` to `target_end` of the other."""
+
+    source: int
+    target: int
+    source_end: int
+    target_end: int
+    gain: float = 0.0
 
 
 class _Track(NamedTuple):
@@ -43,7 +53,7 @@ def find_anchors(source: list[str], target: list[str], index: SeedIndex, within:
     size = min(SEED, len(source))
     runs = _equal_runs(source, target, index if size == SEED else index_seeds(target, size), size, within)
     anchors: list[KeyMatch] = []
-    for run in best_chain(sorted(set(runs)), _cost):
+    for run in _best_chain(sorted(set(runs))):
         overlap = (
             max(0, anchors[-1].source_end - run.source, anchors[-1].target_end - run.target) if anchors else 0
         )
@@ -55,7 +65,7 @@ def _equal_runs(
     source: list[str], target: list[str], index: SeedIndex, size: int, within: range
 ) -> Iterator[KeyMatch]:
     """Walk the source, extend each seed that is found into a run, and skip to that run's end."""
-    weights = [0.0, *accumulate(map({key: weight(key) for key in set(source)}.__getitem__, source))]
+    weights = [0.0, *accumulate(map({key: _weight(key) for key in set(source)}.__getitem__, source))]
 
     def run_at(start: int, place: int, floor: int) -> KeyMatch:
         shift, first, stop = place - start, start, start + size
@@ -80,6 +90,11 @@ def _equal_runs(
                 if is_long or is_in_step:
                     reach = max(reach, run.source_end)
         floor, start = start if reach > start + size else floor, reach - size + 1
+
+
+def _weight(key: str) -> float:
+    """What an equal key is worth: short words are frequent, and so often equal by chance."""
+    return 1.0 if len(key) < 3 else 1.3 if len(key) < 5 else 2.0
 
 
 def _places_to_try(
@@ -119,10 +134,31 @@ def _follow(tracks: list[_Track], run: KeyMatch) -> list[_Track]:
     return sorted([*others, _Track(gain, shift, run.source_end)], reverse=True)
 
 
-def _cost(before: KeyMatch | None, after: KeyMatch | None) -> float:
+def _best_chain(runs: Sequence[KeyMatch]) -> list[KeyMatch]:
+    """Of sorted runs, the series that goes forward in both texts and has the most gains less costs."""
+    scores: list[float] = []
+    previous: list[int] = []
+    leaders: list[int] = []
+    for index, run in enumerate(runs):
+        best, link = 0.0, -1
+        for other in range(index - 1, max(-1, index - LOOKBACK - 1), -1):
+            if scores[leaders[other]] <= best:
+                break
+            before = leaders[other] if other == index - LOOKBACK else other
+            if scores[before] > best and (score := scores[before] - _cost(runs[before], run)) > best:
+                best, link = score, before
+        scores.append(best + run.gain)
+        previous.append(link)
+        leaders.append(leaders[-1] if leaders and scores[leaders[-1]] >= scores[-1] else index)
+    chain, link = [], leaders[-1] if leaders else -1
+    while link >= 0:
+        chain.append(runs[link])
+        link = previous[link]
+    return chain[::-1]
+
+
+def _cost(before: KeyMatch, after: KeyMatch) -> float:
     """Grows slowly with a gap, so that a long passage on one side only can still be stepped over."""
-    if before is None or after is None:
-        return 0.0
     if after.source_end <= before.source_end or after.target_end <= before.target_end:
         return inf
     source_gap, target_gap = after.source - before.source_end, after.target - before.target_end

@@ -57,11 +57,7 @@ def _respell(form: str, words: list[str]) -> tuple[str, ...]:
 
 
 def link_words(
-    tokens: list[Token],
-    first: int,
-    source: SourceText,
-    recording: Recording,
-    pairs: KeyPairs,
+    tokens: list[Token], first: int, source: SourceText, recording: Recording, pairs: KeyPairs
 ) -> list[Link]:
     """In the order of the source."""
     confidence = np.maximum(pairs.probability * (1 + pairs.similarity) / 2, MIN_CONFIDENCE)

@@ -13,6 +13,7 @@ from asrcoref.corpus.syntax.fixed import has_fixed_head, with_fixed_head
 from asrcoref.formats.corpora.corefud.brackets import MAX_NESTING, reads_back
 from asrcoref.languages.profile import Language
 from asrcoref.projection.sentences import UNMATCHED_KEY
+from asrcoref.projection.spans import moved_fields
 from asrcoref.review.corrections import sentences
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.labels import entity_label
@@ -101,7 +102,7 @@ class Editor:
 
     def move(self, span: Positions, target: Positions) -> None:
         old = self.mention(span)
-        new = replace(old, words=target, fields=_with_minspan(old, target))
+        new = replace(old, words=target, fields=moved_fields(old, target, {word: [word] for word in span}))
         if old.head not in target:
             new = with_fixed_head(replace(new, head=self._likely_head(target)), False)
         self._swap(old, new)
@@ -252,13 +253,3 @@ def _in_entity(mention: Mention, model: Mention) -> Mention:
     fields = {name: value for name, value in mention.fields.items() if name not in _ENTITY_FIELDS}
     fields |= {name: value for name, value in model.fields.items() if name in _ENTITY_FIELDS}
     return replace(mention, entity=model.entity, fields=fields)
-
-
-def _with_minspan(mention: Mention, target: Positions) -> dict[str, str]:
-    """GUM's `minspan` counts the mention's words, so it has to follow them."""
-    fields = dict(mention.fields)
-    numbers = fields.pop("minspan", "").split(",")
-    core = {position for number, position in enumerate(mention.words, 1) if str(number) in numbers}
-    if minspan := ",".join(str(number) for number, position in enumerate(target, 1) if position in core):
-        fields["minspan"] = minspan
-    return fields
