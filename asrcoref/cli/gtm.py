@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from asrcoref.cli.common import AsJson, Device, LanguageCode, Threads, fail_if, given, setting
-from asrcoref.cli.resolving import AttentionDropout, Force, FrozenLayers, Layers, ModelOutput
+from asrcoref.cli.resolvers import AttentionDropout, Force, FrozenLayers, Layers, ModelOutput
 from asrcoref.display.progress import share_bar
 from asrcoref.display.terminal import count, print_json, printable, say
 

@@ -1,12 +1,14 @@
-"""`init`, `run`, `prune` and `experiment`."""
+"""The commands that build a corpus from a recipe."""
 
+import shlex
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from asrcoref.cli.common import AsJson, LanguageCode, Threads, fail_if
+from asrcoref.cli.common import USAGE_ERROR, AsJson, LanguageCode, Threads, fail_if
 from asrcoref.display.progress import stage_bar
 from asrcoref.display.terminal import count, print_json, say
 
@@ -17,6 +19,31 @@ WorkOption = Annotated[
 Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Workers on this machine.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done and why.")]
+
+
+def demo(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for its files.")] = Path(
+        "asrcoref-demo"
+    ),
+    backend: Annotated[
+        Literal["whisperx", "faster-whisper"], typer.Option(help="What runs Whisper.")
+    ] = "faster-whisper",
+    threads: Threads = None,
+) -> None:
+    """Run every stage on a one-minute French interview, and show the result."""
+    from asrcoref.display.runs import tell_run
+    from asrcoref.display.side_by_side import print_side_by_side
+    from asrcoref.pipeline.demo import run_demo
+
+    summary = run_demo(output, backend, threads)
+    if not set(summary.failures) - {"release"}:
+        print_side_by_side(output / "human.conllu", output / "corpus.conllu", output / "ledger.tsv")
+    tell_run(summary)
+    recipe = shlex.quote(str(output / "recipe.toml"))
+    say(f"Open {output / 'report.html'} for an overview. To correct the annotation, and build it again:")
+    say(f"  asrcoref review {recipe}")
+    say(f"  asrcoref run {recipe}")
+    fail_if(summary.failures)
 
 
 def init(
@@ -113,33 +140,39 @@ def prune(
     print_pruned(summary, dry_run, as_json)
 
 
-def experiment(
-    recipe: RecipeFile,
-    work: WorkOption = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    threads: Threads = None,
-    dry_run: DryRun = False,
-) -> None:
-    """Train each system on each training set, and write the tables of their scores. It resumes."""
-    from asrcoref.display.runs import print_steps, tell_run
-    from asrcoref.pipeline.experiment.results import TEXT
-    from asrcoref.pipeline.experiment.run import run_experiment
+def download(recipe: RecipeFile, work: WorkOption = None, as_json: AsJson = False) -> None:
+    """Fetch every model that a recipe or an experiment needs, so that it can run with no network."""
+    from asrcoref.display.doctor import tell_download
+    from asrcoref.pipeline.experiment.downloads import downloads_of
+    from asrcoref.pipeline.recipe.download import fetch_all
 
-    with stage_bar() as advance:
-        summary = run_experiment(
-            recipe,
-            work=work,
-            jobs=jobs,
-            scheduler=scheduler,
-            threads=threads,
-            dry_run=dry_run,
-            on_progress=advance,
-        )
-    if dry_run:
-        print_steps(summary.steps)
-    elif not summary.failures:
-        print((summary.work / TEXT).read_text(encoding="utf-8"), end="")
-        say(f"{summary.work} has the models, their predictions, these tables and plots.")
-    tell_run(summary, dry_run)
-    fail_if(summary.failures)
+    models = []
+    for model in fetch_all(downloads_of(recipe, work)):
+        tell_download(model)
+        models.append(model)
+    if as_json:
+        print_json(list(map(asdict, models)))
+    if any(model.status == "failed" for model in models):
+        raise typer.Exit(USAGE_ERROR)
+    say(f"{recipe} can now run with no network." if models else f"{recipe} needs no download.")
+
+
+def doctor(
+    recipe: Annotated[
+        Path | None,
+        typer.Argument(metavar="[RECIPE.toml]", help="Look for its models, not the default ones."),
+    ] = None,
+    work: WorkOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the versions, devices and caches of this machine, and what is missing.
+
+    With a recipe, the exit status is 1 if there is a problem.
+    """
+    from asrcoref.display.doctor import print_checkup
+    from asrcoref.pipeline.experiment.downloads import downloads_of
+    from asrcoref.pipeline.recipe.doctor import check_up
+
+    checkup = check_up(partial(downloads_of, recipe, work) if recipe else None)
+    print_json(asdict(checkup)) if as_json else print_checkup(checkup)
+    fail_if(recipe and checkup.problems)

@@ -1,13 +1,49 @@
-"""`release`, `verify` and `diff`."""
+"""The commands that check a corpus and release it."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from asrcoref.cli.common import DATA_FAILED, AsJson, LanguageCode, fail_if, given, setting
 from asrcoref.core.errors import AsrcorefError
-from asrcoref.display.terminal import say
+from asrcoref.display.terminal import count, say
+
+
+def validate(
+    paths: Annotated[list[Path], typer.Argument(help="CorefUD files, or folders of them.")],
+    as_json: AsJson = False,
+    style: Annotated[
+        Literal["text", "json", "github"],
+        typer.Option("--format", help="github prints annotations for GitHub Actions."),
+    ] = "text",
+    language: LanguageCode = "fr",
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, help="Processes that check at once.")] = 1,
+) -> None:
+    """List every fault of a corpus, with its file and line."""
+    from asrcoref.corpus.validation.validator import find_conllu
+    from asrcoref.display.problems import print_problems
+    from asrcoref.pipeline.stages import validate as stage
+
+    files = find_conllu(paths)
+    problems = stage.validate(files, language=language, jobs=jobs)
+    print_problems(problems, "json" if as_json else style, count(len(files), "file"))
+    fail_if(any(strict or problem.severity == "error" for problem in problems))
+
+
+def stats(
+    files: Annotated[list[Path], typer.Argument(help="CorefUD files, or folders of them.")],
+    as_json: AsJson = False,
+    style: Annotated[Literal["text", "markdown", "csv", "json"], typer.Option("--format")] = "text",
+) -> None:
+    """Count documents, words, entities and mentions, as in the paper's Table 1."""
+    from asrcoref.corpus.statistics import statistics
+    from asrcoref.display.corpus import print_statistics
+    from asrcoref.formats.corpora import files_of
+
+    files = [file for path in files for file in files_of(path)]
+    print_statistics(files, list(map(statistics, files)), "json" if as_json else style)
 
 
 def release(

@@ -1,23 +1,19 @@
-"""`report`, `review`, the sheet's two commands, and `sign-off`."""
+"""The commands that review and correct."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from asrcoref.cli.common import (
-    fail_if,
-)
-from asrcoref.cli.correcting import conclude
+from asrcoref.cli.common import AsJson, LanguageCode, OutputCorpus, fail_if
 from asrcoref.core.errors import InputError
-from asrcoref.display.terminal import (
-    count,
-    say,
-)
+from asrcoref.display.terminal import count, print_json, say
 
 if TYPE_CHECKING:
+    from asrcoref.pipeline.stages.correct import CorrectionSummary
     from asrcoref.review.queue.files import RunFiles
+
 
 Silver = Annotated[
     Path,
@@ -37,6 +33,7 @@ WorkOption = Annotated[Path | None, typer.Option(metavar="DIR", help="The recipe
 RecipeLanguage = Annotated[
     str | None, typer.Option(help="A code such as en. By default the recipe's, or fr.")
 ]
+SilverFile = Annotated[Path, typer.Argument(help="The projected corpus, before any correction.")]
 
 
 def run_files(source: Path, work: Path | None, is_corrected: bool = False, **options: Any) -> "RunFiles":
@@ -200,3 +197,95 @@ def sign_off(
     files = run_files(silver, work, corrections=corrections, language=language, reviewer=reviewer).alone()
     summary = derive.sign_off(open_reviews(files, documents))
     conclude(summary, f"{files.corrections}: {count(len(summary.gold), 'document')} signed off.")
+
+
+def agreement(
+    silver: Silver,
+    corrections: Annotated[list[Path], typer.Argument(help="A folder of corrections for each reviewer.")],
+    shared: Annotated[
+        bool, typer.Option("--shared", help="Only the documents that two reviewers have worked on.")
+    ] = False,
+    brief: Annotated[bool, typer.Option("--brief", help="Only count the differences.")] = False,
+    work: WorkOption = None,
+    language: RecipeLanguage = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure how far reviewers agree, and list their differences."""
+    from asrcoref.display.agreement import print_agreement
+    from asrcoref.review.agreement import measure as stage
+
+    files = run_files(silver, work, language=language)
+    result = stage.agreement(files.corpus, corrections, language=files.language, shared=shared)
+    if as_json:
+        print_json(result.as_dict())
+    else:
+        print_agreement(result, brief)
+    if names := result.unshared:
+        shown = ", ".join(names[:5]) + ", …" * (len(names) > 5)
+        which = f"{count(len(names), 'document')} on which fewer than two reviewers have worked ({shown})"
+        say(
+            f"Left out: {which}."
+            if shared
+            else f"warning: the scores include {which}. There, silver counts as a reviewer's choice. "
+            "Give --shared to leave them out."
+        )
+    for problem in result.problems:
+        say(f"error: {problem}")
+    fail_if(result.problems)
+
+
+def derive_corrections(
+    silver: SilverFile,
+    corrected: Annotated[Path, typer.Argument(help="A corrected copy of it, with the same words.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder of corrections.")],
+    heads: Annotated[bool, typer.Option(help="Record heads that differ. Not if a parser moved them.")] = True,
+    append: Annotated[
+        bool, typer.Option("--append", help="Add to a document's existing corrections.")
+    ] = False,
+    sign_off: Annotated[bool, typer.Option("--sign-off", help="Sign off each document of the copy.")] = False,
+    language: LanguageCode = "fr",
+    as_json: AsJson = False,
+) -> None:
+    """Turn the differences between a silver file and a corrected copy into corrections."""
+    from asrcoref.pipeline.stages import derive
+
+    summary = derive.derive_corrections(
+        silver, corrected, output, language=language, heads=heads, append=append, sign_off=sign_off
+    )
+    conclude(summary, f"{output}: {_counts(summary, 'derived')}.", as_json)
+
+
+def apply_corrections(
+    silver: SilverFile,
+    corrections: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of corrections.")],
+    output: OutputCorpus,
+    silver_ledger: Annotated[Path | None, typer.Option(help="The ledger of SILVER.")] = None,
+    ledger: Annotated[
+        Path | None, typer.Option(help="A TSV file for that ledger, brought up to date.")
+    ] = None,
+    language: LanguageCode = "fr",
+    as_json: AsJson = False,
+) -> None:
+    """Replay corrections, and list those that no longer fit."""
+    from asrcoref.pipeline.stages import correct
+
+    summary = correct.apply_corrections(
+        silver, corrections, output, silver_ledger=silver_ledger, ledger=ledger, language=language
+    )
+    conclude(summary, f"{output}: {_counts(summary, 'applied')}, {len(summary.problems):,} stale.", as_json)
+
+
+def _counts(summary: "CorrectionSummary", verb: str) -> str:
+    documents = f"{count(summary.documents, 'document')} ({len(summary.gold):,} gold)"
+    return f"{documents}, {count(summary.corrections, 'correction')} {verb}"
+
+
+def conclude(summary: "CorrectionSummary", message: str, as_json: bool = False) -> None:
+    if as_json:
+        print_json(asdict(summary))
+    for warning in summary.warnings:
+        say(f"warning: {warning}")
+    for problem in summary.problems:
+        say(f"error: {problem}")
+    say(message)
+    fail_if(summary.problems)

@@ -1,4 +1,4 @@
-"""`train` and `predict`."""
+"""The commands that train resolvers and use them."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -19,7 +19,8 @@ from asrcoref.cli.common import (
     setting,
     speaker_options,
 )
-from asrcoref.display.progress import name_bar, share_bar
+from asrcoref.cli.recipes import DryRun, Jobs, RecipeFile, Scheduler, WorkOption
+from asrcoref.display.progress import name_bar, share_bar, stage_bar
 from asrcoref.display.terminal import count, say
 
 ModelOutput = Annotated[Path, typer.Option("--output", "-o", help="The model's folder.")]
@@ -144,4 +145,36 @@ def predict(
     for failure in summary.failures:
         say(f"error: {failure}")
     say(f"{output}: {count(summary.documents, 'document')}, {count(summary.mentions, 'mention')}.")
+    fail_if(summary.failures)
+
+
+def experiment(
+    recipe: RecipeFile,
+    work: WorkOption = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    threads: Threads = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Train each system on each training set, and write the tables of their scores. It resumes."""
+    from asrcoref.display.runs import print_steps, tell_run
+    from asrcoref.pipeline.experiment.results import TEXT
+    from asrcoref.pipeline.experiment.run import run_experiment
+
+    with stage_bar() as advance:
+        summary = run_experiment(
+            recipe,
+            work=work,
+            jobs=jobs,
+            scheduler=scheduler,
+            threads=threads,
+            dry_run=dry_run,
+            on_progress=advance,
+        )
+    if dry_run:
+        print_steps(summary.steps)
+    elif not summary.failures:
+        print((summary.work / TEXT).read_text(encoding="utf-8"), end="")
+        say(f"{summary.work} has the models, their predictions, these tables and plots.")
+    tell_run(summary, dry_run)
     fail_if(summary.failures)

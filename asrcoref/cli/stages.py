@@ -1,0 +1,319 @@
+"""The commands that run one stage."""
+
+import math
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from asrcoref.cli.common import (
+    DATA_FAILED,
+    AsJson,
+    Backend,
+    Device,
+    Diarize,
+    Diarizer,
+    InputCorpus,
+    LanguageCode,
+    Manifest,
+    MinMatch,
+    OutputCorpus,
+    SpeakerModel,
+    Speakers,
+    Threads,
+    fail_if,
+    given,
+    setting,
+    speaker_options,
+)
+from asrcoref.core.errors import AsrcorefError
+from asrcoref.display.progress import name_bar, share_bar
+from asrcoref.display.terminal import count, say
+
+Human = Annotated[Path, typer.Argument(help="The annotated human transcripts, in CorefUD.")]
+TranscriptFiles = Annotated[Path, typer.Argument(help="A transcript, or a folder of them.")]
+Rttm = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE_OR_DIR", help="A diariser's RTTM, whose speakers replace the transcripts' own."
+    ),
+]
+
+
+def convert(
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="INPUT...", help="Corpus files, or folders of them.")
+    ],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            help="Its suffix names the format: .conllu, .conll, .jsonlines, .jsonl, .eaf or .json.",
+        ),
+    ],
+    source_format: Annotated[
+        str | None,
+        typer.Option("--from", metavar="FORMAT", help="corefud, conll2012, jsonlines, ua or ancor."),
+    ] = None,
+    target_format: Annotated[
+        str | None,
+        typer.Option(
+            "--to", metavar="FORMAT", help="corefud, conll2012, jsonlines, datasets, eaf or chains."
+        ),
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(help="A code such as fr, to be stated in the output.")
+    ] = None,
+) -> None:
+    """Write a corpus in another format, and count what that format cannot hold."""
+    from asrcoref.pipeline.stages import convert as stage
+
+    summary = stage.convert(
+        inputs, output, source_format=source_format, target_format=target_format, language=language
+    )
+    documents, mentions = summary.statistics.documents, summary.statistics.mentions
+    read = f"{count(documents, 'document')} with {count(mentions, 'mention')}"
+    say(f"{output}: {read}, converted to {summary.format}.")
+
+
+def transcribe(
+    audio: Annotated[list[Path], typer.Argument(help="Audio files, or folders of them.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for STEM.json.")],
+    model: Annotated[
+        str | None, setting("A size, a folder or a Hugging Face checkpoint.", "large-v3")
+    ] = None,
+    backend: Backend = None,
+    language: LanguageCode = "fr",
+    device: Device = "auto",
+    threads: Threads = None,
+    compute_type: Annotated[
+        Literal["int8", "int8_float16", "float16", "bfloat16", "float32"] | None,
+        typer.Option(help="float16 on a GPU and int8 on the CPU by default."),
+    ] = None,
+    batch_size: Annotated[
+        int | None, typer.Option(min=1, help="16 on a GPU and 4 on the CPU by default.")
+    ] = None,
+    align_model: Annotated[
+        str | None, typer.Option(help="The wav2vec2 model for WhisperX's word times.")
+    ] = None,
+    beam_size: Annotated[int | None, setting("A narrower beam is faster, and errs more.", 5, min=1)] = None,
+    word_times: Annotated[bool, typer.Option(help="Without them, only segments have times.")] = True,
+    diarize: Diarize = False,
+    diarizer: Diarizer = None,
+    speakers: Speakers = None,
+    speaker_model: SpeakerModel = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace transcripts that exist.")] = False,
+) -> None:
+    """Transcribe audio with Whisper. Finished files are skipped."""
+    from asrcoref.display.transcription import follow_transcription
+    from asrcoref.pipeline.stages.transcribe import find_audio, transcribe_files
+    from asrcoref.speech.settings import TranscribeSettings
+
+    settings = TranscribeSettings.given(
+        model=model,
+        backend=backend,
+        device=device,
+        compute_type=compute_type,
+        batch_size=batch_size,
+        align_model=align_model,
+        beam_size=beam_size,
+        word_times=word_times,
+        **speaker_options(diarize, diarizer=diarizer, speakers=speakers, speaker_model=speaker_model),
+    )
+    transcriber, files = settings.transcriber(language, threads), find_audio(audio)
+    diariser = settings.diariser(threads)
+    failed = follow_transcription(
+        files, lambda advance: transcribe_files(files, output, transcriber, force, advance, diariser)
+    )
+    fail_if(failed)
+
+
+def align(
+    human: Human,
+    transcripts: TranscriptFiles,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A TSV file for the word pairs.")
+    ] = None,
+    manifest: Manifest = None,
+    language: LanguageCode = "fr",
+    min_match: MinMatch = None,
+    rttm: Rttm = None,
+    as_json: AsJson = False,
+) -> None:
+    """Pair the words of two transcripts, and print each document's word error rates."""
+    from asrcoref.display.projection import print_alignments
+    from asrcoref.pipeline.stages.align import align_corpus
+    from asrcoref.projection.settings import AlignSettings
+
+    summary = align_corpus(
+        human, transcripts, output, manifest, language, AlignSettings.given(min_match=min_match), rttm
+    )
+    print_alignments(summary, as_json)
+    fail_if(summary.failures)
+
+
+def project_annotations(
+    human: Human,
+    transcripts: TranscriptFiles,
+    output: OutputCorpus,
+    ledger: Annotated[
+        Path | None, typer.Option(help="A TSV file for the fate of each source mention.")
+    ] = None,
+    manifest: Manifest = None,
+    policy: Annotated[
+        Literal["repair", "published"] | None, setting("Ours, or the paper's recipe.", "repair")
+    ] = None,
+    language: LanguageCode = "fr",
+    min_match: MinMatch = None,
+    unmatched: Annotated[
+        Path | None, typer.Option(help="A TSV file for the sentences with no human counterpart.")
+    ] = None,
+    min_confidence: Annotated[
+        float,
+        typer.Option(min=0, max=1, help="Drop the mentions whose confidence is lower, into the ledger."),
+    ] = 0.0,
+    drop_unmatched: Annotated[
+        bool, typer.Option("--drop-unmatched", help="Leave those sentences out.")
+    ] = False,
+    rttm: Rttm = None,
+) -> None:
+    """Move the annotation of human transcripts onto ASR transcripts."""
+    from asrcoref.display.projection import tell_projection
+    from asrcoref.pipeline.stages import project
+
+    with name_bar("Projecting") as show:
+        summary = project.project_annotations(
+            human,
+            transcripts,
+            output,
+            ledger=ledger,
+            manifest=manifest,
+            unmatched=unmatched,
+            language=language,
+            drop_unmatched=drop_unmatched,
+            min_confidence=min_confidence,
+            rttm=rttm,
+            on_document=show,
+            **given(policy=policy, min_match=min_match),
+        )
+    tell_projection(summary, output, is_published=policy == "published", drop_unmatched=drop_unmatched)
+    fail_if(summary.failures)
+
+
+def filter_sentences(
+    source: InputCorpus,
+    output: OutputCorpus,
+    ledger: Annotated[Path | None, typer.Option(help="The projection's ledger, to bring up to date.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Drop the sentences with invalid annotation, and list them with the reasons."""
+    from asrcoref.display.problems import print_filtered
+    from asrcoref.pipeline.stages.filter import filter_corpus
+
+    summary = filter_corpus(source, output, ledger=ledger)
+    print_filtered(summary, output, as_json)
+    fail_if(not summary.is_written)
+
+
+def reparse(
+    source: InputCorpus,
+    output: OutputCorpus,
+    model: Annotated[
+        str | None,
+        setting(
+            "A Stanza package, a folder, or `small` for the rough French model that ships here.", "default"
+        ),
+    ] = None,
+    language: LanguageCode = "fr",
+    device: Device = "auto",
+    threads: Threads = None,
+) -> None:
+    """Add lemmas, tags and trees with Stanza. Words and mentions stay as they are."""
+    from asrcoref.corpus.syntax.settings import ReparseSettings
+    from asrcoref.pipeline.stages.reparse import reparse_corpus
+
+    settings = ReparseSettings.given(model=model, device=device)
+    with share_bar("Parsing") as advance:
+        sentences = reparse_corpus(source, output, settings, language, threads, advance)
+    say(f"{output}: {count(sentences, 'sentence')} parsed.")
+
+
+def move_heads(source: InputCorpus, output: OutputCorpus) -> None:
+    """Put each mention's head where the tree says, with udapi."""
+    from asrcoref.corpus.syntax.heads import UnparsedError
+    from asrcoref.pipeline.stages.move_heads import move_corpus_heads
+
+    try:
+        moved = move_corpus_heads(source, output)
+    except UnparsedError as error:
+        say(f"error: {source}:{error.line}: {error}")
+        raise typer.Exit(DATA_FAILED) from None
+    say(f"{output}: {count(moved, 'head')} moved.")
+
+
+def split(
+    source: InputCorpus,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for SPLIT.conllu.")],
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="[VALUE]...", help="Further values of --like or --ratio.")
+    ] = None,
+    like: Annotated[
+        list[str] | None, typer.Option(metavar="SPLIT.conllu...", help="Follow another corpus's splits.")
+    ] = None,
+    manifest: Annotated[Path | None, typer.Option(help="A CSV with document and split.")] = None,
+    ratio: Annotated[
+        list[str] | None, typer.Option(metavar="SHARE...", help="80 10 10, or train=0.9 dev=0.1.")
+    ] = None,
+    seed: Annotated[int | None, setting("For --ratio.", 0)] = None,
+    by_recording: Annotated[
+        bool, typer.Option("--by-recording", help="With --ratio, keep a recording in one split.")
+    ] = False,
+    recording_key: Annotated[
+        Literal["name", "file"] | None,
+        setting("Draw by the recording's name, or by its file's as a recipe does.", "name"),
+    ] = None,
+    recordings: Annotated[Path | None, typer.Option(help="Their folder, for --recording-key file.")] = None,
+) -> None:
+    """Divide a corpus into splits, document by document."""
+    from asrcoref.corpus.splits import UNASSIGNED
+    from asrcoref.pipeline.stages.split import split_corpus
+
+    if more and not (like or ratio):
+        raise AsrcorefError("give one of --like SPLIT.conllu..., --manifest CSV and --ratio SHARE...")
+    written = split_corpus(
+        source,
+        output,
+        like=[*like, *(more or ())] if like else (),
+        manifest=manifest,
+        ratio=_shares([*ratio, *(more or ())]) if ratio else (),
+        by_recording=by_recording,
+        recordings=recordings,
+        **given(seed=seed, recording_key=recording_key),
+    )
+    for name, documents in written.items():
+        say(f"{output / name}.conllu: {count(len(documents), 'document')}.")
+    for name in written.get(UNASSIGNED, ()):
+        say(f"error: {name} is in no split. Add it to one.")
+    fail_if(UNASSIGNED in written)
+
+
+def _shares(values: list[str]) -> dict[str, float]:
+    from asrcoref.corpus.splits import USUAL_SPLITS
+
+    parts = [part.rpartition("=") for value in values for part in re.split(r"[\s,:/]+", value) if part]
+    try:
+        shares = {name or USUAL_SPLITS[index]: float(share) for index, (name, _, share) in enumerate(parts)}
+    except (ValueError, IndexError):
+        shares = {}
+    if len(parts) == 1 and 0 < (share := shares.get("train", 0)) < 1:
+        return {"train": share, "dev": 1 - share}
+    if (
+        len(shares) != len(parts)
+        or len(shares) < 2
+        or min(shares.values()) < 0
+        or not 0 < sum(shares.values()) < math.inf
+    ):
+        raise AsrcorefError(f"'{' '.join(values)}' is not a ratio. Write 80 10 10, or train=0.9 dev=0.1.")
+    return shares
