@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from pydantic import Field
+
 from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError, InputError, MismatchError
 from asrcoref.files.drafts import Drafts
@@ -18,8 +20,8 @@ from asrcoref.gtm.files import write_gtm
 
 
 class ExtractSettings(Section):
-    reach: int = 50
-    pool: int = 4
+    reach: int = Field(default=50, ge=1, description="Words before a pronoun that may hold a candidate.")
+    pool: int = Field(default=4, ge=2, description="Candidates are of the last so many entities named.")
 
 
 _DEFAULT = ExtractSettings()

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from asrcoref.core.errors import InputError, StrPath, require_extra
 from asrcoref.gtm.examples import CharacterSpan, Choice, GtmExample
-from asrcoref.gtm.settings import ARCHITECTURE, GtmSettings
+from asrcoref.gtm.settings import GtmSettings
 from asrcoref.resolvers.folder import read_model_record
+from asrcoref.resolvers.settings import GTM_ARCHITECTURE
 from asrcoref.runtime.devices import start_torch
 
 
@@ -16,7 +17,7 @@ class GtmResolver:
     def __init__(self, model: StrPath, *, device: str = "auto", threads: int | None = None) -> None:
         require_extra("train", "Prediction")
         record = read_model_record(folder := Path(model))
-        if record.architecture != ARCHITECTURE:
+        if record.architecture != GTM_ARCHITECTURE:
             message = (
                 f"it is a {record.architecture} model. Name one that `gtm train` wrote, or use `predict`."
             )

@@ -12,8 +12,9 @@ from asrcoref.gtm.curves import CURVES, plot_curves
 from asrcoref.gtm.examples import GtmExample, count_shared, digest, groups
 from asrcoref.gtm.files import Examples, answered
 from asrcoref.gtm.scores import main_measure
-from asrcoref.gtm.settings import ARCHITECTURE, GtmSettings
+from asrcoref.gtm.settings import GtmSettings
 from asrcoref.resolvers.runs import new_record, train_into
+from asrcoref.resolvers.settings import GTM_ARCHITECTURE
 
 if TYPE_CHECKING:
     from asrcoref.gtm.objective import GtmObjective
@@ -65,7 +66,7 @@ def train_gtm(
         return GtmObjective(CorefMtl(encoder, chosen), examples, held_out)
 
     # `und` is the code for no language in particular: the model reads characters, and needs no profile.
-    record = new_record(ARCHITECTURE, "und", chosen, described)
+    record = new_record(GTM_ARCHITECTURE, "und", chosen, described)
     trained = train_into(
         Path(output),
         record,

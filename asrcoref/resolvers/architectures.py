@@ -9,12 +9,11 @@ from safetensors import SafetensorError
 from torch import nn
 
 from asrcoref.core.errors import InputError, first_line
-from asrcoref.gtm.settings import ARCHITECTURE
 from asrcoref.resolvers.corpipe import CorPipe, FirstCorPipe
 from asrcoref.resolvers.encoder import Encoder
 from asrcoref.resolvers.folder import ENCODER, FROZEN, RECORD, WEIGHTS, ModelRecord, encoder_download
 from asrcoref.resolvers.network import Network
-from asrcoref.resolvers.settings import TrainingSettings
+from asrcoref.resolvers.settings import GTM_ARCHITECTURE, TrainingSettings
 from asrcoref.resolvers.weights import fill
 from asrcoref.resolvers.wordlevel import WordLevel
 
@@ -24,16 +23,13 @@ NETWORKS: dict[str, type[Network]] = {"corpipe": CorPipe, "wl-coref": WordLevel}
 
 
 def build_network(record: ModelRecord, encoder: Encoder, settings: TrainingSettings) -> Network:
-    kind = (
-        FirstCorPipe
-        if (record.architecture, record.design) == ("corpipe", 1)
-        else NETWORKS[record.architecture]
-    )
+    is_first = (record.architecture, record.design) == ("corpipe", 1)
+    kind = FirstCorPipe if is_first else NETWORKS[record.architecture]
     return kind(encoder, settings, record.design, **record.vocabulary)
 
 
 def load_network(record: ModelRecord, folder: Path) -> Network:
-    if record.architecture == ARCHITECTURE:
+    if record.architecture == GTM_ARCHITECTURE:
         raise InputError(folder, "it picks between two given candidates. Use it with `asrcoref gtm`.")
     if record.architecture not in NETWORKS:
         raise InputError(

@@ -63,15 +63,9 @@ class Checkpoint:
                     else:
                         own = parameters[name]
                         self.optimiser.state[own][kind] = tensor.to(own.device, copy=True)
-                metadata = file.metadata()
-            # Version 1 saved only between epochs.
-            run = (
-                json.loads(metadata["run"])
-                if "run" in metadata
-                else {"epochs": json.loads(metadata["epochs"])}
-            )
+                run = json.loads(file.metadata()["run"])
             self.record.epochs = [Epoch(**epoch) for epoch in run["epochs"]]
-            self.step, self.loss = run.get("step", 0), run.get("loss", 0.0)
+            self.step, self.loss = run["step"], run["loss"]
         except (SafetensorError, KeyError, RuntimeError, TypeError, ValueError):
             raise InputError(
                 path, "it is damaged, so training cannot resume. Give --force to start again."

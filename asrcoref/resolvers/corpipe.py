@@ -39,11 +39,7 @@ def vocabulary(examples: Iterable[Example]) -> dict[str, Any]:
     return {"tags": sorted(seen), "max_depth": deepest}
 
 
-class FirstCorPipe(Network):
-    """The paper's losses, as models of design 1 were trained. They are smoothed, and decoding undoes it."""
-
-    SMOOTHING = 0.2
-
+class CorPipe(Network):
     def __init__(
         self, encoder: Encoder, settings: TrainingSettings, design: int, tags: Sequence[str], max_depth: int
     ) -> None:
@@ -56,41 +52,48 @@ class FirstCorPipe(Network):
         # Starting alike, the two score similar mentions high before they have learnt anything.
         self.key = deepcopy(self.query)
         self.prior = Prior(2 * width)
+        self.depth = feed_forward(width, width, max_depth + 1)
+        self.start = feed_forward(2 * width, width, 1)
 
     def word_vectors(self, subwords: Tensor, places: Sequence[range]) -> Tensor:
         return subwords[[place.start for place in places]]
 
-    def _links(self, view: View, spans: Sequence[WordSpan], own: int) -> Tensor:
-        """For each of the last `own` mentions, the score of every one up to itself."""
+    def _pairs(self, view: View, spans: Sequence[WordSpan], own: int) -> Tensor:
         vectors, order = _ends(view, spans), view.tensor(range(len(spans)))
         distances, is_same = order[-own:, None] - order, self.same_words(view, [s.head for s in spans], own)
         scores = self.query(vectors[-own:]) @ self.key(vectors).T / self.encoder.width**0.5
         scores = scores.float() + self.prior(vectors[-own:], distance_buckets(distances), is_same)
         return scores.masked_fill(distances < 0, NEVER)
 
+    def _links(self, view: View, spans: Sequence[WordSpan], own: int) -> Tensor:
+        """For each of the last `own` mentions, the score of every one up to itself."""
+        firsts, order = view.tensor([span.first for span in spans]), view.tensor(range(len(spans)))
+        # A mention is never the antecedent of one that starts on the same word.
+        scores = self._pairs(view, spans, own).masked_fill(firsts[-own:, None] == firsts, NEVER)
+        # Nothing is more like a mention than itself, so starting an entity needs a score of its own.
+        start = self.start(_ends(view, spans[-own:])).float()
+        return torch.where(order[-own:, None] == order, start, scores)
+
     def view_loss(self, view: View) -> Tensor:
         spans, own = view.text.spans_in(view.words), view.text.spans_in(view.own)
+        depths = view.tensor([sum(span.first <= word < span.last for span in own) for word in view.own])
+        depth_loss = functional.cross_entropy(self.depth(view.rows(view.own)).float(), depths)
         # A mention that a window's end has cut can leave a tag that no whole sentence has.
         tags = view.tensor([self._classes.get(t, 0) for t in tagging.encode((s[:2] for s in own), view.own)])
-        loss = functional.cross_entropy(
-            self.tagger(view.rows(view.own)).float(), tags, label_smoothing=self.SMOOTHING
-        )
+        loss = functional.cross_entropy(self.tagger(view.rows(view.own)).float(), tags)
         if not own:
-            return loss
+            return loss + depth_loss
         entities, order = view.tensor([span.entity for span in spans]), view.tensor(range(len(spans)))
         scores, is_itself = self._links(view, spans, len(own)), order[-len(own) :, None] == order
         gold = (entities[-len(own) :, None] == entities) & (scores > NEVER) & ~is_itself
         gold |= is_itself & ~gold.any(1, keepdim=True)
         # A link weighs as much as a tag, however few mentions the window has.
-        return loss + self._link_loss(scores, gold) / len(view.own)
-
-    def _link_loss(self, scores: Tensor, gold: Tensor) -> Tensor:
-        target, anywhere = (choices / choices.sum(1, keepdim=True) for choices in (gold, scores > NEVER))
-        smoothed = (1 - self.SMOOTHING) * target + self.SMOOTHING * anywhere
-        return functional.cross_entropy(scores, smoothed, reduction="sum")
+        return loss + marginal_loss(scores, gold).sum() / len(view.own) + depth_loss
 
     def _depths(self, view: View) -> NDArray[np.float32] | None:
-        return None
+        """A word inside a mention has the tag of one outside, so tags alone let a mention run on and on."""
+        depths: NDArray[np.float32] = self.depth(view.rows(view.own)).float().log_softmax(1).cpu().numpy()
+        return depths
 
     def _mentions(self, view: View) -> dict[Bounds, float]:
         """Each with the probability of the tags of its first and its last word."""
@@ -105,7 +108,7 @@ class FirstCorPipe(Network):
         return found
 
     def _unsmoothed(self, probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
-        return np.asarray((probabilities - self.SMOOTHING / probabilities.shape[-1]) / (1 - self.SMOOTHING))
+        return probabilities
 
     def decode(self, views: Iterator[View]) -> Found:
         spans: list[WordSpan] = []
@@ -129,40 +132,22 @@ class FirstCorPipe(Network):
         return found
 
 
-class CorPipe(FirstCorPipe):
-    """What it takes to learn from little data, or in few steps."""
+class FirstCorPipe(CorPipe):
+    """Models of design 1, which only predict. Their targets were smoothed, and decoding undoes that."""
 
-    SMOOTHING = 0.0
+    SMOOTHING = 0.2
 
-    def __init__(
-        self, encoder: Encoder, settings: TrainingSettings, design: int, tags: Sequence[str], max_depth: int
-    ) -> None:
-        super().__init__(encoder, settings, design, tags, max_depth)
-        width = encoder.width
-        self.depth = feed_forward(width, width, max_depth + 1)
-        self.start = feed_forward(2 * width, width, 1)
+    def __init__(self, *arguments: Any, **vocabulary: Any) -> None:
+        super().__init__(*arguments, **vocabulary)
+        del self.depth, self.start
 
-    def _links(self, view: View, spans: Sequence[WordSpan], own: int) -> Tensor:
-        firsts, order = view.tensor([span.first for span in spans]), view.tensor(range(len(spans)))
-        # A mention is never the antecedent of one that starts on the same word.
-        scores = super()._links(view, spans, own).masked_fill(firsts[-own:, None] == firsts, NEVER)
-        # Nothing is more like a mention than itself, so starting an entity needs a score of its own.
-        start = self.start(_ends(view, spans[-own:])).float()
-        return torch.where(order[-own:, None] == order, start, scores)
+    _links = CorPipe._pairs
 
-    def view_loss(self, view: View) -> Tensor:
-        spans = view.text.spans_in(view.own)
-        depths = [sum(span.first <= word < span.last for span in spans) for word in view.own]
-        loss = functional.cross_entropy(self.depth(view.rows(view.own)).float(), view.tensor(depths))
-        return super().view_loss(view) + loss
+    def _depths(self, view: View) -> None:
+        return None
 
-    def _link_loss(self, scores: Tensor, gold: Tensor) -> Tensor:
-        return marginal_loss(scores, gold).sum()
-
-    def _depths(self, view: View) -> NDArray[np.float32]:
-        """A word inside a mention has the tag of one outside, so tags alone let a mention run on and on."""
-        depths: NDArray[np.float32] = self.depth(view.rows(view.own)).float().log_softmax(1).cpu().numpy()
-        return depths
+    def _unsmoothed(self, probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.asarray((probabilities - self.SMOOTHING / probabilities.shape[-1]) / (1 - self.SMOOTHING))
 
 
 def _ends(view: View, spans: Sequence[WordSpan]) -> Tensor:

@@ -69,11 +69,10 @@ class Network(nn.Module):
 
     def measure(self, windows: Sequence[Window]) -> None:
         """Before training, see how the encoder's vectors are spread."""
-        if isinstance(self.standardise, Standardiser):
-            self.eval()
-            with torch.no_grad():
-                vectors = [self.encoder([window.text.tokens(window.seen)[0]])[0] for window in windows]
-            self.standardise.fit(torch.cat(vectors))
+        self.eval()
+        with torch.no_grad():
+            vectors = [self.encoder([window.text.tokens(window.seen)[0]])[0] for window in windows]
+        self.standardise.fit(torch.cat(vectors))
 
     def loss(self, windows: Sequence[Window], memories: Memories) -> Tensor:
         """Each document's windows must come in their order, over the calls that share `memories`."""

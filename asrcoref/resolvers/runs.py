@@ -62,10 +62,9 @@ def train_into(
     if earlier and earlier.is_finished:
         log.info("%s is trained already, on this data and with these settings.", folder)
         return earlier
-    if resumes := earlier is not None and (folder / STATE).exists():
-        # It goes on with the network and the encoder that it began with.
-        for name in ("design", "settings", "encoder_revision", "epochs"):
-            setattr(record, name, getattr(earlier, name))
+    resumes = earlier is not None and (folder / STATE).exists()
+    if earlier and resumes:
+        record.encoder_revision, record.epochs = earlier.encoder_revision, earlier.epochs
     device = start_torch(device, threads)
     import torch
 
@@ -108,7 +107,7 @@ def _encoder_to_train(record: ModelRecord, settings: EncoderSettings) -> "Encode
         encoder.add_adapters(tuning.adapters, settings.frozen_layers or 0)
     elif settings.frozen_layers is not None:
         encoder.freeze(settings.frozen_layers)
-    elif not tuning.train_embeddings and record.design > 1:
+    elif not tuning.train_embeddings:
         encoder.freeze_embeddings()
     record.encoder_revision = encoder.revision
     record.holds_encoder = not (tuning.adapters and encoder.revision)
@@ -125,8 +124,8 @@ def _earlier_run(folder: Path, record: ModelRecord, settings: EncoderSettings) -
         {
             "architecture": r.architecture,
             "language": language_code(r.language),
-            # Version 1 knew nothing of speakers.
-            "data": [r.data.get(key) for key in ("sha256", "speakers_sha256")[: earlier.design]],
+            "design": r.design,
+            "data": r.data.get("sha256"),
             # A setting that is newer than the model counts as its default.
             **{name: field.default for name, field in type(settings).model_fields.items()},
             **r.settings,
@@ -135,7 +134,7 @@ def _earlier_run(folder: Path, record: ModelRecord, settings: EncoderSettings) -
     )
     has_learnt = (folder / WEIGHTS).exists() or (folder / STATE).exists()
     if (changed := [key for key in ours if ours[key] != theirs.get(key)]) and has_learnt:
-        named = ["architecture"] if "architecture" in changed else changed
+        named = [key for key in ("architecture", "design") if key in changed] or changed
         raise InputError(
             folder, f"its model differs in {', '.join(named)}. Give -o a new folder, or --force."
         )

@@ -10,6 +10,7 @@ from asrcoref.files.settings import ModelName, Section
 
 Architecture = Literal["corpipe", "wl-coref"]
 ARCHITECTURE_NAMES = {"wl-coref": "WL-Coref", "corpipe": "CorPipe"}
+GTM_ARCHITECTURE = "coref-mtl"
 
 
 class Schedule(NamedTuple):
@@ -41,12 +42,13 @@ class EncoderSettings(Section):
 
     encoder: ModelName
     seed: int = Field(default=0, ge=0)
-    layers: int | None = Field(default=None, ge=1)
-    """Only so many of the encoder's lowest layers are used."""
-    frozen_layers: int | None = Field(default=None, ge=0)
-    """The embeddings and so many of the lowest layers are not trained."""
-    attention_dropout: bool = True
-    """On a CPU, drawing its random numbers takes a third of the time."""
+    layers: int | None = Field(
+        default=None, ge=1, description="Use only so many of the encoder's lowest layers."
+    )
+    frozen_layers: int | None = Field(
+        default=None, ge=0, description="Do not train the embeddings, nor so many of the lowest layers."
+    )
+    attention_dropout: bool = Field(default=True, description="Without it, a CPU trains much faster.")
 
     @property
     @abstractmethod
@@ -58,38 +60,35 @@ class EncoderSettings(Section):
 
 
 class TrainingSettings(EncoderSettings):
-    encoder: ModelName = "almanach/camembertav2-base"
-    revision: str | None = Field(default=None, min_length=1)
-    """The encoder's branch, tag or commit on the hub."""
-    train_embeddings: bool = False
-    """A multilingual encoder's table of subwords is most of its weights, and a corpus uses little of it."""
-    adapters: int | None = Field(default=None, ge=1)
-    """The rank of the low-rank adapters (LoRA) that learn in place of the encoder's own weights."""
-    epochs: int = Field(default=40, ge=1)
-    average: int = Field(default=1, ge=1)
-    learning_rate: float = Field(default=3e-4, gt=0, le=1)
+    encoder: ModelName = Field(
+        default="almanach/camembertav2-base", description="A Hugging Face name, or a folder."
+    )
+    revision: str | None = Field(
+        default=None, min_length=1, description="The encoder's branch, tag or commit on the hub."
+    )
+    # A multilingual encoder's table is most of its weights, and a corpus uses little of it.
+    train_embeddings: bool = Field(default=False, description="Also train the encoder's table of subwords.")
+    adapters: int | None = Field(
+        default=None, ge=1, description="Train adapters of this rank, such as 16, and not the encoder itself."
+    )
+    epochs: int = Field(default=40, ge=1, description="Passes over the data.")
+    average: int = Field(default=1, ge=1, description="Also try the mean of so many last epochs.")
+    learning_rate: float = Field(default=3e-4, gt=0, le=1, description="Above the encoder.")
     encoder_learning_rate: float = Field(default=3e-5, ge=0, le=1)
+    # Adapters start from nothing, so they need a higher rate than an encoder's own weights.
     adapter_learning_rate: float = Field(default=5e-4, gt=0, le=1)
-    """Adapters start from nothing, so they need a higher rate than an encoder's own weights."""
-    bfloat16: bool = True
-    """Train and predict in mixed precision on a CPU that has instructions for it, as a GPU always does."""
-    batch_tokens: int = Field(default=400, ge=1)
-    """Windows join a step until it has so many subwords."""
-    window: int = Field(default=512, ge=64)
-    """The subwords that are encoded at once, if the encoder takes so many."""
-    horizon: int = Field(default=2000, ge=0)
-    """How many words before its window an antecedent may lie."""
-    same_word: bool = True
-    """Tell the model when two head words are the same, which it is slow to learn from little data."""
-    same_speaker: bool = True
-    """Tell WL-Coref whether two words have the same speaker, where the text says so."""
-    restyle: bool = False
-    start_at_article: bool = False
-    """In prediction, start a mention at the article of a contraction, whatever the training data does."""
-    antecedents: int = Field(default=50, ge=1)
-    """WL-Coref's candidates for each word."""
-    hidden: int = Field(default=1024, ge=1)
-    """The width of WL-Coref's fine scorer."""
+    bfloat16: bool = Field(default=True, description="Use mixed precision on a CPU that is made for it.")
+    batch_tokens: int = Field(default=400, ge=1, description="Subwords in a step.")
+    window: int = Field(default=512, ge=64, description="Subwords that are encoded at once.")
+    horizon: int = Field(default=2000, ge=0, description="Words before a window that may hold an antecedent.")
+    same_word: bool = Field(default=True, description="Tell the model when two head words are the same.")
+    same_speaker: bool = Field(default=True, description="Tell WL-Coref when two words have one speaker.")
+    restyle: bool = Field(
+        default=False, description="Also learn from human transcripts rewritten as Whisper writes."
+    )
+    start_at_article: bool = Field(default=False, description="Predict `de [le pain]` for `du pain`.")
+    antecedents: int = Field(default=50, ge=1, description="WL-Coref's candidates for each word.")
+    hidden: int = Field(default=1024, ge=1, description="The width of WL-Coref's fine scorer.")
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -101,15 +100,8 @@ class TrainingSettings(EncoderSettings):
     @property
     def schedule(self) -> Schedule:
         rate = self.adapter_learning_rate if self.adapters else self.encoder_learning_rate
-        return Schedule(
-            self.epochs,
-            self.seed,
-            rate,
-            self.learning_rate,
-            None,
-            min(self.average, self.epochs),
-            self.bfloat16,
-        )
+        average = min(self.average, self.epochs)
+        return Schedule(self.epochs, self.seed, rate, self.learning_rate, None, average, self.bfloat16)
 
     @property
     def tuning(self) -> Tuning:

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections import Counter, namedtuple
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -25,9 +25,6 @@ if TYPE_CHECKING:
     from asrcoref.resolvers.objective import CoreferenceObjective
 
 log = logging.getLogger(__name__)
-
-# These names are part of the digest by which a stored model knows its data, so they can never change.
-_Digested = namedtuple("Span", "first last head entity anchor")  # type: ignore[name-match]
 
 
 def train(
@@ -115,12 +112,9 @@ def _examples(
             len(shared),
             min(map(str, shared)),
         )
-    digest, speakers = hashlib.sha256(), hashlib.sha256()
+    digest = hashlib.sha256()
     for example in (*(styles[0] for styles in examples), *(to_example(d, profile, Counter()) for d in dev)):
-        digest.update(
-            ascii((example.forms, example.sentences, [*map(_Digested._make, example.spans)])).encode()
-        )
-        speakers.update(ascii(example.speakers).encode())
+        digest.update(ascii(example).encode())
     return examples, {
         "documents": len(documents),
         "restyled_documents": sum(len(styles) > 1 for styles in examples),
@@ -128,7 +122,6 @@ def _examples(
         "mentions": sum(1 for document in documents for _ in document.mentions()),
         "left_out": dict(left_out),
         "sha256": digest.hexdigest(),
-        "speakers_sha256": speakers.hexdigest(),
     }
 
 

@@ -217,8 +217,3 @@ def test_wl_coref_learns_from_speakers_what_the_words_do_not_say_and_copes_witho
     assert max(train(data, dev, tmp_path / "not", same_speaker=False, **settings)) < 80 < 95 < max(told)
     nameless = Resolver(tmp_path / "told", threads=1).resolve(document("je travaille\n" * 4))
     assert len(list(nameless.mentions())) == 4
-
-
-def test_the_data_has_the_digest_by_which_a_run_of_the_first_release_resumes(encoder, tmp_path):
-    trained_on_the_demo(tmp_path, encoder, epochs=1)
-    assert read_model_record(tmp_path).data["sha256"].startswith("3a0a321840f51cce")
