@@ -59,7 +59,6 @@ from .pipeline.stages.convert import ConversionSummary as ConversionSummary
 from .pipeline.stages.convert import convert as convert
 from .pipeline.stages.correct import CorrectionSummary as CorrectionSummary
 from .pipeline.stages.correct import apply_corrections as apply_corrections
-from .pipeline.stages.derive import derive_corrections as derive_corrections
 from .pipeline.stages.filter import FilterSummary as FilterSummary
 from .pipeline.stages.filter import filter_corpus as filter_corpus
 from .pipeline.stages.project import ProjectionSummary as ProjectionSummary
@@ -82,4 +81,5 @@ from .resolvers.resolver import Resolver as Resolver
 from .resolvers.training import train as train
 from .review.agreement.measure import Agreement as Agreement
 from .review.agreement.measure import agreement as agreement
+from .review.corrections.copies import derive_corrections as derive_corrections
 from .speech.transcriber import Transcriber as Transcriber

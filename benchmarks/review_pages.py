@@ -22,7 +22,8 @@ from asrcoref import (
 )
 from asrcoref.review.corrections.file import Action
 from asrcoref.review.queue.files import RunFiles, open_reviews
-from asrcoref.review.report import report_section, write_report
+from asrcoref.review.report.html import write_report
+from asrcoref.review.report.section import report_section
 
 # Two hours at 200 words a minute.
 INTERVIEW_WORDS = 24_000

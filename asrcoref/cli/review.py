@@ -11,7 +11,7 @@ from asrcoref.core.errors import InputError
 from asrcoref.display.terminal import count, print_json, say
 
 if TYPE_CHECKING:
-    from asrcoref.pipeline.stages.correct import CorrectionSummary
+    from asrcoref.review.corrections.apply import CorrectionSummary
     from asrcoref.review.queue.files import RunFiles
 
 
@@ -95,7 +95,7 @@ def review(
     import sys
     import webbrowser
 
-    from asrcoref.review.page.desk import Desk
+    from asrcoref.review.page.documents import OpenDocuments
     from asrcoref.review.page.server import serve
 
     files = run_files(
@@ -109,21 +109,21 @@ def review(
         reviewer=reviewer,
         settle=settle,
     )
-    desk = Desk(files, documents or ())
+    opened = OpenDocuments(files, documents or ())
     if not settle:
         _warn_of_blind_spots(files)
     # With no display, `webbrowser` would start a text browser in this terminal.
     has_display = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
 
     def announce(address: str) -> None:
-        left = "" if desk.doubtful is None else f", {count(desk.doubtful, 'doubtful place')}"
-        say(f"{count(len(desk.names), 'document')}{left} to check.")
+        left = "" if opened.doubtful is None else f", {count(opened.doubtful, 'doubtful place')}"
+        say(f"{count(len(opened.names), 'document')}{left} to check.")
         say(f"Every edit is saved in {files.corrections}. Ctrl+C stops the server.")
         print(address, flush=True)
         if browser and has_display and sys.stderr.isatty():
             webbrowser.open(address)
 
-    serve(desk, port, announce)
+    serve(opened, port, announce)
 
 
 def _warn_of_blind_spots(files: "RunFiles") -> None:
@@ -156,7 +156,7 @@ def export_sheet(
         raise InputError(
             output, "it may hold edits that are not imported yet. Name another, or give --force."
         )
-    rows = write_sheet(open_reviews(replace(files, audio=None), documents or ()), output, everything)
+    rows = write_sheet(open_reviews(files, documents or ()), output, everything)
     _warn_of_blind_spots(files)
     say(f"{output}: {count(rows, 'sentence')}. Edit `text`, mark `done`, and run `asrcoref import-sheet`.")
 
@@ -191,11 +191,11 @@ def sign_off(
     language: RecipeLanguage = None,
 ) -> None:
     """Declare documents gold, as they stand with their corrections."""
-    from asrcoref.pipeline.stages import derive
+    from asrcoref.review.corrections import signing
     from asrcoref.review.queue.files import open_reviews
 
     files = run_files(silver, work, corrections=corrections, language=language, reviewer=reviewer).alone()
-    summary = derive.sign_off(open_reviews(files, documents))
+    summary = signing.sign_off(open_reviews(files, documents))
     conclude(summary, f"{files.corrections}: {count(len(summary.gold), 'document')} signed off.")
 
 
@@ -247,9 +247,9 @@ def derive_corrections(
     as_json: AsJson = False,
 ) -> None:
     """Turn the differences between a silver file and a corrected copy into corrections."""
-    from asrcoref.pipeline.stages import derive
+    from asrcoref.review.corrections import copies
 
-    summary = derive.derive_corrections(
+    summary = copies.derive_corrections(
         silver, corrected, output, language=language, heads=heads, append=append, sign_off=sign_off
     )
     conclude(summary, f"{output}: {_counts(summary, 'derived')}.", as_json)

@@ -12,7 +12,7 @@ from places import ROOT, STORED
 
 from asrcoref import write_corefud
 from asrcoref.review.corrections.file import Action, read_corrections
-from asrcoref.review.page.desk import Desk
+from asrcoref.review.page.documents import OpenDocuments
 from asrcoref.review.page.server import create_app
 from asrcoref.review.queue.files import RunFiles, open_reviews
 
@@ -30,7 +30,7 @@ def files(tmp_path):
 
 @pytest.fixture
 def client(files):
-    return create_app(Desk(files)).test_client()
+    return create_app(OpenDocuments(files)).test_client()
 
 
 def post(client, headers=None, **order):
@@ -105,7 +105,7 @@ def test_two_writers_lose_no_edit(files):
 def test_two_mentions_of_a_lost_entity_are_restored_into_one(files):
     review = open_reviews(files)[0]
     client, lost = (
-        create_app(Desk(files)).test_client(),
+        create_app(OpenDocuments(files)).test_client(),
         [d.row.mention for d in review.doubts if d.kind == "dropped"],
     )
     post(client, action="delete", words=list(next(e.target for e in review.entries if e.row.entity == "e12")))
@@ -120,7 +120,7 @@ def test_one_audio_file_plays_only_for_the_documents_of_its_recording(files, tmp
         text.replace("recording = interview", "recording = other", 1), encoding="utf-8"
     )
     client = create_app(
-        Desk(RunFiles(silver, corrections=files.corrections, audio=DEMO / "interview.ogg"))
+        OpenDocuments(RunFiles(silver, corrections=files.corrections, audio=DEMO / "interview.ogg"))
     ).test_client()
     answers = [client.get(f"/documents/{number}").json for number in (0, 1)]
     assert [answer["texts"]["hasAudio"] for answer in answers] == [False, True]
@@ -131,13 +131,15 @@ def test_one_audio_file_plays_only_for_the_documents_of_its_recording(files, tmp
 
 def test_a_dead_writer_s_lock_is_cleared_and_none_is_left(files):
     files.corrections.mkdir()
-    program = "import os, sys, pathlib; from asrcoref.review.queue.locks import locked\n"
+    program = "import os, sys, pathlib; from asrcoref.review.corrections.locks import locked\n"
     program += "with locked(pathlib.Path(sys.argv[1])): os._exit(0)"
     subprocess.run(
         [sys.executable, "-c", program, files.corrections / "interview-1.corrections.tsv"], check=True
     )
     assert [file.suffix for file in files.corrections.iterdir()] == [".lock"]
-    assert post(create_app(Desk(files)).test_client(), action="delete", words=VOUS).status_code == 200
+    assert (
+        post(create_app(OpenDocuments(files)).test_client(), action="delete", words=VOUS).status_code == 200
+    )
     assert [file.suffix for file in files.corrections.iterdir()] == [".tsv"]
 
 
@@ -154,7 +156,9 @@ def test_random_edits_from_two_clients_are_never_lost_and_never_land_elsewhere(t
         write_corefud([document("\n".join(map(" ".join, texts[name])), name) for name in order], silver)
 
     def start(who):
-        return create_app(Desk(RunFiles(silver, corrections=tmp_path / "c", reviewer=who))).test_client()
+        return create_app(
+            OpenDocuments(RunFiles(silver, corrections=tmp_path / "c", reviewer=who))
+        ).test_client()
 
     build()
     servers, steps, refused = {who: start(who) for who in ("x", "y")}, {"x": [], "y": []}, 0

@@ -112,7 +112,15 @@ def test_the_end_of_one_document_is_not_the_end_of_the_review(page):
     write_corefud([document("[e1 il] dort", "a"), document("[e2 elle] lit", "b")], "two.conllu")
     with reviewing(page, "two.conllu") as press:
         assert "1 other document to go" in press("Enter")
-        assert press("g Enter ] Enter g Enter Enter").endswith("Every document is gold.")
+        # News from before the sign-off arrives after it, as on a busy machine.
+        page.evaluate("""async () => {
+          const old = { ...(await server.get("documents", { run: server.run })), since: -1 };
+          server.progress = () => new Promise((resolve) => (window.arrive = () => resolve(old)));
+        }""")
+        page.wait_for_function("() => window.arrive")
+        press("g Enter ] Enter g Enter")
+        page.evaluate("arrive()")
+        assert press("Enter").endswith("Every document is gold.")
 
 
 def test_an_edit_takes_the_mention_that_is_shown(page):

@@ -13,7 +13,8 @@ from strategies import documents, garbled
 
 from asrcoref import MismatchError, Transcript, project
 from asrcoref.projection.project import refused
-from asrcoref.review.report import report_section, write_report
+from asrcoref.review.report.html import write_report
+from asrcoref.review.report.section import report_section
 
 HUMAN = document(
     """

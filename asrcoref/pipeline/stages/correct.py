@@ -2,7 +2,6 @@
 
 import logging
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from asrcoref.core.errors import InputError, StrPath
@@ -18,22 +17,9 @@ from asrcoref.pipeline.engine.store import Facts, Stored
 from asrcoref.pipeline.engine.tasks import Stage, Task
 from asrcoref.pipeline.stages.entries import LEDGER, TEXT, read_text
 from asrcoref.projection.ledger import ledger_by_document, ledger_writer, read_ledger, write_ledger
-from asrcoref.review.corrections.apply import SUFFIX, correct, corrections_file
+from asrcoref.review.corrections.apply import SUFFIX, CorrectionSummary, correct, corrections_file
 
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class CorrectionSummary:
-    """What came of applying or deriving corrections. `gold` names the documents that are signed off."""
-
-    documents: int = 0
-    corrections: int = 0
-    """Those that were applied, or derived."""
-    gold: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    """Each correction that no longer fits, or each document for which none could be derived."""
-    warnings: list[str] = field(default_factory=list)
 
 
 def apply_corrections(

@@ -35,7 +35,7 @@ from asrcoref.projection.ledger import Fate, ledger_writer, read_ledger, write_l
 from asrcoref.projection.project import Policy, Projection, project_aligned, refused
 from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.projection.settings import ProjectSettings
-from asrcoref.review.report import report_section
+from asrcoref.review.report.section import report_section
 
 _DEFAULT = ProjectSettings()
 

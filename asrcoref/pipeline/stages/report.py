@@ -21,7 +21,8 @@ from asrcoref.pipeline.stages.entries import SECTION, read_text
 from asrcoref.pipeline.stages.sources import SourceDocument
 from asrcoref.projection.ledger import Ledger, LedgerRow, ledger_by_document, read_ledger
 from asrcoref.review.corrections.ledger import checked_rows
-from asrcoref.review.report import report_section, write_report
+from asrcoref.review.report.html import write_report
+from asrcoref.review.report.section import report_section
 
 
 def report(

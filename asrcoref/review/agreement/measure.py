@@ -1,12 +1,11 @@
 """Measure how far reviewers agree who corrected the same documents apart."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
-from asrcoref.core.document import Document, abridged
+from asrcoref.core.document import abridged
 from asrcoref.core.errors import AsrcorefError, InputError, StrPath
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.corpus.files import as_file, corpus_name
@@ -69,66 +68,44 @@ def agreement(
         raise AsrcorefError("agreement is between reviewers. Give two folders of corrections, or more.")
     if missing := next((folder for folder in folders if not folder.is_dir()), None):
         raise InputError(missing, "no such folder of corrections. Check the path.")
-    comparison = _Comparison(folders, language, shared)
+    names, profile = reviewer_names(folders), get_language(language)
+    unused = {file for folder in folders for file in folder.glob(f"*{SUFFIX}")}
+    overall, changed = Measures(), Measures()
+    documents, unshared, problems = list[str](), list[str](), list[str]()
+    differences: list[dict[str, Any]] = []
     with as_file(silver) as source:
         for name, document in named_documents(source):
-            comparison.add(name, document)
-    if not comparison.documents:
+            files = {who: corrections_file(own, name) for who, own in zip(names, folders, strict=True)}
+            unused.difference_update(files.values())
+            written = {who: file for who, file in files.items() if file.exists()}
+            unshared += [name] * (len(written) < 2)
+            if shared and len(files := written) < 2:
+                continue
+            with without_garbage_collection():
+                patches = {file: Patch(document, profile, read_corrections(file)) for file in files.values()}
+                theirs = [Annotation.of(patches[file].editor) for file in files.values()]
+                before = Patch(document, profile).editor
+                overall.add(theirs)
+                changed.add(theirs, changed_mentions(before, theirs))
+                differences += (_described(name, before, list(files), each) for each in disagreements(theirs))
+            documents.append(name)
+            problems += (f"{file}:{why}" for file, patch in patches.items() for why in patch.why_stale())
+    if not documents:
         fault = "none of its documents has corrections in two of the folders" if shared else "it is empty"
         raise InputError(corpus_name(silver), f"{fault}. Check the paths.")
-    comparison.problems += (
+    problems += (
         f"{file}: its document is not in {corpus_name(silver)}, so none of it applies."
-        for file in sorted(comparison.unused)
+        for file in sorted(unused)
     )
     return Agreement(
-        **asdict(comparison.overall.scores()),
-        changed=comparison.changed.scores(),
-        reviewers=tuple(comparison.names),
-        documents=tuple(comparison.documents),
-        differences=tuple(comparison.differences),
-        unshared=tuple(comparison.unshared),
-        problems=tuple(dict.fromkeys(comparison.problems)),
+        **asdict(overall.scores()),
+        changed=changed.scores(),
+        reviewers=tuple(names),
+        documents=tuple(documents),
+        differences=tuple(differences),
+        unshared=tuple(unshared),
+        problems=tuple(problems),
     )
-
-
-@dataclass
-class _Comparison:
-    folders: Sequence[Path]
-    language: str
-    is_shared_only: bool
-    overall: Measures = field(default_factory=Measures)
-    changed: Measures = field(default_factory=Measures)
-    documents: list[str] = field(default_factory=list)
-    differences: list[dict[str, Any]] = field(default_factory=list)
-    unshared: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.names = reviewer_names(self.folders)
-        self.unused = {file for folder in self.folders for file in folder.glob(f"*{SUFFIX}")}
-
-    @without_garbage_collection()
-    def add(self, name: str, document: Document) -> None:
-        files = {who: corrections_file(own, name) for who, own in zip(self.names, self.folders, strict=True)}
-        self.unused.difference_update(files.values())
-        written = {who: file for who, file in files.items() if file.exists()}
-        if len(written) < 2:
-            self.unshared.append(name)
-        if self.is_shared_only and len(files := written) < 2:
-            return
-        language, annotations = get_language(self.language), {}
-        for who, file in files.items():
-            patch = Patch(document, language, read_corrections(file))
-            annotations[who] = Annotation.of(patch.editor)
-            self.problems += (
-                f"{file}:{patch.corrections[index].line}: {patch.corrections[index].action}: {why}."
-                for index, why in patch.stale.items()
-            )
-        silver, theirs = Editor(patch.editor.silver, language), list(annotations.values())
-        self.overall.add(theirs)
-        self.changed.add(theirs, changed_mentions(silver, theirs))
-        self.documents.append(name)
-        self.differences += (_described(name, silver, list(files), each) for each in disagreements(theirs))
 
 
 def _described(name: str, silver: Editor, reviewers: list[str], disagreement: Disagreement) -> dict[str, Any]:

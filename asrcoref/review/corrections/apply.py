@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
@@ -35,6 +35,19 @@ class Corrected:
     """Bridge and SplitAnte links that lost an end."""
 
 
+@dataclass
+class CorrectionSummary:
+    """What came of applying or deriving corrections. `gold` names the documents that are signed off."""
+
+    documents: int = 0
+    corrections: int = 0
+    """Those that were applied, or derived."""
+    gold: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """Each correction that no longer fits, or each document for which none could be derived."""
+    warnings: list[str] = field(default_factory=list)
+
+
 def corrections_file(folder: Path, document_id: str) -> Path:
     """Where a document's corrections are, if it has any. The name is safe on any file system."""
     document_id = unicodedata.normalize("NFC", document_id)
@@ -63,10 +76,7 @@ def correct(document: Document, file: Path, language: str, ledger: Sequence[Ledg
         return Corrected(editable(document), tuple(ledger), 0, ())
     patch = Patch(document, get_language(language), corrections)
     corrected, lost_links = patch.editor.result()
-    stale = [
-        f"{file.name}:{corrections[index].line}: {corrections[index].action}: {why}."
-        for index, why in patch.stale.items()
-    ]
+    stale = [f"{file.name}:{why}" for why in patch.why_stale()]
     if signature := patch.lapsed_sign_off:
         stale.append(f"{file.name}:{signature.line}: sign-off: {why_lapsed(signature, bool(stale))}")
     return Corrected(

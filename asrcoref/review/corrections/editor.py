@@ -34,12 +34,7 @@ def placed_mentions(sentences: Iterable[Sentence]) -> Iterator[Mention]:
     """With positions that count from the first sentence."""
     start = 0
     for sentence in sentences:
-        for m in sentence.mentions:
-            words, head = (
-                tuple([start + word for word in m.words]),
-                None if m.head is None else start + m.head,
-            )
-            yield Mention(m.entity, words, head, m.fields, m.bridges, m.split_antecedents, m.line)
+        yield from (mention.shifted(start) for mention in sentence.mentions)
         start += len(sentence.words)
 
 

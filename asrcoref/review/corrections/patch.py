@@ -65,6 +65,13 @@ class Patch:
         self.corrections.append(replace(self.corrections.pop(index), is_withdrawn=True))
         self.stale = {other - (other > index): why for other, why in self.stale.items()}
 
+    def why_stale(self) -> list[str]:
+        """The line, the action and the cause of each correction that no longer fits."""
+        return [
+            f"{self.corrections[i].line}: {self.corrections[i].action}: {why}."
+            for i, why in self.stale.items()
+        ]
+
     def is_accepted(self, index: int) -> bool:
         start = self.editor.starts[index]
         return self._accepted.find(0, start, start + len(self.editor.sentences[index].words)) < 0

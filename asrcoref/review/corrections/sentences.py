@@ -1,12 +1,13 @@
 """Split and join sentences, keeping their ids, text, times, speakers and empty nodes true."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
 from asrcoref.core.document import MultiwordToken, Sentence, Word, comment_key
 from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, parse_deps, placeholder
+from asrcoref.formats.corpora.clock import Interval, covering, word_items, word_times
 from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.corrections.anchors import EditError
 
@@ -59,56 +60,39 @@ def join(first: Sentence, second: Sentence) -> Sentence:
     comments = (*first.comments, *(c for c in second.comments if comment_key(c) not in known))
     whole = replace(first, comments=comments)
     whole = whole.with_comment(UNMATCHED_KEY, second.get(UNMATCHED_KEY) and first.get(UNMATCHED_KEY))
-    if times := [time for sentence in (first, second) if (time := times_of(sentence))]:
-        whole = _with_times(whole, times)
+    whole = _with_times(whole, [times_of(first), times_of(second)])
     return _assemble([(s, range(len(s.words))) for s in (first, second)], whole.comments)
 
 
-def times_of(sentence: Sentence) -> tuple[float, float] | None:
+def times_of(sentence: Sentence) -> Interval | None:
     """When it starts and ends, in seconds."""
     try:
         start, end = map(float, (sentence.get("turn_time") or "").split())
     except ValueError:
-        times = list(_word_times(sentence))
-        return (min(times)[0], max(end for _, end in times)) if times else None
+        return covering(word_times(sentence))
     return (start, end) if 0 <= start <= end < float("inf") else None
 
 
-def token_times(misc: Sequence[str]) -> tuple[float, float] | None:
-    values = dict(item.partition("=")[::2] for item in misc)
-    if values.get("AlignBegin", "").isdecimal() and values.get("AlignEnd", "").isdecimal():
-        return int(values["AlignBegin"]) / 1000, int(values["AlignEnd"]) / 1000
-    return None
-
-
-def _word_times(sentence: Sentence) -> Iterator[tuple[float, float]]:
-    miscs = (*(word.misc for word in sentence.words), *(t.misc for t in sentence.multiword_tokens))
-    return filter(None, map(token_times, miscs))
-
-
-def _with_times(sentence: Sentence, times: Sequence[tuple[float, float]]) -> Sentence:
-    return sentence.with_comment("turn_time", f"{min(times)[0]:.3f} {max(end for _, end in times):.3f}")
+def _with_times(sentence: Sentence, times: list[Interval | None]) -> Sentence:
+    """It lasts from the first of these to the last, if any is known."""
+    whole = covering(times)
+    return sentence.with_comment("turn_time", f"{whole[0]:.3f} {whole[1]:.3f}") if whole else sentence
 
 
 def _with_own_speaker(sentence: Sentence) -> Sentence:
     """A half in which every word is marked as someone else's is not the first speaker's."""
-    ranges = {str(token.first): token.misc for token in sentence.multiword_tokens}
-    firsts = (
-        sentence.words[positions[0]] for form, positions in sentence.tokens() if any(map(str.isalnum, form))
-    )
-    marks = Counter(
-        next((item for item in ranges.get(word.id, word.misc) if item.startswith("Speaker=")), "")
-        for word in firsts
-    )
-    if not marks or "" in marks:
+    items = word_items(sentence)
+    firsts = (positions[0] for form, positions in sentence.tokens() if any(map(str.isalnum, form)))
+    marks = Counter(items[first].get("Speaker") for first in firsts)
+    if not marks or None in marks:
         return sentence
-    ((mark, _),) = marks.most_common(1)
+    ((speaker, _),) = marks.most_common(1)
 
     def unmarked(misc: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(item for item in misc if item != mark)
+        return tuple(item for item in misc if item != f"Speaker={speaker}")
 
     return replace(
-        sentence.with_comment("speaker", mark.removeprefix("Speaker=")),
+        sentence.with_comment("speaker", speaker),
         words=tuple(replace(word, misc=unmarked(word.misc)) for word in sentence.words),
         multiword_tokens=tuple(replace(t, misc=unmarked(t.misc)) for t in sentence.multiword_tokens),
     )
@@ -154,8 +138,8 @@ def _assemble(pieces: Sequence[Piece], comments: tuple[str, ...]) -> Sentence:
             if str(token.first) in ids
         )
     whole = Sentence(tuple(words), tuple(mentions), tuple(tokens), comments)
-    if whole.get("turn_time") and (times := list(_word_times(whole))):
-        whole = _with_times(whole, times)
+    if whole.get("turn_time"):
+        whole = _with_times(whole, word_times(whole))
     text = "".join(form + " " * is_spaced for form, _, is_spaced in whole.spaced_tokens()).rstrip()
     return whole.with_comment("text", text).with_comment(SYNTAX_KEY, PLACEHOLDER)
 

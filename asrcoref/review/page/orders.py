@@ -11,9 +11,9 @@ from asrcoref.review.agreement.differences import settle
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.corrections.file import Action, Correction
 from asrcoref.review.corrections.patch import Patch
+from asrcoref.review.corrections.undo import tab_of
 from asrcoref.review.page import views
 from asrcoref.review.queue.document import DocumentReview
-from asrcoref.review.queue.steps import tab_of
 
 _STEP = re.compile(r"(?:[a-z0-9]{1,32}-[a-z0-9]{1,32})?")
 

@@ -17,9 +17,9 @@ from werkzeug.exceptions import HTTPException
 from asrcoref.core.errors import AsrcorefError
 from asrcoref.review.corrections.anchors import EditError
 from asrcoref.review.page import views
-from asrcoref.review.page.desk import Desk
+from asrcoref.review.page.audio import cut_clip, seconds_to_play
+from asrcoref.review.page.documents import OpenDocuments
 from asrcoref.review.page.orders import ForeignStepError, carry_out
-from asrcoref.review.queue.audio import cut_clip, seconds_to_play
 from asrcoref.review.queue.document import DocumentReview
 
 HOST = "127.0.0.1"
@@ -33,7 +33,7 @@ _HEADERS = {
 }
 
 
-def create_app(desk: Desk) -> Flask:
+def create_app(documents: OpenDocuments) -> Flask:
     app = Flask("asrcoref.review")
     # Any other name in the Host header is a site that has pointed its own name at this machine.
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
@@ -43,7 +43,7 @@ def create_app(desk: Desk) -> Flask:
     def review_of(number: int) -> Iterator[DocumentReview]:
         with ExitStack() as stack:
             try:
-                review = stack.enter_context(desk.review(number))
+                review = stack.enter_context(documents.review(number))
             except IndexError:
                 abort(404, "the server no longer has this document")
             yield review
@@ -75,13 +75,14 @@ def create_app(desk: Desk) -> Flask:
 
     @app.get("/documents")
     def progress() -> Response:
-        return jsonify(desk.progress(request.args.get("run", ""), request.args.get("since", 0, int)))
+        return jsonify(documents.progress(request.args.get("run", ""), request.args.get("since", 0, int)))
 
     @app.get("/documents/<int:number>")
     def document(number: int) -> Response:
         """A page that has the text of this `basis` gets none. One that lost an answer asks for its `step`."""
         with review_of(number) as review:
-            texts = None if request.args.get("basis") == review.basis else views.texts(review)
+            is_known = request.args.get("basis") == review.basis
+            texts = None if is_known else views.texts(review, review.name in documents.audio)
             lines = review.lines_of(request.args.get("step", ""))
             outcome = views.outcome(review, lines, request.args.get("action")) if lines else {}
             return jsonify(texts=texts, state=views.state(review), **outcome)
@@ -107,7 +108,8 @@ def create_app(desk: Desk) -> Flask:
     def audio(number: int) -> Response:
         """From a word to the end of its sentence."""
         with review_of(number) as review:
-            file, editor, word = review.audio, review.patch.editor, request.args.get("word", -1, int)
+            file, editor = documents.audio.get(review.name), review.patch.editor
+            word = request.args.get("word", -1, int)
             if request.args.get("basis") != review.basis:
                 abort(409, "the server now has another document or text than the one that you see")
             if not (file and 0 <= word < len(editor.words)):
@@ -120,12 +122,12 @@ def create_app(desk: Desk) -> Flask:
     return app
 
 
-def serve(desk: Desk, port: int, on_ready: Callable[[str], object]) -> None:
+def serve(documents: OpenDocuments, port: int, on_ready: Callable[[str], object]) -> None:
     """Run until interrupted. Port 0 takes any that is free."""
     # Waitress warns whenever a request waits for another, which a page that is loading does all the time.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        server: Any = create_server(create_app(desk), host=HOST, port=port, threads=8)
+        server: Any = create_server(create_app(documents), host=HOST, port=port, threads=8)
     except OSError as error:
         raise AsrcorefError(
             f"port {port} cannot be used ({error.strerror}). Give --port another, or 0."
@@ -139,10 +141,10 @@ def serve(desk: Desk, port: int, on_ready: Callable[[str], object]) -> None:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     stop = threading.Event()
-    threading.Thread(target=desk.survey, args=(stop,), daemon=True).start()
+    threading.Thread(target=documents.survey, args=(stop,), daemon=True).start()
     with suppress(KeyboardInterrupt):
         on_ready(f"http://{HOST}:{server.effective_port}/")
         server.run()
     stop.set()
-    desk.close()
+    documents.close()
     server.close()

@@ -84,7 +84,7 @@ def is_punctuation(word: Word) -> bool:
     return not word.is_empty and bool(regex.fullmatch(r"[\p{P}--[%‰#&@§]]+", word.form, regex.V1))
 
 
-def texts(review: DocumentReview) -> dict[str, Any]:
+def texts(review: DocumentReview, has_audio: bool) -> dict[str, Any]:
     """What no edit changes."""
     parallel, human = review.parallel, None
     if parallel:
@@ -106,7 +106,7 @@ def texts(review: DocumentReview) -> dict[str, Any]:
         "adjusted": [
             [target, explain(row.reason)] for row, _, target in review.entries if row.fate == Fate.ADJUSTED
         ],
-        "hasAudio": review.audio is not None,
+        "hasAudio": has_audio,
         "doubts": doubts,
     }
 

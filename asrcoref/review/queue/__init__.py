@@ -1,1 +1,1 @@
-"""Which sentences a reviewer should read first, and the state of a document under review."""
+"""Which sentences a reviewer should read first."""

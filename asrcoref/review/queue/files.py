@@ -1,6 +1,7 @@
 """From the files of a run to the documents that a reviewer works on."""
 
 import unicodedata
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -10,12 +11,16 @@ from pathlib import Path
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError
 from asrcoref.core.memory import without_garbage_collection
+from asrcoref.corpus.files import as_file
+from asrcoref.files.plain import read_lines
+from asrcoref.formats.corpora import corefud, corpus_format
+from asrcoref.formats.corpora.corefud.index import Slice, index_corefud
+from asrcoref.formats.corpora.corefud.reader import named_documents
+from asrcoref.review.agreement.settling import disputes_of
 from asrcoref.review.corrections.ledger import checked_rows
-from asrcoref.review.queue.audio import find_audio
 from asrcoref.review.queue.document import DocumentReview
 from asrcoref.review.queue.frequencies import MentionFrequencies
-from asrcoref.review.queue.index import list_documents, list_rows
-from asrcoref.review.queue.settling import disputes_of
+from asrcoref.review.queue.ledger_index import SMALL_BYTES, list_rows
 
 # The habits of a corpus's annotators are counted on its first documents, until they hold so many words.
 SAMPLE_WORDS = 30_000
@@ -74,16 +79,20 @@ class ReviewCorpus:
             raise InputError(files.corrections, "is not a folder. Name a folder for the corrections.")
         self.files, self.folder = files, files.corrections
         self._stamps = self._stamp()
-        self._silver = list_documents([files.corpus])
+        self._silver = _listed([files.corpus])
         self.names = _matching(list(self._silver), patterns, files.corpus)
-        self._human = list_documents(files.human, nfc=True) if files.human else {}
+        self._human = _listed(files.human, nfc=True) if files.human else {}
         if files.human and (name := next((name for name in self.names if name not in self._human), None)):
             raise InputError(files.corpus, f"its document {name} has no human source. Check --human.")
         self._rows = list_rows(files.ledger) if files.ledger else None
-        self._audio: dict[str, Path] = {}
-        if files.audio:
-            recordings = {name: listed.recording for name, listed in self._silver.items()}
-            self._audio = find_audio(files.audio, recordings, self.names, files.manifest, files.patterns)
+
+    @property
+    def recordings(self) -> dict[str, str | None]:
+        """The one that each document names."""
+        return {
+            name: own.recording if isinstance(own, Slice) else own.get("recording")
+            for name, own in self._silver.items()
+        }
 
     @property
     def is_outdated(self) -> bool:
@@ -92,15 +101,14 @@ class ReviewCorpus:
 
     @without_garbage_collection()
     def open(self, name: str) -> DocumentReview:
-        files, silver = self.files, self._silver[name].read()
-        human = self._human[name].read() if self._human else None
+        files, silver = self.files, _read(self._silver[name])
+        human = _read(self._human[name], nfc=True) if self._human else None
         entries = (
             checked_rows(files.ledger, self._rows(name), human, silver) if files.ledger and self._rows else []
         )
         review = DocumentReview(
             silver, self.folder, files.language, human, entries, self._frequencies, files.reviewer
         )
-        review.audio = self._audio.get(name)
         review.disputes = disputes_of(silver, review.language, files.settle)
         if self.is_outdated:
             raise InputError(files.corpus, "it changed while it was being read. Try again.")
@@ -111,7 +119,7 @@ class ReviewCorpus:
         def sample() -> Iterator[Document]:
             words = 0
             for name in self.names if self._human else ():
-                yield (document := self._human[name].read())
+                yield (document := _read(self._human[name], nfc=True))
                 if (words := words + sum(len(s.words) for s in document.sentences)) >= SAMPLE_WORDS:
                     return
 
@@ -124,6 +132,28 @@ class ReviewCorpus:
             for path in (*self.files.inputs, *self.files.settle)
             if path and not path.is_fifo()
         ]
+
+
+def _listed(files: Sequence[Path], nfc: bool = False) -> dict[str, Document | Slice]:
+    """By name. A small corpus is read whole, and a large one a document at a time."""
+    is_corefud = all(file.is_file() and corpus_format(file) is corefud.FORMAT for file in files)
+    if not is_corefud or sum(file.stat().st_size for file in files) <= SMALL_BYTES:
+        with as_file(files) as whole:
+            return dict(named_documents(whole, nfc))
+    listed: dict[str, Document | Slice] = {}
+    for file in files:
+        try:
+            for text, _ in index_corefud(file, with_entities=False):
+                if listed.setdefault(text.id, text) is not text:
+                    message = f"an earlier document is called {text.id} too. Rename one."
+                    raise InputError(file, message, text.line)
+        except UnicodeDecodeError:
+            deque(read_lines(file), 0)  # It names the line.
+    return listed
+
+
+def _read(listed: Document | Slice, nfc: bool = False) -> Document:
+    return listed.read(nfc) if isinstance(listed, Slice) else listed
 
 
 def _matching(names: Sequence[str], patterns: Sequence[str], corpus: Path) -> list[str]:

@@ -25,6 +25,8 @@ const server = {
   run: "",
   since: 0,
   isAway: false,
+  /** How many orders have been answered. News that was asked for before one of them may be older than it. */
+  answered: 0,
   /** The step whose answer never came. */
   pending: null,
 
@@ -57,6 +59,7 @@ const server = {
         throw new Unconfirmed(`${NO_ANSWER}, and say whether that edit was saved`);
       },
     );
+    this.answered++;
     const isSameText = answer.state && basisOf(answer.state.revision) === doc.basis;
     if (answer.question) return answer;
     if (answer.error && answer.state?.revision !== doc.revision) forgetWaitingKeys();
@@ -114,11 +117,11 @@ const server = {
   /** Nothing changes under an open dialog or a drag, so that what is confirmed is what was seen. */
   async poll() {
     let isEager = false;
-    const { run: asked, since, isAway } = this;
+    const { run: asked, since, isAway, answered } = this;
     const news = document.hidden ? null : await this.progress().catch(() => null);
     const hasNews = news && (news.names || news.since !== since || news.unread !== store.unread || this.pending);
     await inTurn(async () => {
-      if (dialog.press || drag.isOn || asked !== this.run || since !== this.since) return;
+      if (dialog.press || drag.isOn || asked !== this.run || since !== this.since || answered !== this.answered) return;
       if (hasNews) isEager = await this.catchUp(news).catch(() => false);
       if ((hasNews || isAway !== this.isAway) && store.overviews[store.doc?.number]) draw();
     });

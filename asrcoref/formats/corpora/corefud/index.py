@@ -5,9 +5,10 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 
-from asrcoref.core.document import Document, comment_key
+from asrcoref.core.document import Document, Sentence, comment_key
 from asrcoref.core.errors import InputError
 from asrcoref.formats.corpora.corefud.brackets import ID_FIELDS
 from asrcoref.formats.corpora.corefud.reader import document_name, scan_lines, without_faults
@@ -28,12 +29,13 @@ class Slice:
     declaration: str | None
     """The `global.Entity` that it inherits from an earlier document."""
     digest: str
+    recording: str | None = None
 
     @property
     def size(self) -> int:
         return self.stop - self.start
 
-    def read(self) -> Document:
+    def read(self, nfc: bool = True) -> Document:
         with self.path.open("rb") as file:
             file.seek(self.start)
             content = _header(self.declaration) + file.read(self.stop - self.start)
@@ -41,7 +43,7 @@ class Slice:
             raise InputError(self.path, "it changed while it was being read. Run the command again.")
         text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8")
         lines = enumerate((line.removesuffix("\n") for line in text), self.line - bool(self.declaration))
-        (document,) = without_faults(scan_lines(lines, self.path, nfc=True), self.path)
+        (document,) = without_faults(scan_lines(lines, self.path, nfc), self.path)
         return replace(document, id=self.id)
 
 
@@ -59,28 +61,34 @@ class _Found:
     entities: set[str] = field(default_factory=set)
 
 
-def index_corefud(path: Path) -> Iterator[tuple[Slice, set[str]]]:
+def index_corefud(path: Path, with_entities: bool = True) -> Iterator[tuple[Slice, set[str]]]:
     """Each document, with the ids of its entities. The file must be UTF-8, as `survey` checks."""
-    for number, found in enumerate(_documents(path), 1):
+    for number, found in enumerate(_documents(path, with_entities), 1):
         content = "".join(found.lines).encode()
         name = document_name(found.name, path, number)
         digest = hashlib.sha256(_header(found.declaration) + content).hexdigest()
         stop = found.start + len(content)
-        yield Slice(path, name, found.line, found.start, stop, found.declaration, digest), found.entities
+        comments = takewhile(lambda line: line[0] not in "0123456789", found.lines)
+        recording = Sentence((), comments=tuple(line.lstrip("\ufeff") for line in comments)).get("recording")
+        text = Slice(path, name, found.line, found.start, stop, found.declaration, digest, recording)
+        yield text, found.entities
 
 
-def _documents(path: Path) -> Iterator[_Found]:
+def _documents(path: Path, with_entities: bool) -> Iterator[_Found]:
     found, declared, id_field = _Found(1, 0, None), None, 0
     body = 0  # The lines of `found` up to the blank one after its last sentence.
     in_sentence = False
     with path.open(encoding="utf-8", newline="") as file:
         for raw in file:
+            if in_sentence and not with_entities and raw[0] in "123456789":
+                found.lines.append(raw)
+                continue
             line = raw.lstrip("\ufeff")
             if not line.strip():
                 body, in_sentence = len(found.lines) + 1 if in_sentence else body, False
             elif line[0] != "#" or in_sentence:
                 in_sentence = True
-                if "Entity=" in line:
+                if with_entities and "Entity=" in line:
                     for opener in _OPENER.findall(line[line.rindex("Entity=") :]):
                         cells = opener.split("-")
                         found.entities.add(cells[min(id_field, len(cells) - 1)].partition("[")[0])

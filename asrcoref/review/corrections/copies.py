@@ -1,6 +1,6 @@
-"""Make corrections without the review page: from a corrected copy, or a sign-off alone."""
+"""Make corrections from a copy of the silver file that was corrected in another tool."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -14,13 +14,13 @@ from asrcoref.corpus.syntax.fixed import with_fixed_head
 from asrcoref.corpus.validation.coreference import check_mentions
 from asrcoref.formats.corpora import Corpus
 from asrcoref.formats.corpora.corefud.reader import named_documents
-from asrcoref.pipeline.stages.correct import CorrectionSummary
 from asrcoref.review.corrections.anchors import EditError
+from asrcoref.review.corrections.apply import CorrectionSummary
 from asrcoref.review.corrections.derive import Annotation, derive
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import Action
+from asrcoref.review.corrections.journal import Journal
 from asrcoref.review.corrections.patch import Patch, editable
-from asrcoref.review.queue.document import DocumentReview
 
 
 def derive_corrections(
@@ -50,7 +50,7 @@ def derive_corrections(
         if not (copy := copies.pop(copy_file.stem if is_unnamed and name not in copies else name, None)):
             continue
         try:
-            with DocumentReview(document, Path(corrections), language).editing() as patch:
+            with Journal(document, Path(corrections), language).editing() as patch:
                 count = _derive(patch, copy, corpus_name(corrected), heads, append)
                 if (sign_off or is_gold(copy)) and not patch.is_gold:
                     patch.edit(Action.SIGN_OFF)
@@ -109,20 +109,3 @@ def _left_out(editor: Editor, copy: Document) -> Iterator[str]:
             "corrections hold no entity type, other field, Bridge or SplitAnte. Those of the copy differ in "
             f"{len(lines)} of its mentions, the first on line {lines[0]}."
         )
-
-
-def sign_off(reviews: Sequence[DocumentReview]) -> CorrectionSummary:
-    summary = CorrectionSummary(documents=len(reviews))
-    for review in reviews:
-        try:
-            with review.editing() as patch:
-                if not patch.is_gold:
-                    patch.edit(Action.SIGN_OFF)
-        except EditError:
-            remedy = "`asrcoref review` lists them, to be made again or withdrawn"
-            summary.problems.append(
-                f"{review.file}: {len(review.patch.stale)} of its corrections no longer fit. {remedy}."
-            )
-        else:
-            summary.gold.append(review.name)
-    return summary

@@ -1,31 +1,22 @@
 """Undo and redo, in a file that several people write. Each takes back only their own steps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from asrcoref.review.corrections.anchors import EditError
 from asrcoref.review.corrections.file import Action, Correction
 from asrcoref.review.corrections.patch import Patch
 
 
-@dataclass(frozen=True, slots=True)
-class Author:
-    reviewer: str = ""
-    step: str = ""
-    """`TAB-KEY`, where the review page is the writer."""
-
-    def signed(self, correction: Correction) -> Correction:
-        return replace(correction, reviewer=self.reviewer, step=self.step)
-
-
 def tab_of(step: str) -> str:
+    """The review page names a step `TAB-KEY`."""
     return step.partition("-")[0]
 
 
-def last_step(lines: Sequence[Correction], author: Author) -> list[Correction]:
-    """The lines of the last step that was made in the author's tab, or else of the last under their name."""
-    own = [line for line in lines if line.reviewer == author.reviewer]
-    own = [line for line in own if line.step and tab_of(line.step) == tab_of(author.step)] or own
+def last_step(lines: Sequence[Correction], reviewer: str, step: str) -> list[Correction]:
+    """The lines of the last step that was made in this step's tab, or else of the reviewer's last."""
+    own = [line for line in lines if line.reviewer == reviewer]
+    own = [line for line in own if line.step and tab_of(line.step) == tab_of(step)] or own
     return [line for line in own if line.step == own[-1].step] if own and own[-1].step else own[-1:]
 
 

@@ -11,12 +11,13 @@ from itertools import count
 from typing import Any
 
 from asrcoref.core.errors import AsrcorefError
+from asrcoref.review.agreement.settling import begin_settling
 from asrcoref.review.corrections.apply import corrections_file
+from asrcoref.review.corrections.locks import clear_dead_locks
 from asrcoref.review.page import views
+from asrcoref.review.page.audio import find_audio
 from asrcoref.review.queue.document import DocumentReview
 from asrcoref.review.queue.files import ReviewCorpus, RunFiles, Stamp, file_stamp
-from asrcoref.review.queue.locks import clear_dead_locks
-from asrcoref.review.queue.settling import begin_settling
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ class _Surveyed:
     overview: dict[str, Any]
 
 
-class Desk:
+class OpenDocuments:
     def __init__(self, files: RunFiles, patterns: Sequence[str] = ()) -> None:
         self._files, self._patterns = files, patterns
         self._lock, self._serials = threading.RLock(), count(1)
@@ -56,6 +57,7 @@ class Desk:
         self._corpus = corpus = ReviewCorpus(self._files, self._patterns)
         self.names, self.run = corpus.names, secrets.token_hex(8)
         """A document's number holds for as long as `run` stays the same."""
+        self.audio = find_audio(self._files, corpus.recordings, corpus.names)
         self._paths = [corrections_file(corpus.folder, name) for name in corpus.names]
         self._open: dict[int, DocumentReview] = {}
         self._surveyed: dict[int, _Surveyed] = {}

@@ -13,8 +13,8 @@ from asrcoref.review.agreement.folders import reviewer_names
 from asrcoref.review.corrections.apply import corrections_file
 from asrcoref.review.corrections.derive import Annotation
 from asrcoref.review.corrections.file import Correction, read_corrections, write_corrections
+from asrcoref.review.corrections.locks import locked
 from asrcoref.review.corrections.patch import Patch
-from asrcoref.review.queue.locks import locked
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,10 @@ from pathlib import Path
 from asrcoref.core.document import Sentence
 from asrcoref.core.errors import InputError, first_line
 from asrcoref.corpus.recordings import Catalogue, nfc
+from asrcoref.formats.corpora.clock import word_times
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
-from asrcoref.review.corrections.sentences import times_of, token_times
+from asrcoref.review.corrections.sentences import times_of
+from asrcoref.review.queue.files import RunFiles
 
 log = logging.getLogger(__name__)
 
@@ -25,16 +27,15 @@ _LONGEST = 300
 
 
 def find_audio(
-    path: Path,
-    recordings: Mapping[str, str | None],
-    wanted: Collection[str],
-    manifest: Path | None = None,
-    patterns: Path | None = None,
+    files: RunFiles, recordings: Mapping[str, str | None], wanted: Collection[str]
 ) -> dict[str, Path]:
     """The file of each wanted document. `recordings` has the one that each document of the corpus names.
 
     A document with no recording can still be reviewed, so that is only a warning.
     """
+    path, manifest, patterns = files.audio, files.manifest, files.patterns
+    if not path:
+        return {}
     if not path.exists():
         raise InputError(path, "no such file or folder. Check the path.")
     found = {}
@@ -69,9 +70,7 @@ def seconds_to_play(sentence: Sentence, position: int) -> tuple[float, float] | 
     """From that word of the sentence, or from the last before it that has a time, to the sentence's end."""
     if not (times := times_of(sentence)):
         return None
-    contractions = {str(token.first): token.misc for token in sentence.multiword_tokens}
-    words = reversed(sentence.words[: position + 1] if position else ())
-    known = filter(None, (token_times(contractions.get(word.id, word.misc)) for word in words))
+    known = filter(None, reversed(word_times(sentence)[: position + 1] if position else []))
     start = next(known, times)[0]
     return max(0, start - _MARGIN), min(max(start, times[1]), start + _LONGEST) + _MARGIN
 

@@ -1,0 +1,1 @@
+"""The report: a run's totals, and each document beside its human transcript."""
