@@ -11,27 +11,19 @@ from asrcoref.core.transcript import Transcript
 from asrcoref.files.plain import as_path, name_as_text
 from asrcoref.formats.registry import Registry, TranscriptFormat
 from asrcoref.formats.transcripts import (
-    amazon,
     conllu,
     ctm,
     elan,
-    google,
-    json_shapes,
-    nemo,
-    openai_api,
-    rev,
-    speechmatics,
+    recognisers,
     subtitles,
     text,
     textgrid,
     transcriber,
-    transformers_chunks,
-    vosk,
-    whisper_json,
 )
-from asrcoref.formats.transcripts.bundle import Bundle, some_names
+from asrcoref.formats.transcripts.bundle import Bundle, some_names, whole
 from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.formats.transcripts.detection import format_in, head_of
+from asrcoref.formats.transcripts.writer import write_json_transcript
 
 log = logging.getLogger(__name__)
 
@@ -39,26 +31,10 @@ MAX_TRANSCRIPT_BYTES = 200_000_000
 # All but U+0085, which may end a line.
 _CONTROL = re.compile("[\x80-\x84\x86-\x9f]")
 
-# The first that fits is used. Other programs have `segments` too, so Whisper's shape comes after theirs.
-_SHAPES = [
-    module.SHAPE
-    for module in (
-        nemo,
-        vosk,
-        openai_api,
-        whisper_json,
-        transformers_chunks,
-        amazon,
-        speechmatics,
-        google,
-        rev,
-    )
-]
 # Richest first: Whisper writes one recording in several formats, and the first one found is used.
 # Tiers come last, since beside a recogniser's file they are likely to be the human transcript.
 _OWN: list[TranscriptFormat] = [
-    *(shape.format for shape in _SHAPES),
-    *(module.FORMAT for module in (ctm, transcriber, subtitles, text, conllu, elan, textgrid)),
+    module.FORMAT for module in (recognisers, ctm, transcriber, subtitles, text, conllu, elan, textgrid)
 ]
 TRANSCRIPT_FORMATS = Registry[TranscriptFormat](*_OWN)
 
@@ -81,7 +57,7 @@ def open_transcript(path: StrPath) -> Transcript | Bundle:
         return added.read(file)
     name = format_in(file, head_of(file)) or _format_by_suffix(file)
     if name == "json":
-        return json_shapes.read_json(file, _SHAPES)
+        return recognisers.read_json(file)
     if name == ctm.FORMAT.name:
         return ctm.read_ctm(file)
     if not (found := next((own for own in _OWN if own.name == name), None)):
@@ -96,8 +72,7 @@ def transcript_in(file: Path, content: Transcript | Bundle, recording: str | Non
         return _ready(file, held[recording](), recording)
     if recording not in (None, file.stem):
         raise InputError(file, f"it has no recording '{recording}', only {some_names(held or [file.stem])}.")
-    whole = content.whole(file) if isinstance(content, Bundle) else content
-    return _ready(file, whole, name_as_text(file.stem))
+    return _ready(file, whole(content, file), name_as_text(file.stem))
 
 
 def _ready(file: Path, transcript: Transcript, name: str) -> Transcript:
@@ -127,14 +102,12 @@ def _added_format(file: Path) -> TranscriptFormat | None:
 
 
 def _format_by_suffix(file: Path) -> str | None:
-    if (suffix := file.suffix.lower()) in json_shapes.SUFFIXES:
-        return "json"
-    return next((own.name for own in _OWN if suffix in own.suffixes), None)
+    return next((own.name for own in _OWN if file.suffix.lower() in own.suffixes), None)
 
 
 def write_transcript(transcript: Transcript | StrPath, path: StrPath) -> None:
     """Write WhisperX's JSON, with the provenance under the key `asrcoref`."""
-    whisper_json.write_json_transcript(as_transcript(transcript), path)
+    write_json_transcript(as_transcript(transcript), path)
 
 
 def as_transcript(transcript: Transcript | StrPath) -> Transcript:

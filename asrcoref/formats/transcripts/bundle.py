@@ -25,21 +25,24 @@ class Bundle:
     may_be_clips: bool = False
     """Its format is also used for one recording that was cut into short files."""
 
-    def whole(self, path: Path) -> Transcript:
-        if len(self.recordings) <= 1:
-            return next((read() for read in self.recordings.values()), Transcript(()))
-        if not self.may_be_clips:
-            first, second, *_ = self.recordings
-            remedy = "Give it with the documents, which each take their own, or give each recording a file"
-            raise InputError(path, f"it holds both {first} and {second}. {remedy}.", self.second_line)
-        log.warning(
-            "%s: its audio files (%s) are read as one recording. Their times are left out.",
-            path,
-            some_names(self.recordings),
-        )
-        clips = [read() for read in self.recordings.values()]
-        segments = (Segment(s.text, speaker=s.speaker) for clip in clips for s in clip.segments)
-        return replace(clips[0], segments=tuple(segments))
+
+def whole(content: Transcript | Bundle, path: Path) -> Transcript:
+    if isinstance(content, Transcript):
+        return content
+    if len(content.recordings) <= 1:
+        return next((read() for read in content.recordings.values()), Transcript(()))
+    if not content.may_be_clips:
+        first, second, *_ = content.recordings
+        remedy = "Give it with the documents, which each take their own, or give each recording a file"
+        raise InputError(path, f"it holds both {first} and {second}. {remedy}.", content.second_line)
+    log.warning(
+        "%s: its audio files (%s) are read as one recording. Their times are left out.",
+        path,
+        some_names(content.recordings),
+    )
+    clips = [read() for read in content.recordings.values()]
+    segments = (Segment(s.text, speaker=s.speaker) for clip in clips for s in clip.segments)
+    return replace(clips[0], segments=tuple(segments))
 
 
 def recording_name(label: str) -> str:

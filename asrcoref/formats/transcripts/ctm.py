@@ -11,7 +11,7 @@ from asrcoref.core.transcript import TimedWord, Transcript
 from asrcoref.files.plain import read_lines
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
-from asrcoref.formats.transcripts.bundle import Bundle, recording_names
+from asrcoref.formats.transcripts.bundle import Bundle, recording_names, whole
 from asrcoref.formats.transcripts.cleaning.tags import names_a_sound
 from asrcoref.formats.transcripts.words import interleaved
 
@@ -82,4 +82,4 @@ def _words(path: Path, lines: list[tuple[int, str]]) -> Iterator[tuple[str, Time
         yield channel, TimedWord(_FILLER.sub("", text), start, end, score, speaker)
 
 
-FORMAT = TranscriptFormat("ctm", [".ctm"], lambda path: read_ctm(path).whole(path), version="2")
+FORMAT = TranscriptFormat("ctm", [".ctm"], lambda path: whole(read_ctm(path), path), version="2")

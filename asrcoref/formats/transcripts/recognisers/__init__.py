@@ -1,0 +1,138 @@
+"""The JSON of every recogniser. One reader follows the table in `shapes`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import Segment, TimedWord, Transcript
+from asrcoref.formats.registry import TranscriptFormat
+from asrcoref.formats.transcripts.bundle import Bundle, recording_names, whole
+from asrcoref.formats.transcripts.recognisers.nodes import Node, read_nodes
+from asrcoref.formats.transcripts.recognisers.passages import Passage
+from asrcoref.formats.transcripts.recognisers.shapes import SHAPES, Parts, Shape
+from asrcoref.formats.transcripts.speaker_turns import SpeakerTurn, SpeakerTurns
+from asrcoref.formats.transcripts.writer import FORMAT_VERSION
+
+
+def read_json(path: Path) -> Transcript | Bundle:
+    nodes = list(map(_unwrapped, read_nodes(path)))
+    files = nodes[0].get("results") if len(nodes) == 1 else None
+    if isinstance(files, dict) and files and all(address.startswith("gs://") for address in files):
+        names = recording_names(files)
+        return Bundle({names[key]: partial(_file_of_batch, Node(files[key], path), key) for key in files})
+    shape = _shape_of(path, nodes)
+    if not shape.recording:
+        return _transcript(shape, nodes)
+    by_audio: dict[str, list[Node]] = {}
+    for node in nodes:
+        by_audio.setdefault(node.text(shape.recording) or "", []).append(node)
+    names = recording_names(by_audio)
+    recordings = {names[audio]: partial(_transcript, shape, own) for audio, own in by_audio.items()}
+    return Bundle(recordings, may_be_clips=True)
+
+
+def _unwrapped(node: Node) -> Node:
+    """Google's operations and batches put the response inside further objects."""
+    for key in ("response", "inlineResult", "inline_result", "transcript"):
+        node = node.each(key)[0] if isinstance(node.get(key), dict) else node
+    return node
+
+
+def _file_of_batch(file: Node, address: str) -> Transcript:
+    if not (response := _unwrapped(file)).shows("results"):
+        message = f"it holds no text for {address}. Give the file that the batch wrote to Cloud Storage."
+        raise InputError(file.path, message)
+    return _transcript(_shape_of(file.path, [response]), [response])
+
+
+def _shape_of(path: Path, nodes: Sequence[Node]) -> Shape:
+    """The first that fits every object of the file."""
+
+    def fits(shape: Shape, node: Node) -> bool:
+        return node.shows(shape.signs) if isinstance(shape.signs, str) else shape.signs(node)
+
+    if nodes and (found := next((own for own in SHAPES if all(fits(own, node) for node in nodes)), None)):
+        return found
+    odd = next((node for node in nodes if not any(fits(shape, node) for shape in SHAPES)), None)
+    if odd is None:
+        cause = "it mixes several shapes" if nodes else "it is an empty list"
+    elif isinstance(odd.value, dict):
+        cause = f"its keys are {', '.join(key[:30] for key in list(odd.value)[:6]) or 'none'}"
+    else:
+        cause = "it holds something other than objects"
+    known = ", ".join(dict.fromkeys(shape.maker for shape in SHAPES))
+    message = f"JSON of an unknown shape: {cause}. Export it as SRT or CTM, or in a known shape: {known}."
+    raise InputError(path, message, odd.line if odd else None)
+
+
+def _transcript(shape: Shape, nodes: Sequence[Node]) -> Transcript:
+    nodes = [node._replace(maker=shape.maker) for node in nodes]
+    if len(nodes) > 1 and not shape.is_series:
+        message = f"it holds {len(nodes)} results of {shape.maker}. Give each recording its own file."
+        raise InputError(nodes[1].path, message, nodes[1].line)
+    provenance = dict(own) if isinstance(own := nodes[0].get("asrcoref"), dict) else {}
+    if (version := str(provenance.pop("format_version", FORMAT_VERSION))) != str(FORMAT_VERSION):
+        message = f"its format is version {version}, from a later asrcoref. Upgrade asrcoref."
+        raise InputError(nodes[0].path, message)
+    passages = [passage for node in nodes for passage in _passages(shape, node)]
+    inner = [part for own in passages for part in (own.node, *own.node.each(shape.segments.at))]
+    stated = [node.text(shape.language) for node in nodes]
+    languages = Counter(
+        filter(None, stated if any(stated) else (part.text(shape.language) for part in inner))
+    )
+    language = max(languages, key=languages.__getitem__, default=None)
+    return Transcript(tuple(shape.assemble(passages) if passages else ()), "", language, provenance)
+
+
+def _passages(shape: Shape, root: Node) -> Iterator[Passage]:
+    turns = SpeakerTurns(
+        SpeakerTurn(turn.start, turn.end, turn.text)
+        for turn in (_said(shape, shape.turns, node) for node in root.each(shape.turns.at))
+        if turn.start is not None and turn.end is not None and turn.text
+    )
+    for node in _each(shape.passages, root):
+        own = _said(shape, shape.passages, node)
+        segments = [_segment(shape, part) for part in _each(shape.segments, node)]
+        channels: dict[str | None, list[TimedWord]] = {}
+        for part in _each(shape.words, node):
+            word, channel = _said(shape, shape.words, part), part.text(shape.words.channel)
+            speaker = word.speaker or _known(shape, turns.at(word.start, word.end)) or channel
+            channels.setdefault(channel, []).append(replace(word, speaker=speaker))
+        for channel, words in channels.items() or [(None, [])]:
+            channel = channel or _known(shape, node.text(shape.passages.channel))
+            yield Passage(node, own.text, words, segments, own.start, own.end, own.speaker, channel)
+
+
+def _segment(shape: Shape, node: Node) -> Segment:
+    """Its text keeps its first space, whose absence shows a word that goes on."""
+    own = _said(shape, shape.segments, node)
+    said = (_said(shape, shape.words, part) for part in _each(shape.words, node))
+    words = tuple(replace(word, text=word.text.strip()) for word in said)
+    if not words and node.get(shape.segments.text) is None:
+        raise node.fault(shape.segments.text, "it is missing")
+    return Segment(own.text or " ".join(word.text for word in words), own.start, own.end, words, own.speaker)
+
+
+def _each(parts: Parts, holder: Node) -> list[Node]:
+    return [node for node in holder.each(parts.at) if not (parts.skip and node.shows(parts.skip))]
+
+
+def _said(shape: Shape, parts: Parts, node: Node) -> TimedWord:
+    if (text := node.text(parts.text)) is None and parts is shape.words:
+        raise node.fault(parts.text, "it is missing")
+    start, end = node.number(parts.start, parts.per_second), node.number(parts.end, parts.per_second)
+    if end is None and (duration := node.number(parts.duration, parts.per_second)) is not None:
+        end = round((start or 0) + duration, 3)
+    return TimedWord(
+        text or "", start, end, node.number(parts.score), _known(shape, node.text(parts.speaker))
+    )
+
+
+def _known(shape: Shape, speaker: str | None) -> str | None:
+    return None if speaker in ("", shape.nobody) else speaker
+
+
+FORMAT = TranscriptFormat("json", [".json", ".jsonl"], lambda path: whole(read_json(path), path))

@@ -1,0 +1,195 @@
+"""Where each recogniser's JSON has its words, times and speakers. `nodes` says how a place is written."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from asrcoref.core.transcript import Segment
+from asrcoref.formats.transcripts.recognisers import passages as ways
+from asrcoref.formats.transcripts.recognisers.nodes import Node
+
+
+class Parts(NamedTuple):
+    """The place of a list of passages, segments, words or turns, and those of the values in each."""
+
+    at: str = ""
+    text: str = "word text"
+    start: str = "start"
+    end: str = "end"
+    duration: str = ""
+    per_second: int = 1
+    speaker: str = "speaker"
+    channel: str = ""
+    score: str = "score probability confidence conf p"
+    skip: str = ""
+    """The signs of one that is not speech."""
+
+
+class Shape(NamedTuple):
+    maker: str
+    signs: str | Callable[[Node], bool]
+    words: Parts = Parts()
+    """In a passage, or in a segment."""
+    segments: Parts = Parts()
+    passages: Parts = Parts(".", "text", start="", end="", speaker="")
+    turns: Parts = Parts()
+    """Where speakers are listed apart from the words."""
+    nobody: str = "?"
+    """What it writes for a speaker or a channel that it does not know."""
+    language: str = "language"
+    recording: str = ""
+    is_series: bool = False
+    """One recording may take several objects."""
+    assemble: Callable[[Sequence[ways.Passage]], list[Segment]] = ways.joined
+
+
+def _text_with(keys: str) -> Callable[[Node], bool]:
+    """Other services have a `text` too, beside times that would be lost in silence."""
+    known = {"text", *keys.split()}
+    return lambda node: (
+        node.shows("text") and all(v in (None, []) or k in known for k, v in node.value.items())
+    )
+
+
+def _is_vosk(node: Node) -> bool:
+    return node.shows("partial, result.0.word, alternatives.0.text") or _text_with("spk spk_frames")(node)
+
+
+def _is_segment(node: Node) -> bool:
+    """Whisper hears 30 seconds at a time. A far longer segment is in another program's milliseconds."""
+    start, end = node.get("start"), node.get("end")
+    are_times = isinstance(start, int | float) and isinstance(end, int | float)
+    return node.shows("text, word") and are_times and end <= start + 100
+
+
+def _is_google(node: Node) -> bool:
+    """IBM Watson's results look the same, but for their `timestamps`."""
+    if not isinstance(node.get("results"), list) or not (results := node.each("results")):
+        return node.get("results") == [] or node.shows("totalBilledTime, total_billed_time")
+    signs = "alternatives.0.transcript !alternatives.0.timestamps, alternatives.0.words"
+    return any(result.shows(signs) for result in results)
+
+
+def _nemo(level: str) -> str:
+    """Each version of NeMo has its own key for the timestamps of words and of segments."""
+    return f"{level} timestamps_{level} timestamp.{level} timestamps.{level} timestep.{level}"
+
+
+_UNTITLED = Parts(".", "", start="", end="", speaker="")
+_VOSK = Parts("alternatives.0 .", "text", "result.0.start", "result.-1.end", skip="partial")
+_CPP = Parts("transcription", "text", "offsets.from", "offsets.to", per_second=1000)
+_CHUNK = Parts("chunks", "text", "timestamp.0", "timestamp.1")
+_ITEM = Parts("", "alternatives.0.content", "start_time", "end_time", score="alternatives.0.confidence")
+_SPAN = Parts("words", "name", "time", duration="duration")
+_SPEECHMATICS = Shape(
+    "Speechmatics",
+    "results.0.alternatives.0.content, format results",
+    _ITEM._replace(at="results", speaker="alternatives.0.speaker", channel="channel", skip="!alternatives.0"),
+    passages=_UNTITLED._replace(skip="message !message=AddTranscript"),
+    nobody="UU",
+    language="results.0.alternatives.0.language metadata.transcription_config.language",
+    assemble=ways.with_marks_as_words,
+)
+
+# The first that fits is used. Other programs have `segments` too, so Whisper's shape comes after theirs.
+SHAPES = [
+    Shape(
+        "NeMo",
+        ",".join(["pred_text", *(f"{at}.0.{of}" for of in ("word", "segment") for at in _nemo(of).split())]),
+        Parts(_nemo("word")),
+        Parts(_nemo("segment"), "segment"),
+        # Beside `pred_text`, `text` is the human reference.
+        Parts(".", "pred_text text", "offset", "", "duration", speaker="speaker speaker_id"),
+        language="target_lang lang language",
+        recording="audio_filepath",
+        is_series=True,
+        assemble=ways.as_clips,
+    ),
+    Shape("Vosk", _is_vosk, Parts("result"), _VOSK, _UNTITLED, is_series=True),
+    Shape(
+        "Vosk",
+        "monologues.0.terms text",
+        Parts("terms"),
+        Parts("monologues", "text", "terms.0.start", "terms.-1.end", speaker=""),
+    ),
+    Shape(
+        "OpenAI", "words.0.word words.0.start words.0.end !start", Parts("words"), Parts("segments", "text")
+    ),
+    Shape("OpenAI", _text_with("task language duration usage logprobs x_groq")),
+    Shape("Whisper", "segments", Parts("words"), Parts("segments", "text"), _UNTITLED),
+    Shape(
+        "whisper.cpp",
+        r"transcription.0.text, transcription=\[\]",
+        _CPP._replace(at="tokens", skip=r"text=\[_.*"),
+        _CPP,
+        language="language result.language",
+        assemble=ways.as_whisper_cpp,
+    ),
+    # faster-whisper has no writer, so its users save the bare words, or the bare segments.
+    Shape(
+        "Whisper",
+        lambda node: node.shows("word") and _is_segment(node),
+        Parts("."),
+        passages=_UNTITLED,
+        is_series=True,
+        assemble=ways.as_bare_words,
+    ),
+    Shape("Whisper", _is_segment, Parts("words"), Parts(".", "text"), is_series=True),
+    Shape("Transformers", "chunks", segments=_CHUNK, assemble=ways.as_chunks),
+    Shape(
+        "Transformers",
+        "text timestamp",
+        segments=_CHUNK._replace(at="."),
+        is_series=True,
+        assemble=ways.as_chunks,
+    ),
+    Shape(
+        "Amazon Transcribe",
+        "results.transcripts, results.items",
+        _ITEM._replace(at="items", speaker="speaker_label channel_label"),
+        passages=Parts(
+            "results.channel_labels.channels results", "transcripts.0.transcript", channel="channel_label"
+        ),
+        turns=Parts("results.speaker_labels.segments", "speaker_label", "start_time", "end_time"),
+        language="results.language_code results.language_codes.0.language_code",
+        assemble=ways.with_marks_as_words,
+    ),
+    _SPEECHMATICS._replace(
+        signs=r"message=Add\w*Transcript|RecognitionStarted|AudioAdded|EndOf\w+|Info|Warning", is_series=True
+    ),
+    _SPEECHMATICS,
+    _SPEECHMATICS._replace(
+        signs=r"words.0.name words.0.time, job words=\[\]",
+        words=_SPAN,
+        turns=_SPAN._replace(at="speakers"),
+        language="job.lang",
+    ),
+    Shape(
+        "Google Speech-to-Text",
+        _is_google,
+        Parts(
+            "alternatives.0.words",
+            start="startTime startOffset start_time start_offset",
+            end="endTime endOffset end_time end_offset",
+            speaker="speakerLabel speaker_label speakerTag speaker_tag",
+            skip="!word",
+        ),
+        passages=Parts(
+            "results",
+            "alternatives.0.transcript",
+            end="resultEndTime resultEndOffset result_end_time result_end_offset",
+            channel="channelTag channel_tag",
+            skip="!alternatives.0",
+        ),
+        nobody="0",
+        language="languageCode language_code",
+        is_series=True,
+        assemble=ways.as_google,
+    ),
+    Shape(
+        "Rev",
+        r"monologues.0.elements, monologues=\[\]",
+        Parts("elements", "value", "ts timestamp", "end_ts end_timestamp", skip="type=unknown|tag"),
+        passages=Parts("monologues", speaker="speaker_name speaker_info.display_name speaker"),
+        assemble=ways.with_spaces_as_words,
+    ),
+]
