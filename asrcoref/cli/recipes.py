@@ -143,7 +143,7 @@ def prune(
 def download(recipe: RecipeFile, work: WorkOption = None, as_json: AsJson = False) -> None:
     """Fetch every model that a recipe or an experiment needs, so that it can run with no network."""
     from asrcoref.display.doctor import tell_download
-    from asrcoref.pipeline.experiment.downloads import downloads_of
+    from asrcoref.pipeline.experiment.run import downloads_of
     from asrcoref.pipeline.recipe.download import fetch_all
 
     models = []
@@ -170,7 +170,7 @@ def doctor(
     With a recipe, the exit status is 1 if there is a problem.
     """
     from asrcoref.display.doctor import print_checkup
-    from asrcoref.pipeline.experiment.downloads import downloads_of
+    from asrcoref.pipeline.experiment.run import downloads_of
     from asrcoref.pipeline.recipe.doctor import check_up
 
     checkup = check_up(partial(downloads_of, recipe, work) if recipe else None)

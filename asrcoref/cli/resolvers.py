@@ -158,7 +158,7 @@ def experiment(
 ) -> None:
     """Train each system on each training set, and write the tables of their scores. It resumes."""
     from asrcoref.display.runs import print_steps, tell_run
-    from asrcoref.pipeline.experiment.results import TEXT
+    from asrcoref.evaluation.results import TEXT
     from asrcoref.pipeline.experiment.run import run_experiment
 
     with stage_bar() as advance:

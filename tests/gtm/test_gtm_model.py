@@ -15,7 +15,7 @@ from asrcoref.files.settings import read_settings
 from asrcoref.gtm.balancing import task_weights
 from asrcoref.gtm.settings import GtmSettings
 from asrcoref.pipeline.demo import SAMPLE
-from asrcoref.pipeline.experiment.gtm.schema import GtmExperiment
+from asrcoref.pipeline.experiment.gtm import GtmExperiment
 from asrcoref.resolvers.settings import Schedule
 
 QUICK = {"learning_rate": 3e-3, "encoder_learning_rate": 3e-3, "batch_size": 8, "dropout": 0.0}
@@ -332,9 +332,7 @@ def test_an_experiment_writes_the_paper_s_tables_and_resumes(cli, encoder):
 @pytest.mark.parametrize("name", ["gtm.toml", "gtm-small.toml"])
 def test_the_shipped_recipes_cover_the_ablation(data, name):
     experiment = read_settings(ROOT / "pipelines" / name, GtmExperiment)
-    switches = [
-        experiment.settings_of(experiment.train["DPR"], variant)[0] for variant in experiment.variants
-    ]
+    switches = experiment.settings_of(experiment.train["DPR"]).values()
     assert [(own.multi_task, own.balancing) for own in switches] == [
         (True, True),
         (True, False),

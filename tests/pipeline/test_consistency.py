@@ -15,11 +15,11 @@ from asrcoref import cli as commands
 from asrcoref import read_corefud, read_gtm, run_recipe
 from asrcoref.cli import groups
 from asrcoref.corpus.syntax.settings import ReparseSettings
+from asrcoref.evaluation.results import file_names
 from asrcoref.gtm.extract import ExtractSettings
 from asrcoref.gtm.settings import GtmSettings
 from asrcoref.languages import get_language, language_code
 from asrcoref.pipeline.demo import SAMPLE
-from asrcoref.pipeline.experiment.results import file_names
 from asrcoref.pipeline.stages.release import DEFAULT_FOLDER
 from asrcoref.pipeline.stages.split import SplitSettings
 from asrcoref.projection.settings import ProjectSettings

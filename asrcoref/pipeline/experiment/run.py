@@ -4,15 +4,28 @@ from pathlib import Path
 
 from asrcoref.core.errors import StrPath, require_extra
 from asrcoref.files.plain import as_path
+from asrcoref.files.settings import read_settings
 from asrcoref.pipeline.engine.work import OnProgress, RunOptions, Work, work_folder
-from asrcoref.pipeline.experiment.folds.schema import FoldExperiment
-from asrcoref.pipeline.experiment.folds.trials import run_folds
-from asrcoref.pipeline.experiment.gtm.schema import GtmExperiment
-from asrcoref.pipeline.experiment.gtm.trials import run_gtm_trials
-from asrcoref.pipeline.experiment.kinds import read_experiment
-from asrcoref.pipeline.experiment.schema import Experiment
-from asrcoref.pipeline.experiment.trials import run_trials
+from asrcoref.pipeline.experiment.coreference import CoreferenceExperiment
+from asrcoref.pipeline.experiment.folds import FoldExperiment
+from asrcoref.pipeline.experiment.grid import run_grid
+from asrcoref.pipeline.experiment.gtm import GtmExperiment
+from asrcoref.pipeline.experiment.schema import Experiment, Kind, is_experiment
+from asrcoref.pipeline.recipe.download import recipe_downloads
 from asrcoref.pipeline.recipe.run import RunSummary, carry_out_recipe
+from asrcoref.runtime.downloads import Download, HubModel
+
+KINDS: dict[str, type[Experiment]] = {
+    "coreference": CoreferenceExperiment,
+    "leave-one-out": FoldExperiment,
+    "gtm": GtmExperiment,
+}
+
+
+def read_experiment(path: Path) -> Experiment:
+    experiment = read_settings(path, KINDS[read_settings(path, Kind).task])
+    require_extra("train", "An experiment")
+    return experiment
 
 
 def run_experiment(
@@ -36,10 +49,9 @@ def run_experiment(
 
 def carry_out_experiment(path: Path, folder: StrPath | None, options: RunOptions) -> tuple[RunSummary, Work]:
     experiment = read_experiment(path)
-    require_extra("train", "An experiment")
     work = Work(work_folder(path, folder or experiment.work), options, experiment.slurm)
     summary = RunSummary(work.folder, work.steps)
-    for recipe in () if isinstance(experiment, GtmExperiment) else experiment.corpora:
+    for recipe in experiment.recipes():
         built, _ = carry_out_recipe(recipe, None, options)
         summary.steps += built.steps
         summary.failures |= built.failures
@@ -47,12 +59,18 @@ def carry_out_experiment(path: Path, folder: StrPath | None, options: RunOptions
         work.lacks_results = True
         return summary, work
     with work.for_recipe(path):
-        if isinstance(experiment, Experiment):
-            outputs = run_trials(experiment, path, work, summary.failures)
-        elif isinstance(experiment, FoldExperiment):
-            outputs = run_folds(experiment, path, work, summary.failures)
-        else:
-            outputs = run_gtm_trials(experiment, path, work, summary.failures)
-        if outputs:
-            work.write(outputs)
+        summary.failures |= run_grid(experiment.grid(path, work), work, experiment.device)
     return summary, work
+
+
+def downloads_of(path: Path, work: Path | None) -> list[Download]:
+    """The models that an experiment needs, or a corpus's recipe."""
+    if not is_experiment(path):
+        return recipe_downloads(path, work)
+    experiment = read_experiment(path)
+    needed = [one for recipe in experiment.recipes() for one in recipe_downloads(recipe, None)]
+    for name, revision in dict.fromkeys((own.encoder, own.tuning.revision) for own in experiment.encoders()):
+        if not Path(name).is_dir():
+            model = HubModel(name, revision)
+            needed.append(Download("encoder", name, model.is_cached, model.fetch))
+    return needed

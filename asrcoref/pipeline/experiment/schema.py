@@ -1,15 +1,23 @@
-"""The TOML file of an experiment."""
+"""What the TOML files of all kinds of experiment have in common."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from abc import abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
-from asrcoref.core.errors import StrPath
-from asrcoref.files.settings import AnyPath, Device, Files, Section, read_settings
+from asrcoref.core.errors import InputError, StrPath
+from asrcoref.files.settings import AnyPath, Device, Files, S, Section, read_settings
+from asrcoref.formats.corpora.corefud.index import Slice
 from asrcoref.pipeline.engine.cluster import Slurm
+from asrcoref.pipeline.engine.store import key_of
+from asrcoref.pipeline.engine.work import Work
+from asrcoref.pipeline.experiment.grid import Grid
 from asrcoref.pipeline.recipe.schema import LanguageCode
-from asrcoref.resolvers.settings import Architecture, TrainingSettings
+from asrcoref.pipeline.stages.sources import source_documents
+from asrcoref.resolvers.settings import EncoderSettings, TrainingSettings
 
 
 def _pattern(text: str) -> str:
@@ -44,11 +52,30 @@ Parts = Annotated[list[Part], BeforeValidator(_parts), Field(min_length=1)]
 Seeds = Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1)]
 
 
-class TrainingSet(Section):
-    data: Parts
-    dev: Parts | None = None
-    architectures: list[Architecture] | None = None
-    settings: TrainingSettings = TrainingSettings()
+def select(parts: Sequence[Part], key: str, path: Path, work: Work) -> list[Slice]:
+    """The documents that a `key` of the experiment's file names."""
+    texts = []
+    for part in parts:
+        if not part.file.is_file():
+            raise InputError(path, f"{key}: {part.file} does not exist. Paths start from this file's folder.")
+        documents = source_documents([part.file], work)
+        if not (own := [document.text for name, document in documents.items() if part.holds(name)]):
+            raise InputError(
+                path, f"{key}: no document of {part.file} is chosen. Check `only` and `without`."
+            )
+        texts += own
+    return texts
+
+
+def digest_of(texts: Sequence[Slice]) -> str:
+    return key_of([text.digest for text in texts])
+
+
+def overridden(settings: S, *others: S) -> S:
+    """What a later one states wins."""
+    for other in others:
+        settings = settings.model_copy(update=other.model_dump(exclude_unset=True))
+    return settings
 
 
 class Kind(Section):
@@ -64,31 +91,30 @@ def is_experiment(path: StrPath) -> bool:
     return read_settings(path, Kind).train is not None
 
 
-class Placed(Kind):
-    """Where an experiment of any kind runs."""
-
+class Experiment(Kind):
     model_config = ConfigDict(extra="forbid")
     work: AnyPath | None = None
     device: Device = "auto"
     slurm: Slurm | None = None
 
+    def recipes(self) -> Sequence[Path]:
+        """Those of the corpora to build first."""
+        return ()
 
-class Experiment(Placed):
+    @abstractmethod
+    def encoders(self) -> list[EncoderSettings]: ...
+
+    @abstractmethod
+    def grid(self, path: Path, work: Work) -> Grid:
+        """`path` is its own file."""
+
+
+class ResolverExperiment(Experiment):
+    """One that trains CorPipe or WL-Coref."""
+
     language: LanguageCode = "fr"
     corpora: Files = ()
-    """Recipes to run first."""
-    architectures: list[Architecture] = Field(default=["wl-coref", "corpipe"], min_length=1)
-    baseline: bool = True
-    dev: Parts | None = None
     settings: TrainingSettings = TrainingSettings()
-    train: dict[str, TrainingSet] = Field(min_length=1)
-    test: dict[str, Parts] = Field(min_length=1)
 
-    @model_validator(mode="after")
-    def _has_dev(self) -> Self:
-        if not self.dev and (lacking := [name for name, own in self.train.items() if not own.dev]):
-            raise ValueError(f"dev is missing. Give it at the top, or in train.{lacking[0]}")
-        return self
-
-    def settings_of(self, training: TrainingSet) -> TrainingSettings:
-        return self.settings.model_copy(update=training.settings.model_dump(exclude_unset=True))
+    def recipes(self) -> Sequence[Path]:
+        return self.corpora

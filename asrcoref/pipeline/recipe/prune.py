@@ -10,7 +10,7 @@ from asrcoref.core.errors import InputError
 from asrcoref.pipeline.engine.store import Store
 from asrcoref.pipeline.engine.usage import alone, recorded_usage
 from asrcoref.pipeline.engine.work import Work
-from asrcoref.pipeline.experiment import gtm_trial, trial
+from asrcoref.pipeline.experiment import gtm, resolver_trial
 from asrcoref.pipeline.stages import transcribe
 from asrcoref.resolvers.folder import RECORD
 
@@ -18,8 +18,8 @@ TRANSCRIPTS, MODELS = "transcripts", "models"
 # These take hours to make again, so they go only when they are asked for.
 _COSTLY = {
     transcribe.STAGE.name: TRANSCRIPTS,
-    trial.STAGE.name: MODELS,
-    gtm_trial.STAGE.name: MODELS,
+    resolver_trial.STAGE.name: MODELS,
+    gtm.STAGE.name: MODELS,
     MODELS: MODELS,
 }
 _KEY = "[0-9a-f]"

@@ -1,32 +1,30 @@
 """The tables of a leave-one-out experiment."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import asdict
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
+from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from asrcoref.core.version import __version__
 from asrcoref.evaluation.aligned import key_spans_on
+from asrcoref.evaluation.results import Run, Scorer, Writer, file_names
 from asrcoref.evaluation.scores import Scores
 from asrcoref.evaluation.significance import Comparison, compare
 from asrcoref.evaluation.spans import spans_of
 from asrcoref.evaluation.stretches import pooled, score_stretches
 from asrcoref.evaluation.sure import read_sure, sure_spans
 from asrcoref.files.markup import RowGroup, Style, Table
+from asrcoref.files.plain import concatenate
 from asrcoref.formats.corpora import as_document
 from asrcoref.formats.corpora.corefud.index import Slice
-from asrcoref.pipeline.engine.outputs import Output, joined
-from asrcoref.pipeline.engine.store import Entry, Stored
-from asrcoref.pipeline.experiment.folds.schema import FoldExperiment
-from asrcoref.pipeline.experiment.results import file_names, result_texts, titled
-from asrcoref.pipeline.stages.entries import TEXT
 
 ALIGNED, SURE = "The projected key", "Sure mentions"
+PREDICTED = "text"
 
 
-class Trial(NamedTuple):
+class Fold(NamedTuple):
     training: str
     left_out: str
     seed: int
@@ -40,52 +38,40 @@ class FoldScores(NamedTuple):
     stretches: Comparison
 
 
-def result_files(
-    entries: Mapping[Trial, Entry], keys: Mapping[str, Slice], sure: Stored | None, experiment: FoldExperiment
-) -> dict[str, Output]:
-    results = FoldResults(entries, keys, sure, experiment)
-    made_from = [
-        __version__,
-        [(*trial, entry.folder.name) for trial, entry in entries.items()],
-        [key.digest for key in keys.values()],
-        sure and sure.digest,
-        experiment.test.stretch,
-    ]
-    files = result_texts(made_from, results.tables, results.records)
-    names = file_names(f"{trial.training} {trial.left_out} seed {trial.seed}" for trial in entries)
-    return files | {
-        f"predictions/{name}.conllu": joined([entry[TEXT]])
-        for name, entry in zip(names, entries.values(), strict=True)
-    }
+@dataclass
+class FoldScorer(Scorer):
+    keys: Sequence[Slice]
+    sure: Path | None
+    stretch: int
+    language: str
+    runs: Mapping[Fold, Run]
 
-
-class FoldResults:
-    def __init__(
-        self,
-        entries: Mapping[Trial, Entry],
-        keys: Mapping[str, Slice],
-        sure: Stored | None,
-        experiment: FoldExperiment,
-    ) -> None:
-        self._entries, self._keys, self._sure, self._experiment = entries, keys, sure, experiment
+    def own_files(self) -> dict[str, Writer]:
+        names = file_names(f"{fold.training} {fold.left_out} seed {fold.seed}" for fold in self.runs)
+        return {
+            f"predictions/{name}.conllu": partial(concatenate, [run.folder / PREDICTED])
+            for name, run in zip(names, self.runs.values(), strict=True)
+        }
 
     @cached_property
     def outcomes(self) -> dict[str, FoldScores]:
         whole, pieces = (defaultdict[tuple[str, str, int], Scores](Scores) for _ in range(2))
-        sure = read_sure(self._sure.path) if self._sure else None
-        for name, text in self._keys.items():
-            own = {t: as_document(e[TEXT].path) for t, e in self._entries.items() if t.left_out == name}
+        sure = read_sure(self.sure) if self.sure else None
+        for text in self.keys:
+            own = {
+                f: as_document(r.folder / PREDICTED) for f, r in self.runs.items() if f.left_out == text.id
+            }
             key, heard = text.read(), next(iter(own.values()))
-            wanted = {ALIGNED: key_spans_on(key, heard, self._experiment.language)}
+            wanted = {ALIGNED: key_spans_on(key, heard, self.language)}
             if sure:
                 wanted[SURE] = sure_spans(sure, key, heard)
             for way, spans in wanted.items():
                 places = {span.nodes for span in spans}
-                for trial, response in own.items():
+                for fold, response in own.items():
                     found = [span for span in spans_of(response) if way == ALIGNED or span.nodes in places]
-                    row = way, trial.training, trial.seed
+                    row = way, fold.training, fold.seed
                     whole[row] += score_stretches(spans, found, heard, None)
-                    pieces[row] += score_stretches(spans, found, heard, self._experiment.test.stretch)
+                    pieces[row] += score_stretches(spans, found, heard, self.stretch)
         ways, trainings, seeds = (list(dict.fromkeys(names)) for names in zip(*whole, strict=True))
         return {
             way: FoldScores(
@@ -96,10 +82,10 @@ class FoldResults:
         }
 
     def _words(self, training: str) -> int:
-        own = (entry for trial, entry in self._entries.items() if trial.training == training)
-        return round(fmean(entry.facts["data"]["words"] for entry in own))
+        own = (run for fold, run in self.runs.items() if fold.training == training)
+        return round(fmean(run.facts["data"]["words"] for run in own))
 
-    def tables(self, style: Style) -> str:
+    def tables(self, style: Style) -> dict[str, str]:
         scores, differences = [], []
         for way, (whole, stretches) in self.outcomes.items():
             rows = [
@@ -120,7 +106,7 @@ class FoldResults:
                 ["Pair", "Difference, 95% interval", "Significant after Holm's correction"], differences
             ),
         }
-        return titled({title: table.render(style) for title, table in parts.items()}, style)
+        return {title: table.render(style) for title, table in parts.items()}
 
     def records(self) -> list[dict[str, Any]]:
         return [

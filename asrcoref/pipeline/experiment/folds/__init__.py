@@ -1,1 +1,0 @@
-"""Experiments on a few long recordings, of which each is left out of training in turn."""
