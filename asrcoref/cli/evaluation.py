@@ -7,7 +7,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from asrcoref.cli.common import AsJson, LanguageCode, Manifest, MinMatch, fail_if, given
+from asrcoref.cli.common import AsJson, LanguageCode, Manifest, fail_if
+from asrcoref.cli.settings import AlignOptions
+from asrcoref.core.defaults import DEFAULT_LANGUAGE, MIN_MATCH
 from asrcoref.core.errors import AsrcorefError, InputError, require_extra
 from asrcoref.display.progress import name_bar
 from asrcoref.display.terminal import count, distinct, say
@@ -32,6 +34,8 @@ ZeroMatch = Annotated[
 Align = Annotated[
     bool, typer.Option("--align", help="The response is on another transcript of the recording.")
 ]
+# Not from `AlignSettings`: importing pydantic would slow every `score`.
+MinMatch = Annotated[float, typer.Option(min=0, max=1, help="The share of words that --align must find.")]
 Format = Annotated[OutputFormat, typer.Option("--format", help="How to print the result.")]
 DEFAULT_CASES = 2
 Samples = Annotated[int, typer.Option(min=1, max=10**7, help="Resamples of the documents.")]
@@ -59,8 +63,8 @@ def score(
     ] = None,
     per_document: Annotated[bool, typer.Option("--per-document", help="Score each document too.")] = False,
     align: Align = False,
-    language: LanguageCode = "fr",
-    min_match: MinMatch = None,
+    language: LanguageCode = DEFAULT_LANGUAGE,
+    min_match: MinMatch = MIN_MATCH,
     as_json: AsJson = False,
     output_format: Format = "text",
 ) -> None:
@@ -75,9 +79,7 @@ def score(
     if align:
         from asrcoref.evaluation.aligned import score_aligned
 
-        aligned = score_aligned(
-            key, response, **asdict(settings), language=language, **given(min_match=min_match)
-        )
+        aligned = score_aligned(key, response, **asdict(settings), language=language, min_match=min_match)
     scores = aligned.scores if aligned else scorer.score(key, response, **asdict(settings))
     print_scores(
         scores, aligned, response.stem, chosen, settings, "json" if as_json else output_format, per_document
@@ -118,8 +120,8 @@ def compare(
         bool, typer.Option("--against-first", help="Test only the pairs with the first response.")
     ] = False,
     align: Align = False,
-    language: LanguageCode = "fr",
-    min_match: MinMatch = None,
+    language: LanguageCode = DEFAULT_LANGUAGE,
+    min_match: MinMatch = MIN_MATCH,
     as_json: AsJson = False,
     output_format: Format = "text",
 ) -> None:
@@ -134,7 +136,7 @@ def compare(
     check_metric(metric)
     settings = asdict(MatchSettings("exact" if exact_match else match, keep_singletons, zero_match))
     systems = {
-        name: score_aligned(key, path, **settings, language=language, **given(min_match=min_match)).scores
+        name: score_aligned(key, path, **settings, language=language, min_match=min_match).scores
         if align
         else score(key, path, **settings)
         for name, path in system_names(responses, names).items()
@@ -160,7 +162,7 @@ def errors(
         Path | None, typer.Option(help="The key's ledger: split the errors by whether the ASR changed words.")
     ] = None,
     zero_match: ZeroMatch = "dependent",
-    language: LanguageCode = "fr",
+    language: LanguageCode = DEFAULT_LANGUAGE,
     as_json: AsJson = False,
     output_format: Format = "text",
 ) -> None:
@@ -192,12 +194,12 @@ def compare_asr(
     transcripts: Annotated[
         list[Path], typer.Argument(help="A transcript or a folder of them, for each recogniser.")
     ],
+    settings: AlignOptions,
     names: Annotated[
         list[str] | None, typer.Option("--name", help="Once for each of TRANSCRIPTS, in their order.")
     ] = None,
     manifest: Manifest = None,
-    language: LanguageCode = "fr",
-    min_match: MinMatch = None,
+    language: LanguageCode = DEFAULT_LANGUAGE,
     plot: Annotated[Path | None, typer.Option(help="An SVG file to draw the measures in.")] = None,
     samples: Samples = 10_000,
     seed: Seed = 0,
@@ -208,7 +210,6 @@ def compare_asr(
     """Rank recognisers by their word errors, and by how much of the annotation their text keeps."""
     from asrcoref.display.recognisers import plot_ranking, print_ranking
     from asrcoref.pipeline.stages import compare_asr as stage
-    from asrcoref.projection.settings import AlignSettings
 
     if plot:
         if plot.suffix.lower() != ".svg":
@@ -218,7 +219,7 @@ def compare_asr(
         result = stage.compare_asr(
             human,
             system_names(transcripts, names),
-            AlignSettings.given(min_match=min_match),
+            settings,
             manifest=manifest,
             language=language,
             samples=samples,

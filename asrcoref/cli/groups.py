@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import typer
 from typer.core import TyperGroup
 
+from asrcoref.cli.fields import with_fields
+
 _OPTIONS: dict[str, Any] = {
     "add_completion": False,
     "rich_markup_mode": None,
@@ -37,7 +39,7 @@ def application(
                 return None
             if isinstance(command, CommandGroup):
                 return typer.main.get_command(application(command, name=cmd_name))
-            (single := typer.Typer(**_OPTIONS)).command(cmd_name)(command)
+            (single := typer.Typer(**_OPTIONS)).command(cmd_name)(with_fields(command))
             return typer.main.get_command(single)
 
         def format_commands(self, ctx: Any, formatter: Any) -> None:

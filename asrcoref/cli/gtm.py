@@ -1,12 +1,14 @@
 """The `gtm` commands: which of two given candidates a pronoun refers to."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from asrcoref.cli.common import AsJson, Device, LanguageCode, Threads, fail_if, given, setting
-from asrcoref.cli.resolvers import AttentionDropout, Force, FrozenLayers, Layers, ModelOutput
+from asrcoref.cli.common import AsJson, Device, LanguageCode, Threads, fail_if
+from asrcoref.cli.resolvers import Force, ModelOutput
+from asrcoref.cli.settings import ExtractOptions, GtmOptions
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.display.progress import share_bar
 from asrcoref.display.terminal import count, print_json, printable, say
 
@@ -17,46 +19,29 @@ _FORMATS = "In GAP's, DPR's or Winogender's format."
 def train(
     files: Annotated[list[Path], typer.Argument(metavar="TRAIN...", help=_FORMATS)],
     output: ModelOutput,
+    settings: GtmOptions,
     dev: Annotated[Path | None, typer.Option(help="Its score picks the epoch to keep.")] = None,
-    held_out: Annotated[
-        float | None, typer.Option(help="Without --dev, the share of TRAIN that does.")
-    ] = None,
-    encoder: Annotated[
-        str | None, setting("A Hugging Face name, or a folder.", "FacebookAI/roberta-large")
-    ] = None,
-    epochs: Annotated[int, typer.Option(min=1, help="A shorter run gets higher learning rates.")] = 300,
-    patience: Annotated[int, typer.Option(min=1, help="Stop after so many epochs without a gain.")] = 60,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
-    fusion: Annotated[
-        Literal["product", "concatenation", "sum", "difference"],
-        typer.Option(help="How the pronoun's vector meets a candidate's."),
-    ] = "product",
-    multi_task: Annotated[bool, typer.Option(help="Also learn to find the mentions.")] = True,
-    balancing: Annotated[bool, typer.Option(help="Weigh the tasks by how their losses fall.")] = True,
-    learning_rate: Annotated[float | None, typer.Option(help="Above the encoder.")] = None,
-    encoder_learning_rate: Annotated[float | None, typer.Option()] = None,
-    batch_size: Annotated[int, typer.Option(min=1, help="Examples in a step.")] = 32,
-    window: Annotated[int, typer.Option(help="Subwords that are kept round the mentions.")] = 512,
-    identification_layers: Annotated[int, typer.Option(min=0, help="In the mention tower.")] = 2,
-    linking_layers: Annotated[int, typer.Option(min=0, help="In the linking tower.")] = 4,
-    tower_width: Annotated[int | None, typer.Option(help="The encoder's by default.")] = None,
-    dropout: Annotated[float, typer.Option(help="In the towers.")] = 0.2,
-    layers: Layers = None,
-    frozen_layers: FrozenLayers = None,
-    attention_dropout: AttentionDropout = True,
     device: Device = "auto",
     threads: Threads = None,
     force: Force = False,
 ) -> None:
     """Train Coref-MTL. The same command again resumes a run that was stopped."""
-    options = given(**locals())
     from asrcoref.gtm.curves import CURVES
     from asrcoref.gtm.scores import MEASURE_NAMES
     from asrcoref.gtm.training import train_gtm
     from asrcoref.resolvers.folder import read_model_record
 
     with share_bar("Training") as advance:
-        scores = train_gtm(options.pop("files"), on_progress=advance, **options)
+        scores = train_gtm(
+            files,
+            output,
+            dev=dev,
+            device=device,
+            threads=threads,
+            force=force,
+            on_progress=advance,
+            **dict(settings),
+        )
     measure = MEASURE_NAMES[read_model_record(output).data["dev_measure"]]
     say(f"{output}: {measure} {max(scores):.2f} on dev. {CURVES} there plots the losses and the weights.")
 
@@ -154,30 +139,18 @@ def resolve(
 def extract(
     corpora: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="CorefUD files.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The examples, in GAP's format.")],
+    settings: ExtractOptions,
     projection: Annotated[
         Path | None,
         typer.Option(help="The same documents on ASR text. Only examples that both have are kept."),
     ] = None,
     projection_output: Annotated[Path | None, typer.Option(help="The examples on that text.")] = None,
-    reach: Annotated[
-        int | None, setting("Words before a pronoun that may hold a candidate.", 50, min=1)
-    ] = None,
-    pool: Annotated[
-        int | None, setting("Candidates are of the last so many entities named.", 4, min=2)
-    ] = None,
-    language: LanguageCode = "fr",
+    language: LanguageCode = DEFAULT_LANGUAGE,
 ) -> None:
     """Make examples of a corpus's third-person pronouns, each with its antecedent and a wrong candidate."""
-    from asrcoref.gtm.extract import ExtractSettings, extract_files
+    from asrcoref.gtm.extract import extract_files
 
-    summary = extract_files(
-        corpora,
-        output,
-        projection,
-        projection_output,
-        language,
-        ExtractSettings.given(reach=reach, pool=pool),
-    )
+    summary = extract_files(corpora, output, projection, projection_output, language, settings)
     for failure in summary.failures:
         say(f"error: {failure}")
     written = f"{output} and {projection_output}" if projection_output else output

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from asrcoref.cli.common import USAGE_ERROR, AsJson, LanguageCode, Threads, fail_if
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.display.progress import stage_bar
 from asrcoref.display.terminal import count, print_json, say
 
@@ -58,7 +59,7 @@ def init(
     ] = Path("recipe.toml"),
     patterns: Annotated[Path | None, typer.Option(help="A CSV that maps ids to recordings' names.")] = None,
     name: Annotated[str, typer.Option(help="The corpus's name, in letters and digits.")] = "ASR",
-    language: LanguageCode = "fr",
+    language: LanguageCode = DEFAULT_LANGUAGE,
     predict: Annotated[
         bool, typer.Option("--predict", help="There is no annotation: a resolver is to make it.")
     ] = False,

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from asrcoref.cli.common import DATA_FAILED, AsJson, LanguageCode, fail_if, given, setting
+from asrcoref.cli.common import DATA_FAILED, AsJson, LanguageCode, fail_if, given
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import AsrcorefError
 from asrcoref.display.terminal import count, say
 
@@ -17,7 +18,7 @@ def validate(
         Literal["text", "json", "github"],
         typer.Option("--format", help="github prints annotations for GitHub Actions."),
     ] = "text",
-    language: LanguageCode = "fr",
+    language: LanguageCode = DEFAULT_LANGUAGE,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, help="Processes that check at once.")] = 1,
 ) -> None:
@@ -50,7 +51,9 @@ def release(
     splits: Annotated[list[Path], typer.Argument(help="A CorefUD file for each split, or a folder of them.")],
     version: Annotated[str, typer.Option(help="Such as 1.0.")],
     name: Annotated[str, typer.Option(help="In letters and digits, such as ANCORASR.")],
-    output: Annotated[Path | None, setting("The folder of releases.", "releases", "--output", "-o")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="By default, the folder `releases`.")
+    ] = None,
     licence: Annotated[str, typer.Option("--licence", "--license", help="Such as 'CC BY-NC-SA 4.0'.")] = "",
     authors: Annotated[
         list[str] | None, typer.Option("--author", help="'Family, Given', or a group. Once for each.")
@@ -63,7 +66,7 @@ def release(
     formats: Annotated[
         list[str] | None, typer.Option("--format", help="Also write conll2012, jsonlines, datasets or eaf.")
     ] = None,
-    language: LanguageCode = "fr",
+    language: LanguageCode = DEFAULT_LANGUAGE,
 ) -> None:
     """Write a versioned release of split files.
 

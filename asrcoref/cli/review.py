@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from asrcoref.cli.common import AsJson, LanguageCode, OutputCorpus, fail_if
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import InputError
 from asrcoref.display.terminal import count, print_json, say
 
@@ -31,7 +32,7 @@ Documents = Annotated[
 Reviewer = Annotated[str, typer.Option(metavar="NAME", help="Your name, to record with each correction.")]
 WorkOption = Annotated[Path | None, typer.Option(metavar="DIR", help="The recipe's work folder.")]
 RecipeLanguage = Annotated[
-    str | None, typer.Option(help="A code such as en. By default the recipe's, or fr.")
+    str | None, typer.Option(help=f"A code such as en. By default the recipe's, or {DEFAULT_LANGUAGE}.")
 ]
 SilverFile = Annotated[Path, typer.Argument(help="The projected corpus, before any correction.")]
 
@@ -243,7 +244,7 @@ def derive_corrections(
         bool, typer.Option("--append", help="Add to a document's existing corrections.")
     ] = False,
     sign_off: Annotated[bool, typer.Option("--sign-off", help="Sign off each document of the copy.")] = False,
-    language: LanguageCode = "fr",
+    language: LanguageCode = DEFAULT_LANGUAGE,
     as_json: AsJson = False,
 ) -> None:
     """Turn the differences between a silver file and a corrected copy into corrections."""
@@ -263,7 +264,7 @@ def apply_corrections(
     ledger: Annotated[
         Path | None, typer.Option(help="A TSV file for that ledger, brought up to date.")
     ] = None,
-    language: LanguageCode = "fr",
+    language: LanguageCode = DEFAULT_LANGUAGE,
     as_json: AsJson = False,
 ) -> None:
     """Replay corrections, and list those that no longer fit."""

@@ -10,23 +10,16 @@ import typer
 from asrcoref.cli.common import (
     DATA_FAILED,
     AsJson,
-    Backend,
-    Device,
-    Diarize,
-    Diarizer,
     InputCorpus,
     LanguageCode,
     Manifest,
-    MinMatch,
     OutputCorpus,
-    SpeakerModel,
-    Speakers,
     Threads,
     fail_if,
     given,
-    setting,
-    speaker_options,
 )
+from asrcoref.cli.settings import AlignOptions, ProjectOptions, ReparseOptions, TranscribeOptions
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import AsrcorefError
 from asrcoref.display.progress import name_bar, share_bar
 from asrcoref.display.terminal import count, say
@@ -81,47 +74,15 @@ def convert(
 def transcribe(
     audio: Annotated[list[Path], typer.Argument(help="Audio files, or folders of them.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for STEM.json.")],
-    model: Annotated[
-        str | None, setting("A size, a folder or a Hugging Face checkpoint.", "large-v3")
-    ] = None,
-    backend: Backend = None,
-    language: LanguageCode = "fr",
-    device: Device = "auto",
+    settings: TranscribeOptions,
+    language: LanguageCode = DEFAULT_LANGUAGE,
     threads: Threads = None,
-    compute_type: Annotated[
-        Literal["int8", "int8_float16", "float16", "bfloat16", "float32"] | None,
-        typer.Option(help="float16 on a GPU and int8 on the CPU by default."),
-    ] = None,
-    batch_size: Annotated[
-        int | None, typer.Option(min=1, help="16 on a GPU and 4 on the CPU by default.")
-    ] = None,
-    align_model: Annotated[
-        str | None, typer.Option(help="The wav2vec2 model for WhisperX's word times.")
-    ] = None,
-    beam_size: Annotated[int | None, setting("A narrower beam is faster, and errs more.", 5, min=1)] = None,
-    word_times: Annotated[bool, typer.Option(help="Without them, only segments have times.")] = True,
-    diarize: Diarize = False,
-    diarizer: Diarizer = None,
-    speakers: Speakers = None,
-    speaker_model: SpeakerModel = None,
     force: Annotated[bool, typer.Option("--force", help="Replace transcripts that exist.")] = False,
 ) -> None:
     """Transcribe audio with Whisper. Finished files are skipped."""
     from asrcoref.display.transcription import follow_transcription
     from asrcoref.pipeline.stages.transcribe import find_audio, transcribe_files
-    from asrcoref.speech.settings import TranscribeSettings
 
-    settings = TranscribeSettings.given(
-        model=model,
-        backend=backend,
-        device=device,
-        compute_type=compute_type,
-        batch_size=batch_size,
-        align_model=align_model,
-        beam_size=beam_size,
-        word_times=word_times,
-        **speaker_options(diarize, diarizer=diarizer, speakers=speakers, speaker_model=speaker_model),
-    )
     transcriber, files = settings.transcriber(language, threads), find_audio(audio)
     diariser = settings.diariser(threads)
     failed = follow_transcription(
@@ -133,23 +94,20 @@ def transcribe(
 def align(
     human: Human,
     transcripts: TranscriptFiles,
+    settings: AlignOptions,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A TSV file for the word pairs.")
     ] = None,
     manifest: Manifest = None,
-    language: LanguageCode = "fr",
-    min_match: MinMatch = None,
+    language: LanguageCode = DEFAULT_LANGUAGE,
     rttm: Rttm = None,
     as_json: AsJson = False,
 ) -> None:
     """Pair the words of two transcripts, and print each document's word error rates."""
     from asrcoref.display.projection import print_alignments
     from asrcoref.pipeline.stages.align import align_corpus
-    from asrcoref.projection.settings import AlignSettings
 
-    summary = align_corpus(
-        human, transcripts, output, manifest, language, AlignSettings.given(min_match=min_match), rttm
-    )
+    summary = align_corpus(human, transcripts, output, manifest, language, settings, rttm)
     print_alignments(summary, as_json)
     fail_if(summary.failures)
 
@@ -158,25 +116,15 @@ def project_annotations(
     human: Human,
     transcripts: TranscriptFiles,
     output: OutputCorpus,
+    settings: ProjectOptions,
     ledger: Annotated[
         Path | None, typer.Option(help="A TSV file for the fate of each source mention.")
     ] = None,
     manifest: Manifest = None,
-    policy: Annotated[
-        Literal["repair", "published"] | None, setting("Ours, or the paper's recipe.", "repair")
-    ] = None,
-    language: LanguageCode = "fr",
-    min_match: MinMatch = None,
+    language: LanguageCode = DEFAULT_LANGUAGE,
     unmatched: Annotated[
         Path | None, typer.Option(help="A TSV file for the sentences with no human counterpart.")
     ] = None,
-    min_confidence: Annotated[
-        float,
-        typer.Option(min=0, max=1, help="Drop the mentions whose confidence is lower, into the ledger."),
-    ] = 0.0,
-    drop_unmatched: Annotated[
-        bool, typer.Option("--drop-unmatched", help="Leave those sentences out.")
-    ] = False,
     rttm: Rttm = None,
 ) -> None:
     """Move the annotation of human transcripts onto ASR transcripts."""
@@ -192,13 +140,11 @@ def project_annotations(
             manifest=manifest,
             unmatched=unmatched,
             language=language,
-            drop_unmatched=drop_unmatched,
-            min_confidence=min_confidence,
             rttm=rttm,
             on_document=show,
-            **given(policy=policy, min_match=min_match),
+            **dict(settings),
         )
-    tell_projection(summary, output, is_published=policy == "published", drop_unmatched=drop_unmatched)
+    tell_projection(summary, output, settings)
     fail_if(summary.failures)
 
 
@@ -220,21 +166,13 @@ def filter_sentences(
 def reparse(
     source: InputCorpus,
     output: OutputCorpus,
-    model: Annotated[
-        str | None,
-        setting(
-            "A Stanza package, a folder, or `small` for the rough French model that ships here.", "default"
-        ),
-    ] = None,
-    language: LanguageCode = "fr",
-    device: Device = "auto",
+    settings: ReparseOptions,
+    language: LanguageCode = DEFAULT_LANGUAGE,
     threads: Threads = None,
 ) -> None:
     """Add lemmas, tags and trees with Stanza. Words and mentions stay as they are."""
-    from asrcoref.corpus.syntax.settings import ReparseSettings
     from asrcoref.pipeline.stages.reparse import reparse_corpus
 
-    settings = ReparseSettings.given(model=model, device=device)
     with share_bar("Parsing") as advance:
         sentences = reparse_corpus(source, output, settings, language, threads, advance)
     say(f"{output}: {count(sentences, 'sentence')} parsed.")
@@ -266,13 +204,13 @@ def split(
     ratio: Annotated[
         list[str] | None, typer.Option(metavar="SHARE...", help="80 10 10, or train=0.9 dev=0.1.")
     ] = None,
-    seed: Annotated[int | None, setting("For --ratio.", 0)] = None,
+    seed: Annotated[int, typer.Option(help="For --ratio.")] = 0,
     by_recording: Annotated[
         bool, typer.Option("--by-recording", help="With --ratio, keep a recording in one split.")
     ] = False,
     recording_key: Annotated[
         Literal["name", "file"] | None,
-        setting("Draw by the recording's name, or by its file's as a recipe does.", "name"),
+        typer.Option(help="Draw by the recording's name, or by its file's as a recipe does."),
     ] = None,
     recordings: Annotated[Path | None, typer.Option(help="Their folder, for --recording-key file.")] = None,
 ) -> None:

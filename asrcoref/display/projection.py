@@ -9,6 +9,7 @@ from asrcoref.pipeline.stages.align import AlignmentSummary
 from asrcoref.pipeline.stages.project import ProjectionSummary
 from asrcoref.projection.alignment.wer import ErrorRate
 from asrcoref.projection.ledger import Fate
+from asrcoref.projection.settings import ProjectSettings
 
 _COLUMNS = ("document", "recording", "words", "match_percent", "wer", "normalised_wer")
 
@@ -33,17 +34,19 @@ def print_alignments(summary: AlignmentSummary, as_json: bool) -> None:
     say(f"{count(len(rows), 'document')}: WER {raw.percent:.1f}%, normalised {normalised.percent:.1f}%.")
 
 
-def tell_projection(
-    summary: ProjectionSummary, output: Path, *, is_published: bool, drop_unmatched: bool
-) -> None:
+def tell_projection(summary: ProjectionSummary, output: Path, settings: ProjectSettings) -> None:
     tell_failures(summary.failures)
     say(f"{output}: {count(summary.documents, 'document')}, {count(summary.sentences, 'sentence')}.")
     tell_fates(summary.fates)
-    if is_published:
+    if settings.policy == "published":
         say(f"{count(summary.dropped_sentences, 'sentence')} dropped for invalid annotation.")
     if summary.unmatched:
         kinds = ", ".join(f"{number} {kind}" for kind, number in sorted(summary.unmatched.items()))
-        fate = "left out" if drop_unmatched else "marked `# unmatched`; --drop-unmatched leaves them out"
+        fate = (
+            "left out"
+            if settings.drop_unmatched
+            else "marked `# unmatched`; --drop-unmatched leaves them out"
+        )
         say(f"{count(summary.unmatched.total(), 'sentence')} with no human counterpart ({kinds}), {fate}.")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count as count_from
 
+from asrcoref.core.defaults import MIN_MATCH
 from asrcoref.core.document import Document
 from asrcoref.core.errors import MismatchError
 from asrcoref.core.memory import without_garbage_collection
@@ -14,7 +15,7 @@ from asrcoref.evaluation.metrics import count
 from asrcoref.evaluation.scores import Scores
 from asrcoref.evaluation.spans import STEP, Span, node_number, roots, spans_of
 from asrcoref.formats.corpora import Corpus
-from asrcoref.projection.alignment.aligner import MIN_MATCH, Alignment, align_document
+from asrcoref.projection.alignment.aligner import Alignment, align_document
 from asrcoref.projection.alignment.recording import Recording
 from asrcoref.projection.ledger import Fate, LedgerRow
 from asrcoref.projection.project import Policy, project_aligned

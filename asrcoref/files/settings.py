@@ -1,25 +1,27 @@
-"""TOML files of settings, checked against a model, with errors that name the key and its line."""
+"""Settings from a TOML file, a command or a call, checked against a model, with errors in their words."""
 
 import os
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import Annotated, Any, Self, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     Strict,
     ValidationError,
     ValidationInfo,
 )
 from pydantic_core import ErrorDetails
 
-from asrcoref.core.errors import AsrcorefError, InputError, StrPath
+from asrcoref.core.errors import ArgumentError, InputError, StrPath
 from asrcoref.files.plain import read_lines
 
 FORMAT_VERSION = 1
@@ -32,20 +34,30 @@ class Section(BaseModel):
 
     @classmethod
     def given(cls, **options: Any) -> Self:
-        """From the options of a command or a call, unchecked. One that is `None` takes its default."""
-        return cls.model_construct(**{name: value for name, value in options.items() if value is not None})
+        """From the keyword arguments of a call. One that is `None` takes its default."""
+        return check_options(cls, options)
+
+
+def is_from_file(info: ValidationInfo) -> bool:
+    return "folder" in (info.context or {})
+
+
+def spelt(name: str, info: ValidationInfo) -> str:
+    """A setting's name as the user writes it: on the command line, it is a flag."""
+    return str((info.context or {}).get("spell", str)(name))
 
 
 def _path(value: object, info: ValidationInfo) -> Path:
-    if not isinstance(value, str) or not value or "\0" in value:
-        raise ValueError("it must be a path, in quotes")
+    if not isinstance(value, str | os.PathLike) or not value or "\0" in os.fspath(value):
+        raise ValueError("it must be a path" + ", in quotes" * is_from_file(info))
     folder: Path = (info.context or {}).get("folder", Path())
     return folder / Path(value).expanduser()
 
 
-def _existing(path: Path) -> Path:
+def _existing(path: Path, info: ValidationInfo) -> Path:
     if not path.exists():
-        raise ValueError(f"{path} does not exist. Paths start from this file's folder")
+        remedy = "Paths start from this file's folder" if is_from_file(info) else "Check the path"
+        raise ValueError(f"{path} does not exist. {remedy}")
     return path
 
 
@@ -65,7 +77,16 @@ def _model(name: str, info: ValidationInfo) -> str:
     """A folder beside the file wins over a hub's model of the same name."""
     path = _path(name, info)
     is_path = name.startswith((".", "/", "~"))
-    return str(_existing(path).absolute()) if is_path or path.is_dir() else name
+    return str(_existing(path, info).absolute()) if is_path or path.is_dir() else name
+
+
+def _device(name: str, info: ValidationInfo) -> str:
+    """A recipe names no card, for each of its workers claims one."""
+    if is_from_file(info) and name not in ("auto", "cpu", "cuda"):
+        raise ValueError(f"it should be 'auto', 'cpu' or 'cuda', and is {name!r}")
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
+        raise ValueError(f"'{name}' is not a device. Give auto, cpu, cuda or cuda:N")
+    return name
 
 
 AnyPath = Annotated[Path, BeforeValidator(_path)]
@@ -73,11 +94,11 @@ Folder = Annotated[AnyPath, AfterValidator(_folder)]
 """It need not exist yet."""
 ExistingPath = Annotated[AnyPath, AfterValidator(_existing)]
 File = Annotated[ExistingPath, AfterValidator(_file)]
-_ONE_OR_A_LIST = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+_ONE_OR_A_LIST = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
 Files = Annotated[tuple[File, ...], Strict(False), _ONE_OR_A_LIST]
 ExistingPaths = Annotated[tuple[ExistingPath, ...], Strict(False), _ONE_OR_A_LIST]
 ModelName = Annotated[str, AfterValidator(_model)]
-Device = Literal["auto", "cpu", "cuda"]
+Device = Annotated[str, AfterValidator(_device), Field(description="auto, cpu, cuda or cuda:N.")]
 
 S = TypeVar("S", bound=Section)
 
@@ -102,25 +123,30 @@ def read_settings(path: StrPath, model: type[S]) -> S:
     except ValidationError as error:
         # A misspelt key also makes the right one go missing, so it is named first.
         faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        message = " ".join(_explain(fault, model) for fault in faults)
+        message = " ".join(_explain(fault, model, "key") for fault in faults)
         raise InputError(path, message, _line(lines, _keys(faults[0]))) from None
 
 
-def check_options(model: type[S], options: Mapping[str, Any]) -> S:
-    """The same checks, for settings that come from a command or a call."""
+def check_options(model: type[S], options: Mapping[str, Any], spell: Callable[[str], str] = str) -> S:
+    """The same checks for a call, or for a command, whose `spell` turns a setting's name into its flag."""
+    values = {name: _plain(value) for name, value in options.items() if value is not None}
     try:
-        return model.model_validate(
-            {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
-        )
+        return model.model_validate(values, strict=False, context={"spell": spell})
     except ValidationError as error:
-        raise AsrcorefError(" ".join(_explain(fault, model) for fault in error.errors())) from None
+        raise ArgumentError(" ".join(_explain(f, model, "setting", spell) for f in error.errors())) from None
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.value if isinstance(value, Enum) else value
 
 
 def _keys(fault: ErrorDetails) -> list[str]:
     return [key for key in fault["loc"] if isinstance(key, str) and key != "[key]"]
 
 
-def _explain(fault: ErrorDetails, model: type[Section]) -> str:
+def _explain(fault: ErrorDetails, model: type[Section], noun: str, spell: Callable[[str], str] = str) -> str:
     keys = _keys(fault)
     if fault["type"] == "extra_forbidden":
         known = list(_known_keys(model))
@@ -129,8 +155,8 @@ def _explain(fault: ErrorDetails, model: type[Section]) -> str:
         ]
         elsewhere = [".".join(key) for key in known if key[-1] == keys[-1]]
         guess = elsewhere or get_close_matches(keys[-1], siblings, 1)
-        remedy = f"Did you mean {guess[0]}?" if guess else f"The keys here are {', '.join(siblings)}."
-        return f"{'.'.join(keys)}: no such key. {remedy}"
+        remedy = f"Did you mean {guess[0]}?" if guess else f"The {noun}s here are {', '.join(siblings)}."
+        return f"{'.'.join(keys)}: no such {noun}. {remedy}"
     if fault["type"] == "missing":
         cause = "it is missing. Add it"
     elif fault["type"] == "value_error":
@@ -139,7 +165,7 @@ def _explain(fault: ErrorDetails, model: type[Section]) -> str:
         cause = f"it must be a table, such as [{'.'.join(keys)}]"
     else:
         cause = f"{re.sub('^(Input|String)', 'it', fault['msg'])}, and is {fault['input']!r}"
-    return f"{'.'.join(keys)}: {cause}." if keys else f"{cause}."
+    return f"{spell('.'.join(keys))}: {cause}." if keys else f"{cause}."
 
 
 def _known_keys(kind: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from asrcoref.core.defaults import MIN_MATCH
 from asrcoref.core.document import Document, Word
 from asrcoref.core.errors import AsrcorefError
 from asrcoref.evaluation.aligned import carry
@@ -15,7 +16,6 @@ from asrcoref.gtm.passages import Passages
 from asrcoref.gtm.scores import bare
 from asrcoref.languages import get_language
 from asrcoref.languages.profile import Language
-from asrcoref.projection.alignment.aligner import MIN_MATCH
 
 # The share of their words that two mentions have in common, if one is the other with moved edges.
 _MIN_OVERLAP = 0.5

@@ -8,8 +8,7 @@ from asrcoref.resolvers.installed import ModelFolder
 
 
 class PredictSettings(Section):
-    model: ModelFolder
+    model: ModelFolder = Field(description="An installed model, such as fr-spoken, or a model's folder.")
     device: Device = "auto"
-    singletons: bool = True
-    """Whether the chains have the entities that are mentioned once."""
+    singletons: bool = Field(default=True, description="Keep the entities that are mentioned only once.")
     formats: list[ChainFormat] = Field(default=["json"], min_length=1)

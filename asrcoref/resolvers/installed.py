@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, ValidationInfo
 
 from asrcoref.core.errors import InputError, StrPath, first_line
 from asrcoref.files.plain import as_path
+from asrcoref.files.settings import is_from_file
 from asrcoref.resolvers.folder import RECORD
 
 GROUP = "asrcoref.models"
@@ -50,6 +51,8 @@ def _installed(name: str) -> Path:
 
 
 def _in_settings(value: object, info: ValidationInfo) -> Path:
+    if isinstance(value, str) and not is_from_file(info):
+        return find_model(value)
     if not isinstance(value, str) or not value or "\0" in value:
         raise ValueError("it must be a path or an installed model's name, in quotes")
     try:

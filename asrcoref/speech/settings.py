@@ -2,10 +2,10 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from asrcoref.core.errors import require_extra
-from asrcoref.files.settings import Device, ModelName, Section
+from asrcoref.files.settings import Device, ModelName, Section, is_from_file, spelt
 from asrcoref.speech.speakers.diariser import Diariser, DiariserName, SpeakerModel
 from asrcoref.speech.transcriber import DEFAULT_MODEL, DEFAULTS, Transcriber
 
@@ -13,24 +13,37 @@ OF_SPEAKERS = {"diarize", "diarizer", "speakers", "speaker_model"}
 
 
 class TranscribeSettings(Section):
-    model: ModelName = DEFAULT_MODEL
+    model: ModelName = Field(default=DEFAULT_MODEL, description="Whisper's size, folder or name on the hub.")
     revision: str | None = None
-    backend: Literal["whisperx", "faster-whisper"] = "whisperx"
-    compute_type: Literal["int8", "int8_float16", "float16", "bfloat16", "float32"] | None = None
-    beam_size: int = Field(default=DEFAULTS["beam_size"], ge=1)
-    word_times: bool = True
-    align_model: ModelName | None = None
+    backend: Literal["whisperx", "faster-whisper"] = Field(
+        default="whisperx", description="What runs Whisper."
+    )
+    compute_type: Literal["int8", "int8_float16", "float16", "bfloat16", "float32"] | None = Field(
+        default=None, description="float16 on a GPU and int8 on the CPU by default."
+    )
+    beam_size: int = Field(
+        default=DEFAULTS["beam_size"], ge=1, description="A narrower one is faster, and errs more."
+    )
+    word_times: bool = Field(default=True, description="Without them, only segments have times.")
+    align_model: ModelName | None = Field(
+        default=None, description="WhisperX's wav2vec2 model, for word times."
+    )
     device: Device = "auto"
-    batch_size: int | None = Field(default=None, ge=1)
-    diarize: bool = False
-    diarizer: DiariserName = "pyannote"
-    speakers: int | None = Field(default=None, ge=1)
-    speaker_model: ModelName | None = None
+    batch_size: int | None = Field(default=None, ge=1, description="16 on a GPU and 4 on the CPU by default.")
+    diarize: bool = Field(default=False, description="Find out who spoke when.")
+    diarizer: DiariserName = Field(default="pyannote", description="`local` needs no token.")
+    speakers: int | None = Field(default=None, ge=1, description="How many people speak, if you know.")
+    speaker_model: ModelName | None = Field(
+        default=None, description="The diariser's: a hub's name, or a path."
+    )
 
     @model_validator(mode="after")
-    def _asks_for_speakers(self) -> Self:
+    def _asks_for_speakers(self, info: ValidationInfo) -> Self:
         if not self.diarize and (idle := sorted(self.model_fields_set & OF_SPEAKERS - {"diarize"})):
-            raise ValueError(f"{idle[0]} does nothing without diarize. Set diarize = true, or remove it")
+            remedy = "Set diarize = true, or remove it" if is_from_file(info) else "Add it"
+            raise ValueError(
+                f"{spelt(idle[0], info)} does nothing without {spelt('diarize', info)}. {remedy}"
+            )
         return self
 
     def transcriber(self, language: str, threads: int | None) -> Transcriber:

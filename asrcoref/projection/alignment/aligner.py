@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from asrcoref.core.defaults import MIN_MATCH as MIN_MATCH
 from asrcoref.core.document import Document, Word
 from asrcoref.core.errors import MismatchError
 from asrcoref.core.memory import without_garbage_collection
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
 
 # The source's times may be those of another copy of the audio. They win if they cost no more links than this.
 HINT_TOLERANCE = 0.03
-# On the benchmark, whole documents match a wrong interview up to 21%, and excerpts their own from 37%.
-MIN_MATCH = 0.3
 
 
 @dataclass(frozen=True, repr=False)
