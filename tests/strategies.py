@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from notation import sentence as plain_sentence
 
 from asrcoref import Bridge, Document, Mention, Segment, Transcript, Word
+from asrcoref.core.conllu.brackets import reads_back
 from asrcoref.core.document import reading_order
 from asrcoref.core.trees import with_deps
-from asrcoref.formats.corpora.corefud.brackets import reads_back
 
 VOCABULARY = (
     "le,la,une,les,de+ le,de+ les,à+ le,l',qu',il,elle,ça,euh,ne,pas,est,-ce,maison,voisin,jardin,boulanger,"

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
+from asrcoref.core import notebook
 from asrcoref.core.document import Document
 from asrcoref.core.errors import MismatchError, StrPath
 from asrcoref.core.memory import without_garbage_collection
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 Wording = Literal["changed", "unchanged", "unlisted"]
 WORDINGS: tuple[Wording, ...] = ("changed", "unchanged", "unlisted")
 _WORDING_OF: dict[Fate, Wording] = {Fate.ADJUSTED: "changed", Fate.EXACT: "unchanged"}
+
+_COLUMNS = "document sentence kind repair key response anchor asr key_context response_context".split()
 
 REPAIRS = {
     ErrorKind.HEAD_ERROR: "move_head",
@@ -118,14 +121,31 @@ class ErrorAnalysis:
 
     def to_frame(self) -> "DataFrame":
         """A pandas table with a row for each error."""
-        from asrcoref.display.frames import error_frame
-
-        return error_frame(self)
+        rows = (
+            (
+                case.document,
+                (case.key or case.response)[0].sentence_id,
+                case.kind.value,
+                case.repair,
+                *(" | ".join(place.text for place in side) for side in (case.key, case.response)),
+                case.anchor and case.anchor.text,
+                case.asr,
+                *case.context,
+            )
+            for case in self.cases
+        )
+        return notebook.frame(_COLUMNS, rows)
 
     def _repr_html_(self) -> str:
-        from asrcoref.display.notebook import errors_html
-
-        return errors_html(self)
+        """The count of each class, with its first case."""
+        counts, firsts = self.counts, {case.kind: case for case in reversed(self.cases)}
+        rows = (
+            (kind.label, counts[kind], *(firsts[kind].context if kind in firsts else ("", "")))
+            for kind in ErrorKind
+        )
+        return notebook.box(
+            self, notebook.table(("Class", "Errors", "First case: the key", "The response"), rows)
+        )
 
 
 def _counts(cases: Iterable[ErrorCase]) -> dict[str, int]:

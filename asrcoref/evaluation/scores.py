@@ -6,6 +6,7 @@ from functools import cached_property
 from math import fsum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from asrcoref.core import notebook
 from asrcoref.core.errors import AsrcorefError
 from asrcoref.evaluation.metrics import Counts
 
@@ -67,14 +68,12 @@ class Scores:
 
     def to_frame(self) -> "DataFrame":
         """A pandas table with a row for each metric, in percent."""
-        from asrcoref.display.frames import score_frame
-
-        return score_frame(self)
+        rows = ((name, *self[name]) for name in METRICS)
+        return notebook.frame(("metric", *Metric._fields), rows).set_index("metric")
 
     def _repr_html_(self) -> str:
-        from asrcoref.display.notebook import scores_html
-
-        return scores_html(self)
+        rows = ((label, *(f"{share:.2f}" for share in self[name])) for name, label in METRICS.items())
+        return notebook.box(self, notebook.table(("Metric", "Recall", "Precision", "F1"), rows))
 
     @cached_property
     def _totals(self) -> list[list[float]]:

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from enum import StrEnum
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
+from asrcoref.core import notebook
 from asrcoref.core.document import Document, Mention, Sentence, reading_order
 from asrcoref.core.memory import quick, without_garbage_collection
 from asrcoref.core.trees import with_deps
@@ -16,7 +18,7 @@ from asrcoref.corpus.strict import standardise
 from asrcoref.languages.profile import Language
 from asrcoref.projection.alignment.aligner import Alignment, error_rates_of
 from asrcoref.projection.draft import Draft, Outcome
-from asrcoref.projection.ledger import Fate, LedgerRow
+from asrcoref.projection.ledger import COLUMNS, Fate, LedgerRow
 from asrcoref.projection.published import copy_brackets, realign
 from asrcoref.projection.repair import repair
 from asrcoref.projection.sentences import (
@@ -62,14 +64,20 @@ class Projection:
 
     def to_frame(self) -> "DataFrame":
         """The ledger as a pandas table, with a row for each source mention."""
-        from asrcoref.display.frames import ledger_frame
-
-        return ledger_frame(self.ledger)
+        cells = attrgetter(*("fate.value" if column == "fate" else column for column in COLUMNS))
+        return notebook.frame(COLUMNS, map(cells, self.ledger))
 
     def _repr_html_(self) -> str:
-        from asrcoref.display.notebook import projection_html
-
-        return projection_html(self)
+        """The ledger, with the mentions that changed first."""
+        ledger = sorted(self.ledger, key=lambda row: row.fate == "exact")
+        rows = (
+            (row.source_text, row.target_text, row.entity, row.fate, row.reason, f"{row.confidence:.2f}")
+            for row in ledger[: notebook.MAX_ROWS]
+        )
+        header = ("Human", "Transcript", "Entity", "Fate", "Reason", "Confidence")
+        return notebook.box(
+            self, notebook.table(header, rows), notebook.rest(len(ledger) - notebook.MAX_ROWS, "mentions")
+        )
 
 
 Target = tuple[str, str, str]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from asrcoref.core.document import STANDARD_FIELDS, Document, Mention, Sentence, reading_order
 from asrcoref.core.trees import is_parsed
 from asrcoref.corpus.syntax.heads import with_tree_heads
-from asrcoref.formats.corpora.clock import word_items
+from asrcoref.formats.clock import word_items
 from asrcoref.languages.profile import Language, fold
 
 

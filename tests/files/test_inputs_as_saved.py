@@ -12,6 +12,7 @@ from notation import document
 from places import ROOT
 
 from asrcoref import read_corefud, run_recipe, write_corefud
+from asrcoref.core.conllu import reading
 from asrcoref.core.errors import InputError
 from asrcoref.corpus.recordings import Catalogue
 from asrcoref.formats.corpora.corefud import reader
@@ -99,7 +100,7 @@ def test_times_of_a_manifest_that_cannot_be_used_are_named(cli, bicycle, transcr
 
 
 def test_an_endless_sentence_is_refused_before_it_is_read_whole(monkeypatch):
-    monkeypatch.setattr(reader, "MAX_DOCUMENT_WORDS", 100)
+    monkeypatch.setattr(reading, "MAX_DOCUMENT_WORDS", 100)
     lines = ((n, f"{n}\ta\t_\t_\t_\t_\t1\tdep\t_\t_") for n in range(1, 1000))
     with pytest.raises(InputError, match=r"big\.conllu:1: a sentence of over 100 words"):
         list(reader.scan_lines(lines, "big.conllu"))

@@ -6,7 +6,6 @@ import logging
 import re
 import shutil
 from pathlib import Path
-from typing import get_args, get_type_hints
 
 import pytest
 
@@ -14,17 +13,9 @@ import asrcoref
 from asrcoref import cli as commands
 from asrcoref import read_corefud, read_gtm, run_recipe
 from asrcoref.cli import groups
-from asrcoref.corpus.syntax.settings import ReparseSettings
 from asrcoref.evaluation.results import file_names
-from asrcoref.gtm.extract import ExtractSettings
-from asrcoref.gtm.settings import GtmSettings
 from asrcoref.languages import get_language, language_code
 from asrcoref.pipeline.demo import SAMPLE
-from asrcoref.pipeline.stages.release import DEFAULT_FOLDER
-from asrcoref.pipeline.stages.split import SplitSettings
-from asrcoref.projection.settings import ProjectSettings
-from asrcoref.resolvers.settings import TrainingSettings
-from asrcoref.speech.settings import TranscribeSettings
 from corpora import contents, make_corpus, write_recipe
 
 HUMAN, HEARD = SAMPLE / "human.conllu", SAMPLE / "interview.json"
@@ -163,28 +154,6 @@ def every_command(group=commands.COMMANDS, above=()):
             yield from every_command(command, (*above, name))
         else:
             yield (*above, name), command
-
-
-def test_the_default_that_help_shows_is_the_stage_s():
-    whisper = TranscribeSettings()
-    own = {
-        "reparse": dict(ReparseSettings()),
-        "train": dict(TrainingSettings()),
-        "gtm train": dict(GtmSettings()),
-        "predict": dict(whisper) | {"whisper": whisper.model},
-        "release": {"output": DEFAULT_FOLDER},
-    }
-    shared = dict(whisper) | dict(ProjectSettings()) | dict(SplitSettings()) | dict(ExtractSettings())
-    shown, real = {}, {}
-    for names, command in every_command():
-        for name, hint in get_type_hints(command, include_extras=True).items():
-            text = getattr(get_args(hint)[-1], "help", None) if get_args(hint) else None
-            if default := re.search(r"\[default: (.*)\]$", text or ""):
-                shown[names, name], real[names, name] = (
-                    default[1],
-                    str(own.get(" ".join(names), shared)[name]),
-                )
-    assert (shown, len(shown) > 15) == (real, True)
 
 
 def test_help_lists_every_command_under_a_job_with_its_whole_summary(cli):

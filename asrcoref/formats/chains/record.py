@@ -6,7 +6,7 @@ from itertools import groupby, repeat
 from typing import Any, NamedTuple
 
 from asrcoref.core.document import LANGUAGE_KEY, Document, Mention, Sentence
-from asrcoref.formats.corpora.clock import covering, turn_time, word_items, word_times
+from asrcoref.formats.clock import covering, turn_time, word_items, word_times
 from asrcoref.languages import get_language
 from asrcoref.languages.profile import Language, fold
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
 
+from asrcoref.core.conllu.brackets import MAX_NESTING, reads_back
 from asrcoref.core.document import Bridge, Document, Mention, MultiwordToken, Sentence, Word, reading_order
 from asrcoref.formats.corpora.columns import with_valid_syntax
-from asrcoref.formats.corpora.corefud.brackets import MAX_NESTING, reads_back
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from asrcoref.core.document import Document, Sentence
 from asrcoref.core.errors import InputError
 from asrcoref.files.plain import write_whole
-from asrcoref.formats.corpora.clock import covering, turn_time, word_times
+from asrcoref.formats.clock import covering, turn_time, word_times
 from asrcoref.formats.corpora.flat import without_zeros
 from asrcoref.formats.registry import CorpusFormat
 

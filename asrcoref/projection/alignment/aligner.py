@@ -6,15 +6,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from markupsafe import Markup
 
+from asrcoref.core import notebook
 from asrcoref.core.defaults import MIN_MATCH as MIN_MATCH
 from asrcoref.core.document import Document, Word
 from asrcoref.core.errors import MismatchError
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.languages import get_language
+from asrcoref.languages.profile import fold
 from asrcoref.languages.tokeniser import Text
 from asrcoref.projection.alignment.credits import without_credits
 from asrcoref.projection.alignment.pairing import KeyPairs, pair_keys
+from asrcoref.projection.alignment.pairs import COLUMNS, word_pairs
 from asrcoref.projection.alignment.recording import Recording
 from asrcoref.projection.alignment.source import SourceText
 from asrcoref.projection.alignment.stretch import find_stretch, source_times
@@ -64,14 +68,26 @@ class Alignment:
 
     def to_frame(self) -> "DataFrame":
         """A pandas table with a row for each pair of words, and for each word that has no partner."""
-        from asrcoref.display.frames import alignment_frame
-
-        return alignment_frame(self)
+        rows = ([None if cell == "" else cell for cell in pair] for pair in word_pairs(self))
+        return notebook.frame(COLUMNS, rows).astype({"target_index": "Int64", "confidence": float})
 
     def _repr_html_(self) -> str:
-        from asrcoref.display.notebook import alignment_html
-
-        return alignment_html(self)
+        """Each human word above its partner. A pair that differs is tinted."""
+        pairs = [(str(row[3]), str(row[5])) for row in word_pairs(self)]
+        cell = Markup('<span style="display:inline-block;margin:0 2px 8px;padding:0 2px;{}">{}<br>{}</span>')
+        cells = (
+            cell.format(
+                "" if fold(said) == fold(heard) else "background:#f59e0b40", said or "–", heard or "–"
+            )
+            for said, heard in pairs[: notebook.MAX_WORDS]
+        )
+        legend = Markup("<p>Human words stand above the transcript's. The word error rate is {:.1f}%.</p>")
+        return notebook.box(
+            self,
+            legend.format(self.wer),
+            Markup().join(cells),
+            notebook.rest(len(pairs) - notebook.MAX_WORDS, "pairs"),
+        )
 
 
 def error_rates_of(alignment: Alignment) -> ErrorRates:

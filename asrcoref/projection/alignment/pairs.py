@@ -1,9 +1,10 @@
 """An alignment as rows to read: each link, and each word that has none."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Protocol
 
-from asrcoref.projection.alignment.aligner import Alignment
+from asrcoref.core.document import Document
 from asrcoref.projection.alignment.words import Link
 
 COLUMNS = (
@@ -17,7 +18,16 @@ COLUMNS = (
 )
 
 
-def word_pairs(alignment: Alignment) -> Iterator[tuple[object, ...]]:
+class Linked(Protocol):
+    @property
+    def document(self) -> Document: ...
+    @property
+    def target(self) -> Sequence[str]: ...
+    @property
+    def links(self) -> Sequence[Link]: ...
+
+
+def word_pairs(alignment: Linked) -> Iterator[tuple[object, ...]]:
     """In the order of the human text. `target_index` counts the words of the document's stretch from 1."""
     document = alignment.document
     links: dict[int, list[Link]] = defaultdict(list)

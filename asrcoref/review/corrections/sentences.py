@@ -7,7 +7,7 @@ from functools import reduce
 
 from asrcoref.core.document import MultiwordToken, Sentence, Word, comment_key
 from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, parse_deps, placeholder
-from asrcoref.formats.corpora.clock import Interval, covering, word_items, word_times
+from asrcoref.formats.clock import Interval, covering, word_items, word_times
 from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.corrections.anchors import EditError
 

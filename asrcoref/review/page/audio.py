@@ -10,7 +10,7 @@ from pathlib import Path
 from asrcoref.core.document import Sentence
 from asrcoref.core.errors import InputError, first_line
 from asrcoref.corpus.recordings import Catalogue, nfc
-from asrcoref.formats.corpora.clock import word_times
+from asrcoref.formats.clock import word_times
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 from asrcoref.review.corrections.sentences import times_of
 from asrcoref.review.queue.files import RunFiles

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
 
+from asrcoref.core.conllu.brackets import ID_FIELDS
+from asrcoref.core.conllu.reading import without_faults
 from asrcoref.core.document import Document, Sentence, comment_key
 from asrcoref.core.errors import InputError
-from asrcoref.formats.corpora.corefud.brackets import ID_FIELDS
-from asrcoref.formats.corpora.corefud.reader import document_name, scan_lines, without_faults
+from asrcoref.formats.corpora.corefud.reader import document_name, scan_lines
 
 _OPENER = re.compile(r"\(([^()|\s]+)")
 

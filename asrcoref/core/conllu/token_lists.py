@@ -9,17 +9,17 @@ from conllu.exceptions import ParseException
 from conllu.models import Metadata
 from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS
 
-from asrcoref.core.document import Document
+from asrcoref.core.annotation import BareDocument
+from asrcoref.core.conllu.reading import D, parse_lines, without_faults
+from asrcoref.core.conllu.writing import CorefudWriter
 from asrcoref.core.errors import ArgumentError, AsrcorefError
-from asrcoref.formats.corpora.corefud.reader import scan_lines, without_faults
-from asrcoref.formats.corpora.corefud.writer import CorefudWriter
 
 log = logging.getLogger(__name__)
 
 _NAME = "<sentences>"
 
 
-def to_token_lists(document: Document) -> SentenceList:
+def to_token_lists(document: BareDocument) -> SentenceList:
     """Lines are cut here: the package's own parser cuts at two spaces, and a value at its second `=`."""
     CorefudWriter(text := io.StringIO()).write(document)
     blocks = [block.split("\n") for block in text.getvalue().split("\n\n") if block]
@@ -62,7 +62,7 @@ def _bare(lines: Iterable[str]) -> list[str]:
     return [line.translate({ord(" "): None, ord("="): None}) for line in lines if line]
 
 
-def from_token_lists(sentences: TokenList | Iterable[TokenList]) -> Document:
+def from_token_lists(sentences: TokenList | Iterable[TokenList], kind: type[D]) -> D:
     given = (
         list(sentences)
         if isinstance(sentences, Iterable) and not isinstance(sentences, TokenList | str)
@@ -71,7 +71,7 @@ def from_token_lists(sentences: TokenList | Iterable[TokenList]) -> Document:
     if strays := [own for own in given if not isinstance(own, TokenList)]:
         raise ArgumentError.expected("the sentences that `conllu.parse` gives", strays[0])
     lines = enumerate("".join(own.serialize() for own in given).split("\n"), 1)
-    documents = list(without_faults(scan_lines(lines, _NAME), _NAME))
+    documents = list(without_faults(parse_lines(lines, _NAME, kind), _NAME))
     if len(documents) != 1:
         raise ArgumentError(f"expected the sentences of one document, and got those of {len(documents)}.")
     return documents[0]

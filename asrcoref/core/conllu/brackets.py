@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from asrcoref.core.document import Bridge, Mention, reading_order
+from asrcoref.core.annotation import Bridge, Mention, reading_order
 from asrcoref.core.errors import Problem
 
 PREFIXES = ("Entity=", "Bridge=", "SplitAnte=")

@@ -1,0 +1,1 @@
+"""CoNLL-U lines to and from the data models. Files are the business of `formats`."""
