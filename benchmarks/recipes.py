@@ -1,6 +1,7 @@
-"""A recipe over many ready transcripts, `validate` and `--help`, side by side with another checkout.
+"""A recipe over long ready transcripts, `validate` and `--help`, side by side with another checkout.
 
-uv run python benchmarks/recipes.py [--recordings 1000] [--against CHECKOUT] [--rounds 1] [--shared FOLDER]
+uv run python benchmarks/recipes.py [--against CHECKOUT] [--documents 30] [--jobs 1 2] [--rounds 1]
+                                    [--only help validate recipe] [--shared FOLDER]
 """
 
 import argparse
@@ -11,17 +12,16 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from speed import edited, french_document
+from speed import edited
 
-from asrcoref import Document, statistics, write_corefud
+from asrcoref import read_corefud, statistics, write_corefud
 
-WORDS = 3000
+PARTS = ("help", "validate", "recipe")
 RECIPE = """
 [source]
 human = "human.conllu"
@@ -36,15 +36,11 @@ folder = "releases-{name}"
 """
 
 
-def make_corpus(data: Path, folder: Path, recordings: int) -> int:
-    """Stretches of ANCOR, each with its own edits, so that none is reused. It returns their words."""
-    stretches: list[list] = [[]]
-    for sentence in french_document(data, 100_000).sentences:
-        if sum(len(s.words) for s in stretches[-1]) >= WORDS:
-            stretches.append([])
-        stretches[-1].append(replace(sentence, comments=()))
+def make_corpus(data: Path, folder: Path, count: int) -> int:
+    """The longest documents of ANCOR, each with an edited copy as its transcript. It returns their words."""
+    documents = list(read_corefud(data / "ancor-full/train.conllu"))
+    documents = sorted(documents, key=lambda document: -statistics(document).words)[:count]
     (folder / "texts").mkdir()
-    documents = [Document(f"r{n}", tuple(stretches[n % (len(stretches) - 1)])) for n in range(recordings)]
     for seed, document in enumerate(documents):
         text = "\n".join(map(" ".join, edited(document, seed)))
         (folder / "texts" / f"{document.id}.txt").write_text(text, encoding="utf-8")
@@ -54,6 +50,7 @@ def make_corpus(data: Path, folder: Path, recordings: int) -> int:
 
 class Measured(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
     """The peak of the largest process, workers included."""
     printed: bytes
@@ -69,29 +66,33 @@ def measure(checkout: Path, folder: Path, *arguments: object) -> Measured:
     )
     printed = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
     if status:
         raise SystemExit(f"`asrcoref {' '.join(command[4:])}` failed in {checkout}")
-    return Measured(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
+    return Measured(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, printed)
 
 
-def compare_recipes(checkouts: dict[str, Path], folder: Path, words: int, rounds: int) -> None:
+def compare_recipes(
+    checkouts: dict[str, Path], folder: Path, words: int, rounds: int, job_counts: list[int]
+) -> None:
     runs: dict[tuple[str, int], list[tuple[Measured, Measured]]] = {}
-    for _, jobs, (name, checkout) in product(range(rounds), (1, 2), checkouts.items()):
+    for _, jobs, (name, checkout) in product(range(rounds), job_counts, checkouts.items()):
         (recipe := folder / f"{name}-{jobs}.toml").write_text(RECIPE.format(name=recipe.stem))
         for made in (folder / "work", folder / f"releases-{recipe.stem}"):
             shutil.rmtree(made, ignore_errors=True)
         first, again = (measure(checkout, folder, "run", recipe, "--jobs", jobs) for _ in range(2))
         runs.setdefault((name, jobs), []).append((first, again))
     seconds = {key: median(first.seconds for first, _ in own) for key, own in runs.items()}
-    print("| Checkout | Jobs | Time | Words a second | Speed-up | Largest process | A second run |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print(
+        "| Checkout | Jobs | Time | CPU time | Words a second | Speed-up | Largest process | A second run |"
+    )
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for (name, jobs), own in runs.items():
         taken, peer = seconds[name, jobs], seconds[next(iter(checkouts)), jobs]
         megabytes, again = max(first.megabytes for first, _ in own), median(again.seconds for _, again in own)
-        cells = (
-            f"{taken:.1f} s | {words / taken:,.0f} | {peer / taken:.2f} | {megabytes:.0f} MB | {again:.2f} s"
-        )
-        print(f"| {name} | {jobs} | {cells} |")
+        cpu = median(first.cpu_seconds for first, _ in own)
+        speed = f"{taken:.1f} s | {cpu:.1f} s | {words / taken:,.0f} | {peer / taken:.2f}"
+        print(f"| {name} | {jobs} | {speed} | {megabytes:.0f} MB | {again:.2f} s |")
     releases = [
         [file.read_bytes() for file in sorted(release.rglob("*")) if file.suffix in (".conllu", ".tsv")]
         for release in folder.glob("releases-*")
@@ -121,7 +122,9 @@ def main() -> None:
     here = Path(__file__).resolve().parents[1]
     parser = argparse.ArgumentParser(description="Measure a recipe.")
     parser.add_argument("--shared", type=Path, default=here.parent / "shared")
-    parser.add_argument("--recordings", type=int, default=1000)
+    parser.add_argument("--documents", type=int, default=30)
+    parser.add_argument("--jobs", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--against", type=Path, help="A checkout of another commit, which is the peer.")
     parser.add_argument(
         "--rounds", type=int, default=1, help="The checkouts take turns, and the median counts."
@@ -131,14 +134,16 @@ def main() -> None:
     data = arguments.shared.resolve() / "data"
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        compare_command(checkouts, folder, 20 * arguments.rounds, "--help")
-        compare_command(
-            checkouts, folder, 2 * arguments.rounds, "validate", data / "ancor-human/train.conllu", jobs=True
-        )
-        # A child's peak memory starts from its parent's, so another process makes the corpus.
-        with ProcessPoolExecutor(1) as pool:
-            words = pool.submit(make_corpus, data, folder, arguments.recordings).result()
-        compare_recipes(checkouts, folder, words, arguments.rounds)
+        if "help" in arguments.only:
+            compare_command(checkouts, folder, 20 * arguments.rounds, "--help")
+        if "validate" in arguments.only:
+            corpus = data / "ancor-human/train.conllu"
+            compare_command(checkouts, folder, 2 * arguments.rounds, "validate", corpus, jobs=True)
+        if "recipe" in arguments.only:
+            # A child's peak memory starts from its parent's, so another process makes the corpus.
+            with ProcessPoolExecutor(1) as pool:
+                words = pool.submit(make_corpus, data, folder, arguments.documents).result()
+            compare_recipes(checkouts, folder, words, arguments.rounds, arguments.jobs)
 
 
 if __name__ == "__main__":
