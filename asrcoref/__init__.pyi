@@ -12,6 +12,7 @@ from .core.transcript import Segment as Segment
 from .core.transcript import TimedWord as TimedWord
 from .core.transcript import Transcript as Transcript
 from .core.version import __version__ as __version__
+from .corpus.splitting import split_corpus as split_corpus
 from .corpus.statistics import Statistics as Statistics
 from .corpus.statistics import statistics as statistics
 from .corpus.syntax.heads import move_heads as move_heads
@@ -64,9 +65,7 @@ from .pipeline.stages.filter import filter_corpus as filter_corpus
 from .pipeline.stages.project import ProjectionSummary as ProjectionSummary
 from .pipeline.stages.project import project as project
 from .pipeline.stages.project import project_annotations as project_annotations
-from .pipeline.stages.release import make_release as make_release
 from .pipeline.stages.report import report as report
-from .pipeline.stages.split import split_corpus as split_corpus
 from .pipeline.stages.validate import validate as validate
 from .projection.alignment.aligner import Alignment as Alignment
 from .projection.alignment.words import Link as Link
@@ -76,6 +75,7 @@ from .projection.ledger import read_ledger as read_ledger
 from .projection.project import Projection as Projection
 from .release.changes import Change as Change
 from .release.diff import diff_releases as diff_releases
+from .release.from_files import make_release as make_release
 from .release.reading import verify_release as verify_release
 from .resolvers.resolver import Resolver as Resolver
 from .resolvers.training import train as train

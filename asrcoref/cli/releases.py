@@ -72,7 +72,7 @@ def release(
 
     A recipe makes its own, through `run`.
     """
-    from asrcoref.pipeline.stages.release import make_release
+    from asrcoref.release.from_files import make_release
     from asrcoref.release.record import ReleaseError
 
     if recipe := next((path for path in splits if path.suffix == ".toml"), None):

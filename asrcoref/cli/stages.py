@@ -3,7 +3,7 @@
 import math
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -16,7 +16,6 @@ from asrcoref.cli.common import (
     OutputCorpus,
     Threads,
     fail_if,
-    given,
 )
 from asrcoref.cli.settings import AlignOptions, ProjectOptions, ReparseOptions, TranscribeOptions
 from asrcoref.core.defaults import DEFAULT_LANGUAGE
@@ -208,15 +207,10 @@ def split(
     by_recording: Annotated[
         bool, typer.Option("--by-recording", help="With --ratio, keep a recording in one split.")
     ] = False,
-    recording_key: Annotated[
-        Literal["name", "file"] | None,
-        typer.Option(help="Draw by the recording's name, or by its file's as a recipe does."),
-    ] = None,
-    recordings: Annotated[Path | None, typer.Option(help="Their folder, for --recording-key file.")] = None,
 ) -> None:
     """Divide a corpus into splits, document by document."""
     from asrcoref.corpus.splits import UNASSIGNED
-    from asrcoref.pipeline.stages.split import split_corpus
+    from asrcoref.corpus.splitting import split_corpus
 
     if more and not (like or ratio):
         raise AsrcorefError("give one of --like SPLIT.conllu..., --manifest CSV and --ratio SHARE...")
@@ -227,8 +221,7 @@ def split(
         manifest=manifest,
         ratio=_shares([*ratio, *(more or ())]) if ratio else (),
         by_recording=by_recording,
-        recordings=recordings,
-        **given(seed=seed, recording_key=recording_key),
+        seed=seed,
     )
     for name, documents in written.items():
         say(f"{output / name}.conllu: {count(len(documents), 'document')}.")

@@ -1,13 +1,15 @@
-"""The names of splits, and the draw that shares documents out among them."""
+"""The names of splits, and the rules that say which one a document goes to."""
 
-import hashlib
 import logging
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
 
 from asrcoref.core.errors import InputError, StrPath
+from asrcoref.files.settings import Files, Section
 from asrcoref.formats.manifest import read_manifest
 
 log = logging.getLogger(__name__)
@@ -15,6 +17,24 @@ log = logging.getLogger(__name__)
 UNASSIGNED = "unassigned"
 USUAL_SPLITS = ("train", "dev", "test")
 SPLIT_NAME = re.compile(r"\w[\w.-]{0,99}")
+HUMAN_SUFFIX = "-human"
+"""`dev-human` holds the human transcripts of the documents of `dev`."""
+
+
+def _not_reserved(name: str) -> str:
+    if name.endswith(HUMAN_SUFFIX):
+        raise ValueError(f"a name that ends in {HUMAN_SUFFIX} is kept for a human subset. Choose another")
+    return name
+
+
+SplitName = Annotated[str, Field(pattern=f"^{SPLIT_NAME.pattern}$"), AfterValidator(_not_reserved)]
+
+
+class SplitSettings(Section):
+    like: Files = ()
+    ratio: dict[SplitName, Annotated[float, Field(gt=0, allow_inf_nan=False)]] = Field(default_factory=dict)
+    seed: int = 0
+    by_recording: bool = False
 
 
 def split_in_name(path: StrPath) -> str | None:
@@ -45,18 +65,14 @@ def splits_from_manifest(path: StrPath) -> dict[str, str]:
     return {name: row.split.lower() for name, row in rows.items()}
 
 
-def share_out(groups: Mapping[str, str], shares: Mapping[str, float], seed: int) -> dict[str, str]:
-    """The split of each document. Those of one group stay together."""
-    order = sorted(
-        set(groups.values()), key=lambda group: hashlib.sha256(f"{seed} {group}".encode()).digest()
-    )
-    shares = {split: share for split, share in shares.items() if share > 0}
-    if len(order) < len(shares):
-        unit = "documents" if len(order) == len(groups) else "recordings"
-        raise ValueError(f"{len(order)} {unit} cannot fill {len(shares)} splits. Ask for fewer.")
-    # Each split gets one, and each further one goes to the split that is furthest below its share.
-    counts, scale = Counter(shares.keys()), len(order) / sum(shares.values())
-    for _ in range(len(order) - len(shares)):
-        counts[max(shares, key=lambda split: shares[split] * scale - counts[split])] += 1
-    splits = dict(zip(order, counts.elements(), strict=True))
-    return {name: splits[group] for name, group in groups.items()}
+def splits_like(files: Iterable[Path], documents_in: Callable[[Path], Iterable[str]]) -> dict[str, str]:
+    splits: dict[str, str] = {}
+    for file in files:
+        if not SPLIT_NAME.fullmatch(split := split_in_name(file) or file.stem):
+            raise InputError(file, f"'{split}' cannot name a split. Rename it, as in train.conllu.")
+        for name in documents_in(file):
+            if splits.setdefault(name, split) != split:
+                raise InputError(
+                    file, f"the document {name} is also in {splits[name]}. Keep it in one split."
+                )
+    return splits

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from asrcoref.core.document import LANGUAGE_KEY
 from asrcoref.corpus.files import as_file
+from asrcoref.corpus.splits import HUMAN_SUFFIX
 from asrcoref.formats.corpora import Corpus, is_corpus
 from asrcoref.formats.corpora.corefud.index import Slice, index_corefud
 from asrcoref.formats.corpora.corefud.reader import survey
 from asrcoref.release.changes import Change, compare_documents
 from asrcoref.release.reading import open_release
-from asrcoref.release.record import HUMAN_SUFFIX, RECORD, read_record
+from asrcoref.release.record import RECORD, read_record
 
 
 class _Version(NamedTuple):

@@ -5,23 +5,24 @@ import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError, Problem, StrPath, first_line
 from asrcoref.corpus.recordings import nfc
-from asrcoref.corpus.statistics import statistics
-from asrcoref.corpus.status import is_gold
+from asrcoref.corpus.status import is_human
 from asrcoref.corpus.validation.validator import validate_files
 from asrcoref.files.plain import as_path, file_digest, read_lines
-from asrcoref.formats.corpora.corefud.reader import read_corefud
-from asrcoref.projection.ledger import LedgerRow, ledger_by_document
-from asrcoref.release.accounts import ledger_fault
-from asrcoref.release.record import CARD, CHECKSUMS, LEDGER, RECORD, ReleaseRecord, read_record
+from asrcoref.projection.ledger import ledger_by_document
+from asrcoref.release.findings import Findings, examine
+from asrcoref.release.record import CARD, CHECKSUMS, LEDGER, RECORD, DocumentRecord, read_record
 
 MAX_UNPACKED_BYTES = 20 * 10**9
+_Seen = tuple[str, int, Findings]
+"""A document's id and first line, and what was found in it."""
 
 
 @contextmanager
@@ -62,41 +63,44 @@ def _dataset(folder: Path, name: StrPath) -> Path:
 def verify_release(path: StrPath) -> list[Problem]:
     """Every fault of a release: in its checksums, in its data, and in what it says of itself."""
     with open_release(path) as folder:
-        problems = list(check_release(folder))
+        problems = list(_check_release(folder))
         inside = Path(path, folder.name) if Path(path).is_file() else folder
         return [replace(problem, file=str(inside / Path(problem.file).name)) for problem in problems]
 
 
-def check_release(folder: Path, *, are_valid_apart: bool = False) -> Iterator[Problem]:
-    """`are_valid_apart` says that each document has just passed validation alone."""
+def _check_release(folder: Path) -> Iterator[Problem]:
     damaged = list(check_files(folder))
     yield from damaged
     if not (folder / RECORD).exists():
         return
+    reported = {problem.file for problem in damaged}
     try:
         record = read_record(folder / RECORD)
     except InputError as error:
-        if not any(problem.file == RECORD for problem in damaged):
+        if RECORD not in reported:
             raise
         yield Problem(error.line or 1, "unreadable-file", error.message, file=RECORD)
         return
     files = {split: folder / record.file_name(split) for split in record.splits()}
-    reported = {problem.file for problem in damaged}
     for file in (file for file in files.values() if not file.exists() and file.name not in reported):
         yield Problem(1, "missing-file", f"{RECORD} names it, and it is not here", file=file.name)
-    files = {split: file for split, file in files.items() if file.is_file()}
-    names = {file: str(file) for file in files.values()}
-    problems = validate_files(names, record.language, are_valid_apart=are_valid_apart)
-    errors = [problem for problem in problems if problem.severity == "error"]
-    yield from errors
     try:
         ledger = ledger_by_document(folder / LEDGER) if (folder / LEDGER).is_file() else None
     except InputError as error:
         ledger = None
         yield Problem(error.line or 1, "unreadable-file", error.message, file=LEDGER)
-    if not errors:
-        for split, file in files.items():
-            yield from _check_documents(file, split, record, ledger)
+    seen: dict[Path, list[_Seen]] = {file: [] for file in files.values() if file.is_file()}
+
+    def see(file: Path, document: Document) -> None:
+        name = document.id or ""
+        rows = ledger.get(nfc(name), ()) if ledger and not is_human(document) else ()
+        seen[file].append((name, document.sentences[0].lines.start, examine(document, rows)))
+
+    problems = validate_files({file: str(file) for file in seen}, record.language, on_document=see)
+    yield from (errors := [problem for problem in problems if problem.severity == "error"])
+    for split, documents in record.splits().items():
+        if not errors and (file := files[split]) in seen:
+            yield from _check_documents(file.name, seen[file], documents, has_ledger=ledger is not None)
     for recording, splits in record.shared_recordings().items():
         yield Problem(1, "shared-recording", f"{recording} is in {' and '.join(splits)}", "warning", RECORD)
 
@@ -124,22 +128,20 @@ def check_files(folder: Path) -> Iterator[Problem]:
 
 
 def _check_documents(
-    file: Path, split: str, record: ReleaseRecord, ledger: Mapping[str, Sequence[LedgerRow]] | None
+    file: str, seen: Sequence[_Seen], documents: Sequence[DocumentRecord], has_ledger: bool
 ) -> Iterator[Problem]:
-    expected = {document.id: document for document in record.splits()[split]}
-    for document in read_corefud(file):
-        line, said = document.sentences[0].lines.start, expected.pop(document.id or "", None)
-        if said is None:
-            yield Problem(line, "unlisted-document", f"{RECORD} does not list {document.id}", file=file.name)
-        elif (said.statistics, said.gold) != (statistics([document]), is_gold(document)):
-            message = f"the counts or the gold mark of {document.id} are not those in {RECORD}"
-            yield Problem(line, "record-mismatch", message, file=file.name)
-        elif ledger is not None and said.origin != "human":
-            rows = ledger.get(nfc(said.id), ())
-            if rows and (fault := ledger_fault(rows, document)):
-                yield Problem(1, "ledger-mismatch", f"it does not describe {said.id}: {fault}", file=LEDGER)
-            elif Counter(row.fate.value for row in rows) != Counter(said.fates):
-                message = f"its fates for {said.id} are not those in {RECORD}"
-                yield Problem(1, "ledger-mismatch", message, file=LEDGER)
+    expected = {document.id: document for document in documents}
+    for name, line, found in seen:
+        if (said := expected.pop(name, None)) is None:
+            yield Problem(line, "unlisted-document", f"{RECORD} does not list {name}", file=file)
+        elif (said.statistics, said.gold) != (found.statistics, found.gold):
+            message = f"the counts or the gold mark of {name} are not those in {RECORD}"
+            yield Problem(line, "record-mismatch", message, file=file)
+        elif found.ledger_fault:
+            message = f"it does not describe {name}: {found.ledger_fault}"
+            yield Problem(1, "ledger-mismatch", message, file=LEDGER)
+        elif has_ledger and Counter(found.fates) != Counter(said.fates):
+            message = f"its fates for {name} are not those in {RECORD}"
+            yield Problem(1, "ledger-mismatch", message, file=LEDGER)
     for name in expected:
-        yield Problem(1, "missing-document", f"{RECORD} lists {name}, which is not here", file=file.name)
+        yield Problem(1, "missing-document", f"{RECORD} lists {name}, which is not here", file=file)

@@ -2,19 +2,17 @@
 
 import re
 from collections import Counter
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, Self
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError
-from asrcoref.corpus.splits import USUAL_SPLITS
-from asrcoref.corpus.statistics import Statistics, statistics
-from asrcoref.corpus.status import is_gold
+from asrcoref.corpus.splits import HUMAN_SUFFIX, USUAL_SPLITS
+from asrcoref.corpus.statistics import Statistics
 from asrcoref.files.records import read_versioned
 from asrcoref.files.settings import Section
+from asrcoref.release.findings import Findings
 
 FORMAT_VERSION = 2
 """Version 1 has no authors, no removed links and no CITATION.cff."""
@@ -33,8 +31,6 @@ FORMATS = "formats"
 """In the provenance: the files of each further format, and what it could not hold."""
 PREDICTED = "predicted"
 """The split, and the origin, of documents that a resolver annotated."""
-HUMAN_SUFFIX = "-human"
-"""`dev-human` holds the human transcripts of the documents of `dev`."""
 
 # CorefUD's languages, and a few of their neighbours. Another goes by its code, or by `language_name`.
 _LANGUAGES = dict(
@@ -47,15 +43,6 @@ _LANGUAGES = dict(
 
 class ReleaseError(AsrcorefError):
     """Data that may not be released as it is, or under this version."""
-
-
-def _not_reserved(name: str) -> str:
-    if name.endswith(HUMAN_SUFFIX):
-        raise ValueError(f"a name that ends in {HUMAN_SUFFIX} is kept for a human subset. Choose another")
-    return name
-
-
-SplitName = Annotated[str, Field(pattern=r"^\w[\w.-]{0,99}$"), AfterValidator(_not_reserved)]
 
 
 class About(Section):
@@ -92,15 +79,6 @@ def archive_of(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.zip")
 
 
-def describe_document(document: Document) -> dict[str, Any]:
-    """The fields of a `DocumentRecord` that the text itself gives."""
-    return {
-        "recording": document.sentences[0].get("recording"),
-        "gold": is_gold(document),
-        "statistics": asdict(statistics(document)),
-    }
-
-
 class DocumentRecord(BaseModel):
     id: str
     split: str = Field(pattern=r"^\w[\w.-]*$")
@@ -118,6 +96,10 @@ class DocumentRecord(BaseModel):
     removed_links: list[str] = []
     """Those whose antecedent had no mention. The ledger has those that projection removed."""
     inputs: dict[str, Any] = {}
+
+    @classmethod
+    def of(cls, found: Findings, **more: Any) -> Self:
+        return cls(**found.model_dump(include=set(cls.model_fields)), **more)
 
 
 class ReleaseRecord(BaseModel):

@@ -9,13 +9,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
 from asrcoref.core.errors import InputError
 from asrcoref.core.version import __version__
 from asrcoref.corpus.status import WORD_ERRORS_KEY, with_language
+from asrcoref.corpus.validation.validator import validate_files
 from asrcoref.files.plain import concatenate, file_digest, write_whole
 from asrcoref.formats.corpora import eaf, format_named
 from asrcoref.formats.corpora.corefud.reader import read_corefud
@@ -23,8 +24,9 @@ from asrcoref.formats.registry import CorpusFormat
 from asrcoref.projection.ledger import LedgerRow, read_ledger
 from asrcoref.release.card import data_card
 from asrcoref.release.exports import export
+from asrcoref.release.findings import Findings
 from asrcoref.release.metadata import citation_file, front_matter
-from asrcoref.release.reading import check_files, check_release, open_release
+from asrcoref.release.reading import check_files, open_release
 from asrcoref.release.record import (
     CARD,
     CHECKSUMS,
@@ -38,29 +40,39 @@ from asrcoref.release.record import (
     archive_of,
     read_record,
 )
+from asrcoref.release.settings import ReleaseSettings
 
 log = logging.getLogger(__name__)
 
 _LAST_NUMBER = re.compile(r"(.*?)(\d+)(\D*)")
 
 
+class Part(NamedTuple):
+    """A valid document. Its files may be its own, or hold its neighbours too."""
+
+    found: Findings
+    text: Path
+    ledger: Path | None
+
+
 def write_release(
-    folder: Path,
-    record: ReleaseRecord,
-    texts: Mapping[str, Sequence[Path]],
-    ledgers: Sequence[Path],
-    *,
-    formats: Sequence[str] = (),
-    may_exist: bool = False,
-    are_valid_apart: bool = False,
+    settings: ReleaseSettings, record: ReleaseRecord, parts: Sequence[Part], *, may_exist: bool = False
 ) -> Path:
-    """`texts` has the valid parts of each split. With `may_exist`, a version of the same corpus is done."""
+    """`parts` go with the record's documents. With `may_exist`, a version of the same corpus is done."""
     if not record.documents:
         raise ReleaseError("there is no document to release.")
     if twice := record.documents_in_two_splits():
         splits = " and ".join(document.split for document in record.documents if document.id == twice[0])
         raise ReleaseError(f"the document {twice[0]} is in {splits}. Keep it in one split.")
-    target = folder / record.about.title(record.language)
+    splits: dict[str, dict[str, Part]] = {}
+    for document, part in zip(record.documents, parts, strict=True):
+        if fault := part.found.ledger_fault:
+            raise ReleaseError(
+                f"the ledger does not describe {document.id}: {fault}. Give the ledger that was written "
+                "with this corpus, by the last of project-annotations, filter and apply-corrections."
+            )
+        splits.setdefault(document.split, {})[document.id] = part
+    folder, target = settings.folder, settings.path(record.language)
     archive, draft = archive_of(target), folder / f".{target.name}.part"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
@@ -69,8 +81,12 @@ def write_release(
         shutil.rmtree(draft, ignore_errors=True)
         try:
             dataset = draft / target.name / record.about.dataset(record.language)
-            _fill(dataset, record, texts, ledgers, formats)
-            _verify(dataset, are_valid_apart)
+            dataset.mkdir(parents=True)
+            for split, own in splits.items():
+                _join_texts(own, dataset / record.file_name(split), record.language)
+            if ledgers := dict.fromkeys(part.ledger for part in parts if part.ledger):
+                concatenate(ledgers, dataset / LEDGER, has_header=True)
+            _describe(dataset, record, settings.formats)
             for earlier in (path for path in (target, archive) if path.exists()):
                 _take_over(earlier, dataset, record)
             if not archive.exists():
@@ -89,13 +105,32 @@ def write_release(
     return target
 
 
-def _verify(dataset: Path, are_valid_apart: bool) -> None:
-    """A version cannot be taken back, so it gets its name only once `verify` would pass it."""
-    problems = check_release(dataset, are_valid_apart=are_valid_apart)
-    if fault := next((p for p in problems if p.severity == "error"), None):
+def _join_texts(parts: Mapping[str, Part], path: Path, language: str) -> None:
+    """The record has every document's word errors, so the note that some of them carry is left behind."""
+    note = f"# {WORD_ERRORS_KEY} = ".encode()
+    with write_whole(path) as file:
+        for text in dict.fromkeys(part.text for part in parts.values()):
+            with text.open("rb") as source:
+                file.buffer.writelines(line for line in source if not line.startswith(note))
+    _check_joins({name: part.found for name, part in parts.items()}, path, language)
+
+
+def _check_joins(documents: Mapping[str, Findings], path: Path, language: str) -> None:
+    """Each document is valid alone, so their file is read only if they could spoil one another."""
+    owners: dict[tuple[str, str], str] = {}
+    for document, found in documents.items():
+        for kind, name in ((kind, name) for kind, names in found.ids.items() for name in names):
+            if (owner := owners.setdefault((kind, name), document)) != document:
+                raise ReleaseError(
+                    f"the {kind} id {name} is in both {owner} and {document}. Rename one in its source."
+                )
+    are_alike = len({found.conventions for found in documents.values()}) == 1
+    if are_alike and not any(found.sways_others for found in documents.values()):
+        return
+    if errors := [p for p in validate_files({path: path.name}, language) if p.severity == "error"]:
         raise ReleaseError(
-            f"no release is written, for it fails `verify`: {Path(fault.file).name}:{fault.line}: "
-            f"{fault.code}: {fault.message}. Mend that in the files that it is made from."
+            f"no release is written, for it fails `verify`: {errors[0]}. "
+            "Mend that in the files that it is made from."
         )
 
 
@@ -147,21 +182,10 @@ def _next_version(path: Path, version: str) -> str:
     return next(own for own, folder in folders if not (folder.exists() or archive_of(folder).exists()))
 
 
-def _fill(
-    dataset: Path,
-    record: ReleaseRecord,
-    texts: Mapping[str, Sequence[Path]],
-    ledgers: Sequence[Path],
-    formats: Sequence[str],
-) -> None:
-    dataset.mkdir(parents=True)
-    for split, parts in texts.items():
-        _join_texts(parts, dataset / record.file_name(split))
+def _describe(dataset: Path, record: ReleaseRecord, formats: Sequence[str]) -> None:
     if formats:
         exported = {name: _export(dataset, record, format_named(name, "write")) for name in formats}
         record = record.model_copy(update={"provenance": record.provenance | {FORMATS: exported}})
-    if ledgers:
-        concatenate(ledgers, dataset / LEDGER, has_header=True)
     _write(dataset / RECORD, record.model_dump_json(indent=1))
     _write(dataset / CARD, front_matter(record) + data_card(record))
     _write(dataset / CITATION, citation_file(record))
@@ -181,15 +205,6 @@ def _export(dataset: Path, record: ReleaseRecord, chosen: CorpusFormat) -> dict[
         )
         files, losses = files + written, losses + Counter(lost)
     return {"files": [file.name for file in files], "not_held": dict(losses)}
-
-
-def _join_texts(parts: Sequence[Path], path: Path) -> None:
-    """The record has every document's word errors, so the note that some of them carry is left behind."""
-    note = f"# {WORD_ERRORS_KEY} = ".encode()
-    with write_whole(path) as file:
-        for part in parts:
-            with part.open("rb") as source:
-                file.buffer.writelines(line for line in source if not line.startswith(note))
 
 
 def _write(path: Path, text: str) -> None:

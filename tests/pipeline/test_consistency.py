@@ -26,8 +26,7 @@ BY_RECORDING = "ratio = { train = 2, dev = 1, test = 1 }\nseed = 3\nby_recording
     ("split", "options"),
     [
         ("ratio = { train = 2, dev = 1, test = 1 }\nseed = 3", ()),
-        (BY_RECORDING + "recording_key = 'name'", ("--by-recording",)),
-        (BY_RECORDING, ("--by-recording", "--recording-key", "file", "--recordings", "texts")),
+        (BY_RECORDING, ("--by-recording",)),
     ],
 )
 def test_a_recipe_and_the_chain_of_commands_give_the_same_splits(cli, split, options):
@@ -35,21 +34,7 @@ def test_a_recipe_and_the_chain_of_commands_give_the_same_splits(cli, split, opt
     run_recipe(write_recipe(split=split))
     cli("project-annotations", "human.conllu", "texts", "-o", "all.conllu")
     assert cli("split", "all.conllu", "-o", "splits", "--ratio", 2, 1, 1, "--seed", 3, *options).status == 0
-    assert (len(contents("splits")), contents("splits")) == (3, contents("work/recipe/splits"))
-
-
-def test_neither_default_split_has_moved(cli):
-    """The ids are those that the first release drew."""
-    make_corpus()
-    assert run_recipe(write_recipe(split=BY_RECORDING)).splits["dev"] == ["talk04", "talk06", "talk07"]
-    drawn = asrcoref.split_corpus(
-        "work/recipe/corpus.conllu", "s", ratio=(2, 1, 1), seed=3, by_recording=True
-    )
-    assert drawn["dev"] == ["talk03", "talk08", "talk10"]
-    status, _, err = cli(
-        "split", "human.conllu", "-o", "s", "--ratio", 1, 1, "--by-recording", "--recording-key", "file"
-    )
-    assert (status, "--recordings" in err) == (2, True)
+    assert (len(contents("splits")), contents("splits")) == (4, contents("work/recipe/splits"))
 
 
 def word_errors(release):

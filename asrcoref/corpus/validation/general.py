@@ -8,7 +8,6 @@ from udtools.state import State
 from udtools.utils import next_sentence
 from udtools.validator import Validator
 
-from asrcoref.core.document import Document
 from asrcoref.core.errors import Problem, first_line
 from asrcoref.core.trees import placeholder
 from asrcoref.corpus.validation.official import official_validator
@@ -60,29 +59,6 @@ def join_parts(parts: Sequence[CheckedPart], path: Path, language: str) -> list[
         or any(problem.code == "unknown-udeprel" and "'ref'" in problem.message for problem in problems)
     )
     return check_part(path, language).problems if are_dependent and len(parts) > 1 else problems
-
-
-class Seams:
-    """Whether documents that udtools passes one by one could fail it once they share a file."""
-
-    def __init__(self) -> None:
-        self.could_fail = False
-        self._ids = set[str | None]()
-        self._has_deps = set[bool]()
-
-    def add(self, document: Document) -> None:
-        if not (sentences := document.sentences):
-            return
-        ids = {sentence.id for sentence in sentences}
-        # In a valid document, every sentence has DEPS or none has.
-        self._has_deps.add(any(word.deps != "_" or word.is_empty for word in sentences[0].words))
-        self.could_fail |= (
-            len(self._has_deps) > 1
-            or not self._ids.isdisjoint(ids)
-            or any(sentence.get("parallel_id") for sentence in sentences)
-            or not all(is_spaced for *_, is_spaced in list(sentences[-1].spaced_tokens())[-1:])
-        )
-        self._ids |= ids
 
 
 def _check_sentence(validator: Validator, state: State, lines: list[str]) -> Iterator[Problem]:

@@ -11,7 +11,7 @@ from asrcoref.core.document import Document, comment_key
 from asrcoref.core.errors import AsrcorefError, InputError, Problem, StrPath
 from asrcoref.corpus.status import is_human
 from asrcoref.corpus.validation.coreference import FileChecker, check_links, check_mentions
-from asrcoref.corpus.validation.general import Seams, check_part, join_parts
+from asrcoref.corpus.validation.general import check_part, join_parts
 from asrcoref.files.plain import as_path
 from asrcoref.formats.corpora.corefud.reader import MALFORMED, scan
 from asrcoref.runtime.cores import choose_threads
@@ -37,19 +37,14 @@ def validate_files(
     names: Mapping[Path, str],
     language: str,
     jobs: int = 1,
-    on_document: Callable[[Document], None] | None = None,
-    *,
-    are_valid_apart: bool = False,
+    on_document: Callable[[Path, Document], None] | None = None,
 ) -> list[Problem]:
-    """The problems of each file, under its name, in the order of their lines.
-
-    With `are_valid_apart`, each document has passed alone, so udtools runs only where the joins could fail.
-    """
+    """The problems of each file, under its name, in the order of their lines."""
     documents: dict[tuple[str, bool], str] = {}
     problems: list[Problem] = []
     with _general_checks(names, language, choose_threads(jobs)) as general:
         for path, name in names.items():
-            found = set(_check_file(path, name, documents, general, on_document, are_valid_apart))
+            found = set(_check_file(path, name, documents, general, on_document))
             problems += (replace(problem, file=name) for problem in sorted(found))
     return problems
 
@@ -82,20 +77,17 @@ def _check_file(
     name: str,
     documents: dict[tuple[str, bool], str],
     check_generally: Callable[[Path], list[Problem]],
-    on_document: Callable[[Document], None] | None,
-    are_valid_apart: bool,
+    on_document: Callable[[Path, Document], None] | None,
 ) -> Iterator[Problem]:
-    checker, seams, malformed, is_empty = FileChecker(), Seams(), [], True
+    checker, malformed, is_empty = FileChecker(), [], True
     try:
         for document, faults in scan(path):
             yield from (fault for fault in faults if fault.code != MALFORMED)
             malformed += [fault for fault in faults if fault.code == MALFORMED]
             yield from (*check_mentions(document), *check_links(document), *checker.check(document))
             is_empty = False
-            if are_valid_apart:
-                seams.add(document)
-            if on_document:
-                on_document(document)
+            if on_document and document.sentences:
+                on_document(path, document)
             if document.id and document.sentences:
                 first = document.sentences[0]
                 line = first.lines.start + list(map(comment_key, first.comments)).index("newdoc id")
@@ -111,8 +103,7 @@ def _check_file(
         return
     if is_empty:
         yield Problem(1, "empty-file", "the file holds no sentence")
-    general = check_generally(path) if seams.could_fail or not are_valid_apart else []
-    yield from general
+    yield from (general := check_generally(path))
     # udtools has its own words for a broken line.
     if not any(problem.severity == "error" for problem in general):
         yield from malformed

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from asrcoref.core.errors import InputError
 from asrcoref.corpus.links import warn_of_removed_links
 from asrcoref.corpus.recordings import NoRecordingError, RecordingPlace
+from asrcoref.corpus.splits import HUMAN_SUFFIX
 from asrcoref.corpus.strict import SentenceIds
 from asrcoref.formats.transcripts.rttm import Diarised
 from asrcoref.pipeline.engine.store import Entry, Facts, Stored
@@ -31,8 +32,8 @@ from asrcoref.pipeline.stages import (
     withdraw,
 )
 from asrcoref.pipeline.stages.document_stage import DocumentStage, Prepared
-from asrcoref.pipeline.stages.entries import CHAINS, IDS, LEDGER, SECTION, TEXT, TRANSCRIPT
-from asrcoref.release.record import HUMAN_SUFFIX, PREDICTED
+from asrcoref.pipeline.stages.entries import CHAINS, FINDINGS, LEDGER, SECTION, TEXT, TRANSCRIPT
+from asrcoref.release.record import PREDICTED
 from asrcoref.review.corrections.apply import SUFFIX, corrections_file
 
 log = logging.getLogger(__name__)
@@ -64,7 +65,7 @@ class Item:
     silver_ledger: Stored | None = None
     chains: Stored | None = None
     audio: Stored | None = None
-    ids: Stored | None = None
+    findings: Stored | None = None
     section: Stored | None = None
     """Its part of the report. A stage that changes its mentions clears it."""
     facts: Facts = field(default_factory=dict)
@@ -292,17 +293,20 @@ class Build:
             warn_of_removed_links(item.subject, entry.facts.get("removed_links", ()))
 
     def _validate(self) -> None:
-        tasks = ((item, validate.task(item.subject, item.text, self._language)) for item in self._alive())
+        tasks = (
+            (item, validate.task(item.subject, item.text, item.ledger, self._language))
+            for item in self._alive()
+        )
         for item, entry in self._results(tasks):
-            item.ids = entry[IDS]
+            item.findings = entry[FINDINGS]
             if item.text and (errors := entry.facts.get("errors")):
                 line, fault = errors[0]
                 remedy = "Run `asrcoref validate` on the file that it comes from"
                 item.fail(f"it is not valid CorefUD: {item.text.path}:{line}: {fault}. {remedy}.")
         built = SentenceIds()
         for item in self._alive() if not self._work.lacks_results else ():
-            if item.ids and item.origin in ("projected", PREDICTED):
-                ids = json.loads(item.ids.path.read_bytes())["sentence"]
+            if item.findings and item.origin in ("projected", PREDICTED):
+                ids = json.loads(item.findings.path.read_bytes())["ids"]["sentence"]
                 if clash := built.clash(item.id, ids):
                     item.fail(clash)
 

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from asrcoref.core.errors import AsrcorefError, InputError
+from asrcoref.corpus.draw import Assignment
 from asrcoref.corpus.recordings import Catalogue, RecordingPlace, Stretch, nfc, recording_suffixes
-from asrcoref.corpus.splits import splits_by_name
+from asrcoref.corpus.splits import HUMAN_SUFFIX, splits_by_name, splits_from_manifest, splits_like
 from asrcoref.formats.manifest import read_manifest
 from asrcoref.formats.transcripts.rttm import Diarised, RttmFiles
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.recipe.schema import Recipe
 from asrcoref.pipeline.stages.sources import SourceDocument, source_documents
-from asrcoref.pipeline.stages.split import RecordingNames, assign
-from asrcoref.release.record import HUMAN_SUFFIX
 
 
 @dataclass
@@ -83,22 +82,31 @@ def plan_recipe(recipe: Recipe, work: Work) -> Plan:
 
 
 def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, str]:
-    rule, manifest = recipe.split, recipe.source.manifest
-    if not (
-        rule.ratio or rule.like or (manifest and any(row.split for row in read_manifest(manifest).values()))
-    ):
+    assignment = Assignment(work.folder / "splits")
+    if recipe.split.ratio:
+        names = _names({stretch.place for stretch in plan.stretches.values()}, folder)
+        recordings = {name: names[own.place] for name, own in plan.stretches.items()}
+        try:
+            splits = assignment.draw(recordings, recipe.split)
+        except ValueError as error:
+            raise AsrcorefError(f"split.ratio: {error}") from None
+    else:
+        splits = _given_splits(recipe, plan, work)
+        assignment.follow({name: splits[name] for name in plan.stretches})
+    if not work.store.is_read_only:
+        assignment.save()
+    return splits
+
+
+def _given_splits(recipe: Recipe, plan: Plan, work: Work) -> dict[str, str]:
+    like, manifest = recipe.split.like, recipe.source.manifest
+    if like:
+        key, splits = "split.like", splits_like(like, lambda file: source_documents([file], work))
+    elif manifest and any(row.split for row in read_manifest(manifest).values()):
+        key, splits = str(manifest), splits_from_manifest(manifest)
+    else:
         of_file = splits_by_name(document.text.path for document in plan.human.values())
         return {name: of_file[document.text.path] for name, document in plan.human.items()}
-    key = "split.ratio" if rule.ratio else "split.like" if rule.like else manifest
-    names = _names({stretch.place for stretch in plan.stretches.values()}, folder)
-    recordings = {
-        name: RecordingNames(names[own.place], own.part or own.file.name)
-        for name, own in plan.stretches.items()
-    }
-    try:
-        splits = assign(recordings, rule, manifest, lambda file: source_documents([file], work))
-    except ValueError as error:
-        raise AsrcorefError(f"{key}: {error}") from None
     if lacking := [name for name in plan.stretches if name not in splits]:
         more = f", like {len(lacking) - 1} more" * (len(lacking) > 1)
         raise AsrcorefError(f"{key}: the document {lacking[0]} is in no split{more}. Add it to one.")

@@ -6,16 +6,16 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, create_model, model_validator
 
 from asrcoref.core.errors import InputError, StrPath
+from asrcoref.corpus.splits import SplitName, SplitSettings
 from asrcoref.files.settings import AnyPath, ExistingPath, ExistingPaths, File, Section, read_settings
 from asrcoref.formats.corpora import corpus_files
 from asrcoref.languages import language_code
 from asrcoref.pipeline.engine.cluster import Slurm
 from asrcoref.pipeline.predict_settings import PredictSettings
 from asrcoref.pipeline.recipe.registry import document_stages
-from asrcoref.pipeline.stages.release import ReleaseSettings
-from asrcoref.pipeline.stages.split import RecordingKey, SplitSettings
 from asrcoref.projection.settings import ProjectSettings
-from asrcoref.release.record import LANGUAGE_CODE, SplitName
+from asrcoref.release.record import LANGUAGE_CODE
+from asrcoref.release.settings import ReleaseSettings
 from asrcoref.review.corrections.settings import CorrectSettings
 from asrcoref.speech.settings import TranscribeSettings
 
@@ -52,10 +52,15 @@ class ReadySplit(Section):
 
 
 class Splits(SplitSettings):
-    # Recipes have always drawn by the file's name, and nobody's split may move.
-    recording_key: RecordingKey = "file"
     ready: dict[SplitName, ReadySplit] = Field(default_factory=dict)
     human: list[SplitName] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_old_key(cls, table: Any) -> Any:
+        if isinstance(table, dict) and "recording_key" in table:
+            raise ValueError("recording_key is gone. Remove that line: the work folder keeps its splits")
+        return table
 
     @model_validator(mode="after")
     def _one_rule(self) -> Self:

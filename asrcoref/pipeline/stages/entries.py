@@ -5,7 +5,7 @@ from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.pipeline.engine.store import Stored
 
 TRANSCRIPT, TEXT, LEDGER = "transcript.json", "text", "ledger"
-CHAINS, IDS, SECTION = "chains", "ids", "section"
+CHAINS, FINDINGS, SECTION = "chains", "findings", "section"
 
 
 def read_text(text: Stored) -> Document:

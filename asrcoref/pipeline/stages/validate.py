@@ -10,12 +10,12 @@ from asrcoref.core.memory import without_garbage_collection
 from asrcoref.corpus.files import IN_MEMORY, as_file
 from asrcoref.corpus.validation.coreference import check_mentions
 from asrcoref.corpus.validation.validator import find_conllu, validate_files
-from asrcoref.files.plain import write_json
 from asrcoref.formats.corpora import Corpus, corpus_parts
 from asrcoref.pipeline.engine.store import Facts, Stored
 from asrcoref.pipeline.engine.tasks import Stage, Task
-from asrcoref.pipeline.stages.entries import IDS
-from asrcoref.release.record import describe_document
+from asrcoref.pipeline.stages.entries import FINDINGS
+from asrcoref.projection.ledger import read_ledger
+from asrcoref.release.findings import examine
 
 
 def validate(paths: Corpus, *, language: str = "fr", jobs: int = 1) -> list[Problem]:
@@ -39,19 +39,19 @@ def validate(paths: Corpus, *, language: str = "fr", jobs: int = 1) -> list[Prob
 
 
 @without_garbage_collection()
-def _run(folder: Path, document: Stored, language: str) -> Facts:
-    """Its facts also hold what a release records of the document."""
-    read: list[Document] = []
-    problems = validate_files({document.path: str(document.path)}, language, on_document=read.append)
-    checked = read[0]
-    ids = {"entity": list(checked.entities()), "sentence": [sentence.id for sentence in checked.sentences]}
-    write_json(ids, folder / IDS)
-    errors = [(p.line, f"{p.code}: {p.message}") for p in problems if p.severity == "error"]
-    return {"errors": errors, **describe_document(checked)}
+def _run(folder: Path, document: Stored, ledger: Stored | None, language: str) -> Facts:
+    """It also keeps what a release must know of the document, while that is at hand."""
+
+    def keep(_: Path, checked: Document) -> None:
+        found = examine(checked, list(read_ledger(ledger.path)) if ledger else ())
+        (folder / FINDINGS).write_text(found.model_dump_json(), encoding="utf-8")
+
+    problems = validate_files({document.path: str(document.path)}, language, on_document=keep)
+    return {"errors": [(p.line, f"{p.code}: {p.message}") for p in problems if p.severity == "error"]}
 
 
-STAGE = Stage("validate", "1", _run)
+STAGE = Stage("validate", "2", _run)
 
 
-def task(subject: str, document: Stored | None, language: str) -> Task:
-    return Task(STAGE, subject, {"document": document, "language": language})
+def task(subject: str, document: Stored | None, ledger: Stored | None, language: str) -> Task:
+    return Task(STAGE, subject, {"document": document, "ledger": ledger, "language": language})

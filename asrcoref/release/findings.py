@@ -1,10 +1,15 @@
-"""Whether a ledger's rows describe the mentions that a document has."""
+"""All that a release must know of a document. A recipe's jobs find it, so that nothing is read again."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+
+from pydantic import BaseModel
 
 from asrcoref.core.document import Document, Mention
 from asrcoref.corpus.recordings import nfc
+from asrcoref.corpus.statistics import Statistics, statistics
+from asrcoref.corpus.status import is_gold
 from asrcoref.projection.ledger import Fate, LedgerRow
 
 # The reasons for which a whole document is left out.
@@ -12,9 +17,43 @@ _NOT_BUILT = ("document-not-found", "no-transcript", "unreadable-transcript", "d
 _Places = dict[tuple[str, str], tuple[str, list[Mention]]]
 
 
-def ledger_fault(rows: Sequence[LedgerRow], document: Document) -> str:
-    """The first thing that they say and the document belies, if there is one."""
-    places = _places(document)
+class Findings(BaseModel):
+    recording: str | None
+    gold: bool
+    statistics: Statistics
+    fates: dict[str, int]
+    ledger_fault: str
+    """The first thing that its ledger says and the document belies, if there is one."""
+    unaccounted: int
+    """How many of its mentions no row of the ledger leads to."""
+    ids: dict[str, list[str]]
+    """Those of each kind, which must be unique in a file."""
+    conventions: tuple[tuple[str, ...], bool]
+    """What must be alike throughout a file: the entity fields, and whether there are DEPS."""
+    sways_others: bool
+    """Whether it has anything else that could make a valid neighbour in its file invalid."""
+
+
+def examine(document: Document, rows: Sequence[LedgerRow]) -> Findings:
+    """`rows` are the document's own in the ledger."""
+    sentences, places = document.sentences, _places(document)
+    # In a valid document, every sentence has DEPS or none has.
+    has_deps = any(word.deps != "_" or word.is_empty for word in sentences[0].words)
+    ends_spaced = all(is_spaced for *_, is_spaced in list(sentences[-1].spaced_tokens())[-1:])
+    return Findings(
+        recording=document.get("recording"),
+        gold=is_gold(document),
+        statistics=statistics(document),
+        fates=Counter(row.fate.value for row in rows),
+        ledger_fault=_ledger_fault(rows, document, places) if rows else "",
+        unaccounted=len(places.keys() - {(nfc(row.target_sentence), row.target_span) for row in rows}),
+        ids={"entity": list(document.entities()), "sentence": [own.id for own in sentences if own.id]},
+        conventions=(document.entity_fields, has_deps),
+        sways_others=not ends_spaced or any(sentence.get("parallel_id") for sentence in sentences),
+    )
+
+
+def _ledger_fault(rows: Sequence[LedgerRow], document: Document, places: _Places) -> str:
     if row := next((row for row in rows if row.reason in _NOT_BUILT), None):
         return f"it says that the document was left out ({row.reason})"
     if places and not any(row.target_span or row.reason.startswith(("reviewer-", "stage-")) for row in rows):
@@ -34,11 +73,6 @@ def ledger_fault(rows: Sequence[LedgerRow], document: Document) -> str:
             if (now.setdefault(old, new), before.setdefault(new, old)) != (new, old):
                 return f"it has “{row.target_text}” of {row.target_sentence} in another chain than the corpus"
     return ""
-
-
-def unaccounted(rows: Sequence[LedgerRow], document: Document) -> int:
-    """How many of the document's mentions no row leads to."""
-    return len(_places(document).keys() - {(nfc(row.target_sentence), row.target_span) for row in rows})
 
 
 def _places(document: Document) -> _Places:
