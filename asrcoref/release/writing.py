@@ -62,8 +62,8 @@ def write_release(
     if not record.documents:
         raise ReleaseError("there is no document to release.")
     if twice := record.documents_in_two_splits():
-        splits = " and ".join(document.split for document in record.documents if document.id == twice[0])
-        raise ReleaseError(f"the document {twice[0]} is in {splits}. Keep it in one split.")
+        names = " and ".join(document.split for document in record.documents if document.id == twice[0])
+        raise ReleaseError(f"the document {twice[0]} is in {names}. Keep it in one split.")
     splits: dict[str, dict[str, Part]] = {}
     for document, part in zip(record.documents, parts, strict=True):
         if fault := part.found.ledger_fault:
@@ -96,9 +96,11 @@ def write_release(
                 dataset.parent.rename(target)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
-    for recording, names in record.shared_recordings().items():
+    for recording, shared in record.shared_recordings().items():
         log.warning(
-            "The recording %s has documents in %s, which then share speakers.", recording, " and ".join(names)
+            "The recording %s has documents in %s, which then share speakers.",
+            recording,
+            " and ".join(shared),
         )
     if not record.about.licence:
         log.warning("The release states no licence. Its sources' licences still apply.")
