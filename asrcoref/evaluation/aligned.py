@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count as count_from
 
-from asrcoref.core.defaults import MIN_MATCH
+from asrcoref.core.defaults import DEFAULT_LANGUAGE, MIN_MATCH
 from asrcoref.core.document import Document
 from asrcoref.core.errors import MismatchError
 from asrcoref.core.memory import without_garbage_collection
@@ -57,7 +57,7 @@ def score_aligned(
     match: Match = "head",
     keep_singletons: bool = False,
     zero_match: ZeroMatch = "dependent",
-    language: str = "fr",
+    language: str = DEFAULT_LANGUAGE,
     min_match: float = MIN_MATCH,
 ) -> AlignedScores:
     """Like `score`, after the key is projected onto the words of the response.

@@ -7,6 +7,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from asrcoref.core import notebook
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import MismatchError, StrPath
 from asrcoref.core.memory import without_garbage_collection
@@ -160,7 +161,7 @@ def analyse_errors(
     *,
     ledger: StrPath | Iterable[LedgerRow] | None = None,
     zero_match: ZeroMatch = "dependent",
-    language: str = "fr",
+    language: str = DEFAULT_LANGUAGE,
 ) -> ErrorAnalysis:
     """Sort the differences into eight classes, singletons aside. `ledger` is that of the key's projection."""
     settings, profile = MatchSettings(zero_match=zero_match), get_language(language)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError, InputError, MismatchError
 from asrcoref.files.drafts import Drafts
@@ -31,7 +32,7 @@ def extract_gtm(
     document: Corpus,
     projection: Corpus | None = None,
     *,
-    language: str = "fr",
+    language: str = DEFAULT_LANGUAGE,
     reach: int = _DEFAULT.reach,
     pool: int = _DEFAULT.pool,
 ) -> Extraction:

@@ -17,7 +17,8 @@ def plain_document(transcript: Transcript, language: str) -> Document:
     name, profile = one_line(transcript.name) or "document", get_language(language)
     if not (text := tokenise(cleaned(transcript), profile)).tokens:
         return Document(name, ())
-    draft = Draft(Document(name, ()), Alignment((), text.words, (), 0.0, text), profile)
+    source = Document(name, ())
+    draft = Draft(source, Alignment((), text.words, (), 0.0, text, source, profile.code), profile)
     break_unpunctuated(draft)
     spans, prefix = enumerate(sentence_spans(draft), 1), sentence_prefix(name)
     first, *rest = (build_sentence(draft, span, f"{prefix}{number}") for number, span in spans)

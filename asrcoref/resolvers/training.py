@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError, InputError, StrPath, require_extra
 from asrcoref.files.settings import check_options
@@ -33,7 +34,7 @@ def train(
     output: StrPath,
     *,
     architecture: Architecture = "corpipe",
-    language: str = "fr",
+    language: str = DEFAULT_LANGUAGE,
     device: str = "auto",
     threads: int | None = None,
     force: bool = False,

@@ -2,9 +2,8 @@
 
 import json
 import logging
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -16,7 +15,6 @@ from asrcoref.runtime.devices import disable_telemetry
 
 log = logging.getLogger(__name__)
 
-REPORT_SECONDS = 10.0
 SMALL_FILES = ("*.json", "*.txt")
 TORCH_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 _TOKENISERS = ("tokenizer.json", "vocab.json", "vocab.txt", "*.model")
@@ -124,16 +122,15 @@ class HubModel:
         size = sum(get_hf_file_metadata(url).size or 0 for url in urls)
         cache = hub_cache()
         log.info("Downloading %s, %s, into %s.", self.name, decimal(size), cache)
-        with progress_of(self.name, cache_of(self.name) / "blobs", size):
-            # The weights come last, so that a folder that has them has the rest.
-            for patterns in ([*SMALL_FILES, "*.model"], weights):
-                folder = snapshot_download(
-                    self.name,
-                    revision=self.revision,
-                    cache_dir=cache,
-                    allow_patterns=patterns,
-                    ignore_patterns=list(_IGNORED),
-                )
+        # The weights come last, so that a folder that has them has the rest.
+        for patterns in ([*SMALL_FILES, "*.model"], weights):
+            folder = snapshot_download(
+                self.name,
+                revision=self.revision,
+                cache_dir=cache,
+                allow_patterns=patterns,
+                ignore_patterns=list(_IGNORED),
+            )
         return Path(folder)
 
 
@@ -144,34 +141,3 @@ def size_of(folder: Path) -> int:
         with suppress(OSError):
             size += file.stat().st_size if file.is_file() and not file.is_symlink() else 0
     return size
-
-
-@contextmanager
-def progress_of(name: str, folder: Path, total: int = 0) -> Iterator[None]:
-    """Say how a download fills its folder.
-
-    The libraries' own bars show neither in a job's log nor under our bar, and some libraries have none.
-    """
-    from huggingface_hub.utils import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
-
-    resumed = sum(file.stat().st_size for file in folder.glob("*.incomplete"))
-    before, has_ended = size_of(folder) - resumed, threading.Event()
-
-    def watch() -> None:
-        while not has_ended.wait(REPORT_SECONDS):
-            if (done := size_of(folder) - before) > 0 and total:
-                log.info("%s: %s of %s.", name, decimal(min(done, total)), decimal(total))
-            elif done > 0:
-                log.info("%s: %s so far.", name, decimal(done))
-
-    had_bars = not are_progress_bars_disabled()
-    if had_bars:
-        disable_progress_bars()
-    (watcher := threading.Thread(target=watch, daemon=True)).start()
-    try:
-        yield
-    finally:
-        has_ended.set()
-        watcher.join()
-        if had_bars:
-            enable_progress_bars()

@@ -8,7 +8,7 @@ from typing import Any
 from asrcoref.core.errors import ModelError, first_line
 from asrcoref.core.transcript import Segment, TimedWord
 from asrcoref.runtime.devices import free_memory, is_out_of_memory
-from asrcoref.runtime.downloads import Download, HubModel, progress_of, require_network
+from asrcoref.runtime.downloads import Download, HubModel, require_network
 from asrcoref.speech.audio import Samples
 from asrcoref.speech.backends import import_whisperx
 
@@ -127,8 +127,7 @@ def _fetch_model(name: str) -> str | None:
     if not file.is_file():
         require_network(name)
         log.info("Downloading WhisperX's aligner %s into %s.", name, file.parent)
-        with progress_of(name, file.parent):
-            getattr(pipelines, name).get_model(dl_kwargs={"progress": False})
+        getattr(pipelines, name).get_model()
     return None
 
 

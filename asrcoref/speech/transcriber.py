@@ -15,6 +15,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import InputError, ModelError, StrPath, first_line, require_extra
 from asrcoref.core.transcript import Segment, Transcript
 from asrcoref.files.plain import file_digest
@@ -55,7 +56,7 @@ class Transcriber:
         model: StrPath = DEFAULT_MODEL,
         *,
         backend: Backend | str = Backend.WHISPERX,
-        language: str = "fr",
+        language: str = DEFAULT_LANGUAGE,
         device: str = "auto",
         threads: int | None = None,
         compute_type: str | None = None,

@@ -2,7 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 from notation import document
 from strategies import documents, garbled
@@ -97,7 +97,7 @@ def test_any_key_mention_is_placed_or_lost(case):
         response = project(key, transcript, min_match=0).document
         result = score_aligned(key, response, keep_singletons=True, zero_match="linear", min_match=0)
     except MismatchError:
-        return
+        reject()
     assert result.key_mentions == len(list(key.mentions()))
     kept = result.key_mentions - len(result.lost)
     assert result.ceiling["ceafm"].recall * result.key_mentions == pytest.approx(100 * kept)

@@ -2,7 +2,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 from notation import document, show
 from strategies import documents, garbled
@@ -341,7 +341,7 @@ def test_any_projection_is_valid_and_accounted_for(
     try:
         result = project(doc, transcript, **options)
     except MismatchError:
-        return
+        reject()
 
     # Each source mention is in the ledger once.
     sources = [(s.id, s.span_of(m), m.entity) for s, m in doc.mentions()]

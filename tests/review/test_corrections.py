@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 from notation import document, show
 from strategies import documents, garbled
@@ -341,7 +341,7 @@ def test_any_new_transcript_leaves_a_valid_document_and_a_true_ledger(tmp_path_f
     try:
         projection = project(patch.editor.silver, data.draw(garbled(patch.editor.silver)), min_match=0)
     except MismatchError:
-        return
+        reject()
     file = tmp_path_factory.mktemp("any") / "doc.tsv"
     write_corrections(patch.corrections, file)
     result = correct(projection.document, file, "fr", projection.ledger)

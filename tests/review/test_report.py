@@ -6,7 +6,7 @@ import re
 import zlib
 
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 from notation import document
 from strategies import documents, garbled
@@ -75,7 +75,7 @@ def test_any_projection_shows_every_word_and_mention_once(doc, data):
     try:
         projection = project(doc, data.draw(garbled(doc)), min_match=0)
     except MismatchError:
-        return
+        reject()
     detail = detail_of(report_section(doc, projection.document, projection.ledger, "fr"))
     for column, (name, source) in enumerate((("human", doc), ("asr", projection.document))):
         side, cuts = detail[name], [row[column] for row in detail["rows"]]

@@ -3,11 +3,11 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document, Sentence, Word
 from asrcoref.core.errors import AsrcorefError, ModelError, StrPath, first_line, require_extra
 from asrcoref.core.trees import SYNTAX_KEY, format_deps, parse_deps
@@ -15,7 +15,7 @@ from asrcoref.formats.corpora import Corpus, as_document
 from asrcoref.languages import language_code
 from asrcoref.runtime.cores import choose_threads
 from asrcoref.runtime.devices import choose_device, disable_telemetry, free_memory, is_out_of_memory
-from asrcoref.runtime.downloads import Download, hub_cache, progress_of
+from asrcoref.runtime.downloads import Download
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ class Parser:
         self,
         model: StrPath = DEFAULT_MODEL,
         *,
-        language: str = "fr",
+        language: str = DEFAULT_LANGUAGE,
         device: str = "auto",
         threads: int | None = None,
     ) -> None:
@@ -50,10 +50,7 @@ class Parser:
         torch.set_num_threads(choose_threads(threads))
         options["device"] = choose_device(device)
         try:
-            # Stanza downloads through the hub's cache, and has no bar at this level of logging.
-            fetches = options["download_method"]
-            with progress_of(f"Stanza's model '{model}'", hub_cache()) if fetches else nullcontext():
-                self._pipeline = _pipeline(options)
+            self._pipeline = _pipeline(options)
         except Exception as error:
             raise ModelError(
                 f"Stanza's model '{model}' for '{language}' did not load ({first_line(error)}). "

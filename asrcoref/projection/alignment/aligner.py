@@ -45,8 +45,8 @@ class Alignment:
     """The share of the document's words, fillers aside, that were found."""
     text: Text
     """The tokens that `target` comes from. Not public, nor are the next two."""
-    document: Document = field(default=Document(None, ()), compare=False)
-    language: str = field(default="fr", compare=False)
+    document: Document = field(compare=False)
+    language: str = field(compare=False)
 
     def __repr__(self) -> str:
         sizes = f"{len(self.source):,} human words with {len(self.target):,} of the transcript"

@@ -20,7 +20,7 @@ WORD_MARGIN_SECONDS = 1.0
 
 class Recording:
     @without_garbage_collection()
-    def __init__(self, transcript: Transcript, language: str = "fr") -> None:
+    def __init__(self, transcript: Transcript, language: str) -> None:
         self.name = transcript.name
         self.language = get_language(language)
         self.text = tokenise(transcript, self.language)

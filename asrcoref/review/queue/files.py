@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError
 from asrcoref.core.memory import without_garbage_collection
@@ -35,7 +36,7 @@ class RunFiles:
     ledger: Path | None = None
     corrections: Path | None = None
     audio: Path | None = None
-    language: str = "fr"
+    language: str = DEFAULT_LANGUAGE
     manifest: Path | None = None
     patterns: Path | None = None
     """With the manifest, a recipe's way to tell which recording is whose."""
