@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
@@ -25,25 +26,22 @@ class ExtractSettings(Section):
     pool: int = Field(default=4, ge=2, description="Candidates are of the last so many entities named.")
 
 
-_DEFAULT = ExtractSettings()
-
-
 def extract_gtm(
     document: Corpus,
     projection: Corpus | None = None,
     *,
     language: str = DEFAULT_LANGUAGE,
-    reach: int = _DEFAULT.reach,
-    pool: int = _DEFAULT.pool,
+    **options: Any,
 ) -> Extraction:
     """An example for each third-person pronoun whose antecedent is among the last `pool` entities named.
 
     They must be named within `reach` words. With a `projection`, only the examples that both texts have
     are kept. Documents pair by their ids, and one that has no projection raises `MismatchError`.
     """
+    settings = ExtractSettings.given(**options)
     if isinstance(document, Document) and isinstance(projection, Document | None):
-        return extract_examples(document, projection, language, reach, pool)
-    found, failures = _extract(document, projection, language, ExtractSettings.given(reach=reach, pool=pool))
+        return extract_examples(document, projection, language, settings.reach, settings.pool)
+    found, failures = _extract(document, projection, language, settings)
     if failures:
         raise MismatchError(failures[0])
     return found
