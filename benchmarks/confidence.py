@@ -1,6 +1,6 @@
 """Fit the confidence of a mention, and measure it on the benchmark that it was not fitted on.
 
-uv run python benchmarks/confidence.py [SHARED] [--plot docs/reliability.svg]
+uv run python benchmarks/confidence.py [SHARED] [--plot docs/images/reliability.svg]
 """
 
 import argparse

@@ -1,7 +1,9 @@
+import csv
 import doctest
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,12 +13,14 @@ import pytest
 from places import ROOT
 
 import asrcoref
+from asrcoref.pipeline.demo import SAMPLE
+
+DOCS = ROOT / "docs"
 
 
-@pytest.mark.parametrize("page", ["api.md", "evaluation.md"])
-def test_the_examples_run(tmp_path, monkeypatch, page):
+def test_the_examples_of_the_api_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    failed, attempted = doctest.testfile(str(ROOT / "docs" / page), module_relative=False, encoding="utf-8")
+    failed, attempted = doctest.testfile(str(DOCS / "api.md"), module_relative=False, encoding="utf-8")
     assert (failed, attempted > 0) == (0, True)
 
 
@@ -37,29 +41,85 @@ def review_in_the_page(arguments):
             server.terminate()
 
 
-@pytest.mark.models
-def test_the_tutorial_leads_to_a_gold_release_and_a_score(cli):
-    page, printed = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8"), []
+def follow(cli, guide, instead=()):
+    """Do what a guide's blocks say, with `instead` as pairs of a large model and a small one."""
+    page, printed = (DOCS / guide).read_text(encoding="utf-8"), []
+    for large, small in instead:
+        assert large in page
+        page = page.replace(large, small.as_posix())
     for kind, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
         if kind == "toml":
-            with Path("recipe.toml").open("a", encoding="utf-8") as recipe:
-                recipe.write(block)
+            with Path(re.match(r"# (\S+)", block)[1]).open("a", encoding="utf-8") as file:
+                file.write(block)
             continue
-        for _, *arguments in map(shlex.split, block.replace("\\\n", "").splitlines()):
-            if arguments[0] == "review":
+        for _, *arguments in map(shlex.split, block.splitlines()):
+            if arguments[0] == "demo":
+                # The demo has tests of its own, and a guide uses only the files that it copies.
+                shutil.copytree(SAMPLE, arguments[-1])
+            elif arguments[0] == "review":
                 review_in_the_page(arguments)
             else:
                 printed.append(run := cli(*arguments))
                 assert run.status == 0, run.err
-    assert ["transcribe" in run.err for run in printed if "Ran:" in run.err] == [True, True, False]
-    (dataset,) = Path("releases").glob("*/*")
-    assert (dataset / "README.md").read_text(encoding="utf-8").count(".conllu | gold |") == 2
-    assert "reviewer-deleted" in (dataset / "ledger.tsv").read_text(encoding="utf-8")
-    assert re.fullmatch(r"CoNLL +\d+\.\d\d", printed[-1].out.splitlines()[-1])
+    return printed
+
+
+def card_of_the_release():
+    (card,) = Path("releases").glob("*/*/README.md")
+    return card.read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def small_resolver(encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("resolver") / "model"
+    train, dev = asrcoref.read_corefud(SAMPLE / "human.conllu")
+    settings = {"epochs": 20, "batch_tokens": 1, "window": 64, "learning_rate": 3e-3, "hidden": 16}
+    asrcoref.train(train, dev, folder, architecture="wl-coref", encoder=str(encoder), **settings)
+    return folder
+
+
+@pytest.mark.models
+def test_the_guide_to_building_leads_to_a_gold_release(cli):
+    printed = follow(cli, "build-a-corpus.md")
+    assert ["transcribe" in run.err for run in printed if "Ran:" in run.err] == [True, False]
+    assert ".conllu | gold |" in card_of_the_release()
+    (ledger,) = Path("releases").glob("*/*/ledger.tsv")
+    assert "reviewer-deleted" in ledger.read_text(encoding="utf-8")
+
+
+@pytest.mark.models
+def test_the_guide_to_indexing_leads_to_chains_with_times(cli, small_resolver):
+    follow(cli, "index-recordings.md", [("fr-spoken", small_resolver)])
+    with Path("chains.csv").open(encoding="utf-8-sig") as table:
+        assert {bool(row["start"]) for row in csv.DictReader(table)} == {True}
+    assert "interview.ogg" in Path("chains.html").read_text(encoding="utf-8")
+    assert {path.suffix for path in Path("work/archive/chains").iterdir()} == {".json", ".csv", ".html"}
+
+
+@pytest.mark.models
+def test_the_guide_to_annotating_leads_to_a_gold_release(cli, small_resolver):
+    follow(cli, "annotate-from-nothing.md", [("fr-spoken", small_resolver)])
+    assert asrcoref.statistics("train.conllu").mentions == asrcoref.statistics("silver.conllu").mentions - 1
+    assert ".conllu | gold |" in card_of_the_release()
+
+
+@pytest.mark.models
+def test_the_guide_to_experiments_leads_to_a_score_for_each_training_set(cli, encoder):
+    # The reader brings a corpus. Here each document of the sample stands for a recording.
+    shutil.copy(SAMPLE / "human.conllu", ".")
+    Path("transcripts").mkdir()
+    for human in asrcoref.read_corefud("human.conllu"):
+        heard = asrcoref.project(human, SAMPLE / "interview.json").document
+        Path("transcripts", f"{human.id}.txt").write_text(heard.text, encoding="utf-8")
+    large = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    printed = follow(cli, "run-an-experiment.md", [(large, encoder)])
+    assert "Best CoNLL F1" in printed[1].out
+    results = json.loads(Path("work/experiment/results.json").read_bytes())["results"]
+    assert [row["train"] for row in results] == ["Human", "Silver"]
 
 
 def test_every_public_name_is_on_the_api_page():
-    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    page = (DOCS / "api.md").read_text(encoding="utf-8")
     assert [name for name in asrcoref.__all__ if not re.search(rf"`{name}\b", page)] == []
 
 
@@ -73,8 +133,17 @@ def test_every_link_between_the_pages_leads_somewhere():
     for page in (page for pattern in pages for page in ROOT.glob(pattern)):
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / path if path else page
-            titles = re.findall("(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if anchor else []
+            is_read = anchor and target.exists()
+            titles = re.findall("(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if is_read else []
             anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
             if not target.exists() or (anchor and anchor not in anchors):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
+
+
+def test_every_page_that_the_code_names_exists():
+    patterns = ("asrcoref/**/*.py", "asrcoref/**/*.jinja", "asrcoref/**/*.html", "pipelines/*.toml")
+    texts = (path.read_text(encoding="utf-8") for pattern in patterns for path in ROOT.glob(pattern))
+    named = {name for text in texts for name in re.findall(r"docs/([\w-]+\.md)", text)}
+    assert named
+    assert named - {page.name for page in DOCS.iterdir()} == set()
