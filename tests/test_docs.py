@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -105,10 +106,13 @@ def test_the_guide_to_annotating_leads_to_a_gold_release(cli, small_resolver):
 
 @pytest.mark.models
 def test_the_guide_to_experiments_leads_to_a_score_for_each_training_set(cli, encoder):
-    # The reader brings a corpus. Here each document of the sample stands for a recording.
-    shutil.copy(SAMPLE / "human.conllu", ".")
+    # The reader brings a corpus. Here each document of the sample stands for a recording, and is cut so that
+    # its last sentence, which chooses the best epoch, has a chain.
+    first, second = asrcoref.read_corefud(SAMPLE / "human.conllu")
+    corpus = [replace(first, sentences=first.sentences[:6]), replace(second, sentences=second.sentences[:7])]
+    asrcoref.write_corefud(corpus, "human.conllu")
     Path("transcripts").mkdir()
-    for human in asrcoref.read_corefud("human.conllu"):
+    for human in corpus:
         heard = asrcoref.project(human, SAMPLE / "interview.json").document
         Path("transcripts", f"{human.id}.txt").write_text(heard.text, encoding="utf-8")
     large = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
