@@ -209,7 +209,7 @@ def compare_asr(
 ) -> None:
     """Rank recognisers by their word errors, and by how much of the annotation their text keeps."""
     from asrcoref.display.recognisers import plot_ranking, print_ranking
-    from asrcoref.pipeline.stages import compare_asr as stage
+    from asrcoref.evaluation import compare_asr as stage
 
     if plot:
         if plot.suffix.lower() != ".svg":

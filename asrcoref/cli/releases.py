@@ -23,9 +23,9 @@ def validate(
     jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, help="Processes that check at once.")] = 1,
 ) -> None:
     """List every fault of a corpus, with its file and line."""
+    from asrcoref.corpus.validation import corpora as stage
     from asrcoref.corpus.validation.validator import find_conllu
     from asrcoref.display.problems import print_problems
-    from asrcoref.pipeline.stages import validate as stage
 
     files = find_conllu(paths)
     problems = stage.validate(files, language=language, jobs=jobs)

@@ -60,7 +60,7 @@ def predict(
 
     A model that was trained on ANCOR never links je, vous or nous, for ANCOR does not.
     """
-    from asrcoref.pipeline.stages.predict_files import predict_files
+    from asrcoref.pipeline.commands.predict import predict_files
 
     with name_bar("Resolving") as show:
         summary = predict_files(

@@ -61,7 +61,7 @@ def report(
     language: RecipeLanguage = None,
 ) -> None:
     """Write one HTML page with a run's totals, and the two transcripts side by side."""
-    from asrcoref.pipeline.stages import report as stage
+    from asrcoref.review.report import command as stage
 
     files = run_files(corpus, work, is_corrected=True, human=human, ledger=ledger, language=language)
     if not (files.human and files.ledger):
@@ -268,7 +268,7 @@ def apply_corrections(
     as_json: AsJson = False,
 ) -> None:
     """Replay corrections, and list those that no longer fit."""
-    from asrcoref.pipeline.stages import correct
+    from asrcoref.pipeline.commands import correct
 
     summary = correct.apply_corrections(
         silver, corrections, output, silver_ledger=silver_ledger, ledger=ledger, language=language

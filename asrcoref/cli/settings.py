@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from asrcoref.corpus.syntax.settings import ReparseSettings
     from asrcoref.gtm.extract import ExtractSettings
     from asrcoref.gtm.settings import GtmSettings
-    from asrcoref.pipeline.predict_settings import PredictSettings
     from asrcoref.projection.settings import AlignSettings, ProjectSettings
     from asrcoref.resolvers.settings import TrainingSettings
+    from asrcoref.resolvers.stage import PredictSettings
     from asrcoref.speech.settings import TranscribeSettings
 
 
@@ -39,7 +39,7 @@ def _parsing() -> "type[ReparseSettings]":
 
 
 def _prediction() -> "type[PredictSettings]":
-    from asrcoref.pipeline.predict_settings import PredictSettings
+    from asrcoref.resolvers.stage import PredictSettings
 
     return PredictSettings
 

@@ -60,7 +60,7 @@ def convert(
     ] = None,
 ) -> None:
     """Write a corpus in another format, and count what that format cannot hold."""
-    from asrcoref.pipeline.stages import convert as stage
+    from asrcoref.corpus import convert as stage
 
     summary = stage.convert(
         inputs, output, source_format=source_format, target_format=target_format, language=language
@@ -80,12 +80,11 @@ def transcribe(
 ) -> None:
     """Transcribe audio with Whisper. Finished files are skipped."""
     from asrcoref.display.transcription import follow_transcription
-    from asrcoref.pipeline.stages.transcribe import find_audio, transcribe_files
+    from asrcoref.pipeline.commands.transcribe import find_audio, transcribe_files
 
-    transcriber, files = settings.transcriber(language, threads), find_audio(audio)
-    diariser = settings.diariser(threads)
+    files = find_audio(audio)
     failed = follow_transcription(
-        files, lambda advance: transcribe_files(files, output, transcriber, force, advance, diariser)
+        files, lambda advance: transcribe_files(files, output, settings, language, threads, force, advance)
     )
     fail_if(failed)
 
@@ -104,7 +103,7 @@ def align(
 ) -> None:
     """Pair the words of two transcripts, and print each document's word error rates."""
     from asrcoref.display.projection import print_alignments
-    from asrcoref.pipeline.stages.align import align_corpus
+    from asrcoref.projection.align import align_corpus
 
     summary = align_corpus(human, transcripts, output, manifest, language, settings, rttm)
     print_alignments(summary, as_json)
@@ -128,7 +127,7 @@ def project_annotations(
 ) -> None:
     """Move the annotation of human transcripts onto ASR transcripts."""
     from asrcoref.display.projection import tell_projection
-    from asrcoref.pipeline.stages import project
+    from asrcoref.pipeline.commands import project
 
     with name_bar("Projecting") as show:
         summary = project.project_annotations(
@@ -155,7 +154,7 @@ def filter_sentences(
 ) -> None:
     """Drop the sentences with invalid annotation, and list them with the reasons."""
     from asrcoref.display.problems import print_filtered
-    from asrcoref.pipeline.stages.filter import filter_corpus
+    from asrcoref.projection.filtering import filter_corpus
 
     summary = filter_corpus(source, output, ledger=ledger)
     print_filtered(summary, output, as_json)
@@ -170,7 +169,7 @@ def reparse(
     threads: Threads = None,
 ) -> None:
     """Add lemmas, tags and trees with Stanza. Words and mentions stay as they are."""
-    from asrcoref.pipeline.stages.reparse import reparse_corpus
+    from asrcoref.pipeline.commands.syntax import reparse_corpus
 
     with share_bar("Parsing") as advance:
         sentences = reparse_corpus(source, output, settings, language, threads, advance)
@@ -180,7 +179,7 @@ def reparse(
 def move_heads(source: InputCorpus, output: OutputCorpus) -> None:
     """Put each mention's head where the tree says, with udapi."""
     from asrcoref.corpus.syntax.heads import UnparsedError
-    from asrcoref.pipeline.stages.move_heads import move_corpus_heads
+    from asrcoref.pipeline.commands.syntax import move_corpus_heads
 
     try:
         moved = move_corpus_heads(source, output)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
+from typing import NamedTuple, Self
 
 from asrcoref.core.document import STANDARD_FIELDS, Bridge, Document, Mention
 from asrcoref.core.errors import InputError, StrPath
@@ -69,8 +69,7 @@ def standardise(document: Document) -> Document:
     return Document(document.id, tuple(sentences), strict_fields(document.entity_fields))
 
 
-@dataclass(frozen=True)
-class Conventions:
+class Conventions(NamedTuple):
     """What must be alike in all the documents of one file."""
 
     fields: Sequence[str]

@@ -8,7 +8,7 @@ from asrcoref.core.errors import Problem
 from asrcoref.display.terminal import count, print_json, printable, say
 
 if TYPE_CHECKING:
-    from asrcoref.pipeline.stages.filter import FilterSummary
+    from asrcoref.projection.filtering import FilterSummary
 
 
 def print_problems(problems: list[Problem], style: str, subject: str) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from asrcoref.display.terminal import count, print_json, print_rows, say
-from asrcoref.pipeline.stages.align import AlignmentSummary
-from asrcoref.pipeline.stages.project import ProjectionSummary
+from asrcoref.pipeline.commands.project import ProjectionSummary
+from asrcoref.projection.align import AlignmentSummary
 from asrcoref.projection.alignment.wer import ErrorRate
 from asrcoref.projection.ledger import Fate
 from asrcoref.projection.settings import ProjectSettings

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from asrcoref.display.projection import tell_failures
 from asrcoref.display.terminal import count, print_json, print_rows, say, table_style
+from asrcoref.evaluation.compare_asr import AsrComparison
 from asrcoref.evaluation.recognisers import MEASURES
 from asrcoref.evaluation.significance import Estimate
 from asrcoref.files.figures import svg_figure
 from asrcoref.files.markup import RowGroup, Table, plain_table
-from asrcoref.pipeline.stages.compare_asr import AsrComparison
 
 # Every pair is tested on every measure. The JSON has them all.
 _TESTS_SHOWN = ("wer", "mentions_kept", "best_conll")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from asrcoref.display.progress import progress_bar
 from asrcoref.display.terminal import printable, say
-from asrcoref.pipeline.stages.transcribe import Transcribed
+from asrcoref.pipeline.commands.transcribe import Transcribed
 from asrcoref.speech.backends import Progress
 
 

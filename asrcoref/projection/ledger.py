@@ -3,7 +3,7 @@
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from os import PathLike
@@ -46,6 +46,7 @@ class LedgerRow:
     confidence: float
 
 
+Rows = Sequence[LedgerRow]
 Ledger = StrPath | Iterable[LedgerRow]
 
 
@@ -60,8 +61,9 @@ COLUMNS = tuple(field.name for field in fields(LedgerRow))
 
 def ledger_writer(file: TextIO) -> Callable[[LedgerRow], None]:
     write = table_writer(file, (*COLUMNS, "format_version"))
+    # Projection's confidences have two decimals, and a resolver's four.
     return lambda row: write(
-        (*(getattr(row, c) for c in COLUMNS[:-1]), f"{row.confidence:.2f}", FORMAT_VERSION)
+        (*(getattr(row, c) for c in COLUMNS[:-1]), f"{row.confidence:.4f}".removesuffix("00"), FORMAT_VERSION)
     )
 
 

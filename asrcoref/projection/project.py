@@ -157,6 +157,21 @@ def refused(document: Document, reason: str) -> Iterator[LedgerRow]:
     )
 
 
+def predicted_rows(document: Document, confidences: Sequence[float]) -> list[LedgerRow]:
+    """The ledger of mentions that a resolver found. Each is its own source."""
+    return [
+        replace(
+            row,
+            target_sentence=row.source_sentence,
+            target_span=row.source_span,
+            target_text=row.source_text,
+            fate=Fate.EXACT,
+            confidence=round(confidence, 4),
+        )
+        for row, confidence in zip(refused(document, "predicted"), confidences, strict=True)
+    ]
+
+
 def _rows(
     source: Document,
     name: str,

@@ -20,10 +20,10 @@ from asrcoref.corpus.validation.validator import validate_files
 from asrcoref.files.plain import concatenate, file_digest, write_whole
 from asrcoref.formats.corpora import eaf, format_named
 from asrcoref.formats.corpora.corefud.reader import read_corefud
+from asrcoref.formats.corpora.exports import export
 from asrcoref.formats.registry import CorpusFormat
 from asrcoref.projection.ledger import LedgerRow, read_ledger
 from asrcoref.release.card import data_card
-from asrcoref.release.exports import export
 from asrcoref.release.findings import Findings
 from asrcoref.release.metadata import citation_file, front_matter
 from asrcoref.release.reading import check_files, open_release

@@ -1,29 +1,26 @@
 """The model that a worker keeps loaded from one task to the next."""
 
 import logging
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
+from asrcoref.core.stage import Model, Placement
 from asrcoref.runtime.devices import claim_device, free_memory
 
 log = logging.getLogger(__name__)
 
-M = TypeVar("M")
-
-_loaded: dict[Callable[..., Any], tuple[dict[str, Any], Any]] = {}
+_loaded: dict[Model, tuple[object, Any]] = {}
 
 
-def load_model(kind: Callable[..., M], **options: Any) -> M:
+def load_model(kind: Model, settings: Any, language: str, threads: int | None) -> Any:
     """This process's one model. Stages follow each other, so the last one's gives up its memory."""
-    if _loaded.get(kind, (None,))[0] != options:
+    if _loaded.get(kind, (None,))[0] != (options := (settings, language, threads)):
         if _loaded:
             unload_models()
             free_memory()
-        device = claim_device(options["device"])
-        log.info("Loading %s on %s, with %d threads.", options["model"], device, options["threads"])
-        _loaded[kind] = options, kind(**options | {"device": device})
-    model: M = _loaded[kind][1]
-    return model
+        place = Placement(claim_device(settings.device), threads, is_reproducible=True)
+        log.info("Loading %s on %s, with %d threads.", settings.model, place.device, place.threads)
+        _loaded[kind] = options, kind.load(settings, language, place)
+    return _loaded[kind][1]
 
 
 def unload_models() -> None:

@@ -6,8 +6,8 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from asrcoref.core.errors import require_extra
 from asrcoref.files.settings import Device, ModelName, Section, is_from_file, spelt
-from asrcoref.speech.speakers.diariser import Diariser, DiariserName, SpeakerModel
-from asrcoref.speech.transcriber import DEFAULT_MODEL, DEFAULTS, Transcriber
+from asrcoref.speech.speakers.diariser import DiariserName, SpeakerModel
+from asrcoref.speech.transcriber import DEFAULT_MODEL, DEFAULTS
 
 OF_SPEAKERS = {"diarize", "diarizer", "speakers", "speaker_model"}
 
@@ -46,15 +46,6 @@ class TranscribeSettings(Section):
             )
         return self
 
-    def transcriber(self, language: str, threads: int | None) -> Transcriber:
-        options = {name: value for name, value in self if name not in OF_SPEAKERS}
-        return Transcriber(**options, language=language, threads=threads)
-
     def chosen_speaker_model(self) -> SpeakerModel:
         require_extra("asr", "Diarisation")
         return SpeakerModel.chosen(self.diarizer, self.speaker_model)
-
-    def diariser(self, threads: int | None) -> Diariser | None:
-        if not self.diarize:
-            return None
-        return Diariser(self.chosen_speaker_model(), self.speakers, self.device, threads)

@@ -17,7 +17,7 @@ from asrcoref import read_corefud, read_ledger, run_recipe, verify_release
 from asrcoref.corpus.status import is_gold
 from asrcoref.formats import registry as formats
 from asrcoref.languages import PROFILES
-from asrcoref.pipeline.recipe import registry as stages
+from asrcoref.pipeline import stage_list as stages
 from corpora import make_corpus, write_recipe
 
 GUIDE = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from asrcoref import read_corefud, register_stage, run_recipe
-from asrcoref.pipeline.recipe import registry
+from asrcoref.pipeline import stage_list as registry
 from corpora import contents, make_corpus, write_recipe
 
 
@@ -67,6 +67,6 @@ def test_a_forced_stage_that_fails_keeps_its_stored_results(cli, stamping):
 
 def test_a_wrong_or_idle_stage_is_named(cli, stamping):
     status, _, err = cli("run", stamping, "--force", "projection")
-    assert (status, "Choose among convert, transcribe, diarize, tokenise, project" in err) == (2, True)
+    assert (status, "Choose among convert, transcribe, diarize, project, tokenise" in err) == (2, True)
     status, _, err = cli("run", stamping, "--force", "transcribe", "--force", "validate")
     assert (status, "transcribe was to be done again" in err, "validate 2" in err) == (0, True, True)

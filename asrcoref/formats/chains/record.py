@@ -26,11 +26,11 @@ class _Member(NamedTuple):
 
 
 def chains_of(
-    document: Document, confidences: Sequence[float] | None = None, language: str | None = None
+    document: Document, confidences: Sequence[float | None] | None = None, language: str | None = None
 ) -> Chains:
     """`confidences` has one for each of the document's mentions."""
     profile = get_language(language or document.get(LANGUAGE_KEY) or "fr")
-    scores = repeat(None) if confidences is None else (round(score, 4) for score in confidences)
+    scores = repeat(None) if confidences is None else iter(confidences)
     entities: dict[str, list[_Member]] = {}
     lines, start = [], 0
     for sentence in document.sentences:

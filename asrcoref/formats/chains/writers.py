@@ -62,8 +62,3 @@ def write_records(
             write_html(documents, file, base, folder or Path(path).parent)
         else:
             (write_csv if kind == "csv" else write_json)(documents, file)
-
-
-def read_records(path: Path) -> list[Chains]:
-    documents: list[Chains] = json.loads(path.read_bytes())["documents"]
-    return documents

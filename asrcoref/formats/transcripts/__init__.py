@@ -66,6 +66,12 @@ def open_transcript(path: StrPath) -> Transcript | Bundle:
     return found.read(file)
 
 
+def as_written(path: Path) -> Transcript:
+    """`read_transcript` would take out what is not speech, and the file would then lose it."""
+    content = open_transcript(path)
+    return content if isinstance(content, Transcript) else Transcript(())
+
+
 def transcript_in(file: Path, content: Transcript | Bundle, recording: str | None) -> Transcript:
     held = content.recordings if isinstance(content, Bundle) else {}
     if recording is not None and recording in held:

@@ -8,7 +8,7 @@ import hashlib
 import json
 import shutil
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,6 +50,10 @@ class Entry:
     facts: Facts
     made_at: int = 0
     """It tells an entry from the one that replaces it."""
+
+    def has(self, name: str) -> bool:
+        """What stands in for a result in a dry run has every file."""
+        return name in self.files or self.folder == Path()
 
     def __getitem__(self, name: str) -> Stored:
         return Stored(self.folder / name, self.files[name][0])
@@ -164,10 +168,12 @@ class Digests:
             self._store.remember("digests", self._known)
             self._is_saved = True
 
-    def of_folder(self, folder: Path) -> str:
-        files = sorted(file for file in folder.rglob("*") if file.is_file() and not file.name.startswith("."))
+    def of_files(self, files: Path | Iterable[Path]) -> str:
+        """Of those in a folder, or in a list."""
+        if isinstance(files, Path):
+            files = sorted(file for file in files.rglob("*") if file.is_file() and file.name[0] != ".")
         return key_of([self(file).digest for file in files])
 
     def name_or_content(self, name: str | None) -> str | None:
         """What a model is known by in a key: never a path, which says nothing on another machine."""
-        return self.of_folder(Path(name)) if name and Path(name).is_absolute() else name
+        return self.of_files(Path(name)) if name and Path(name).is_absolute() else name

@@ -20,7 +20,7 @@ DIED = "its worker died each time that it was tried. If memory ran out, lower --
 
 
 @dataclass(frozen=True)
-class Stage:
+class TaskKind:
     """`run` takes a folder and a task's arguments, writes its files there, and returns its facts."""
 
     name: str
@@ -41,12 +41,15 @@ class Stage:
 class Task:
     """`arguments` and `hints` both go to the stage's function."""
 
-    stage: Stage
+    stage: TaskKind
     subject: str
     arguments: Mapping[str, Any]
-    """They decide the result, and so make its key. One that has a `digest` is known by that."""
+    """They decide the result, and so make its key. One with a `digest` is known by it and its `details`."""
     hints: Mapping[str, Any] = field(default_factory=dict)
     """They decide only how it is reached. A task that runs a model has a `device`."""
+    known: Mapping[str, Any] = field(default_factory=dict)
+    """What else makes its key, and does not go to the function."""
+    runs_on: str | None = None
     cost: int = 0
     """For one whose arguments have no `size` to show how long it is."""
     replaces: Entry | None = None
@@ -57,11 +60,13 @@ class Task:
     @property
     def inputs(self) -> Inputs:
         known = {name: getattr(value, "digest", value) for name, value in self.arguments.items()}
-        return {**known, "stage version": self.stage.key_version}
+        for value in self.arguments.values():
+            known |= getattr(value, "details", {})
+        return {**known, **self.known, "stage version": self.stage.key_version}
 
     @property
     def device(self) -> str | None:
-        return self.hints.get("device")
+        return self.runs_on or self.hints.get("device")
 
     @property
     def size(self) -> int:

@@ -8,14 +8,14 @@ from asrcoref.core.version import __version__
 from asrcoref.evaluation.results import Run, Scorer
 from asrcoref.pipeline.engine.outputs import Output
 from asrcoref.pipeline.engine.store import Entry, key_of
-from asrcoref.pipeline.engine.tasks import Stage, Task
+from asrcoref.pipeline.engine.tasks import Task, TaskKind
 from asrcoref.pipeline.engine.work import Work
 
 
 class Trial(NamedTuple):
     """One system to train and run. Its stage gets `texts`, and `options` and `model` if it has them."""
 
-    stage: Stage
+    stage: TaskKind
     subject: str
     system: object
     """A score that lacks a document or a seed compares with no other, so a system's trials fail together."""

@@ -14,7 +14,7 @@ from asrcoref.gtm.examples import count_shared, digest
 from asrcoref.gtm.files import answered
 from asrcoref.gtm.settings import GtmSettings
 from asrcoref.gtm.tables import BASELINE
-from asrcoref.pipeline.engine.tasks import Stage
+from asrcoref.pipeline.engine.tasks import TaskKind
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.experiment.grid import Grid, Trial
 from asrcoref.pipeline.experiment.schema import Experiment, Seeds, overridden
@@ -80,4 +80,4 @@ class GtmExperiment(Experiment):
         return Grid(trials, partial(AblationScorer, tests), [list(own) for own in tests.values()])
 
 
-STAGE = Stage("gtm_trial", "1", run_trial, is_costly=True)
+STAGE = TaskKind("gtm_trial", "1", run_trial, is_costly=True)

@@ -14,7 +14,7 @@ from asrcoref.formats.corpora import write_corefud
 from asrcoref.formats.corpora.corefud.index import Slice
 from asrcoref.formats.transcripts import read_transcript
 from asrcoref.pipeline.engine.store import Facts
-from asrcoref.pipeline.engine.tasks import Stage
+from asrcoref.pipeline.engine.tasks import TaskKind
 from asrcoref.resolvers.baseline import link_same_lemmas
 from asrcoref.resolvers.folder import read_model_record
 from asrcoref.resolvers.resolver import Resolver
@@ -79,6 +79,6 @@ def _predict(resolve: Callable[[Any], Document], questions: Questions, folder: P
         write_corefud(map(UniqueIds(), (resolve(text.read()) for text in texts)), folder / name)
 
 
-STAGE = Stage("trial", "2", _train, is_costly=True)
-FOLD_STAGE = Stage("fold", "1", _train, is_costly=True)
-BASELINE_STAGE = Stage("baseline", "1", _baseline)
+STAGE = TaskKind("trial", "2", _train, is_costly=True)
+FOLD_STAGE = TaskKind("fold", "1", _train, is_costly=True)
+BASELINE_STAGE = TaskKind("baseline", "1", _baseline)

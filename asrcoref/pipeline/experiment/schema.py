@@ -16,7 +16,7 @@ from asrcoref.pipeline.engine.store import key_of
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.experiment.grid import Grid
 from asrcoref.pipeline.recipe.schema import LanguageCode
-from asrcoref.pipeline.stages.sources import source_documents
+from asrcoref.pipeline.sources import source_documents
 from asrcoref.resolvers.settings import EncoderSettings, TrainingSettings
 
 

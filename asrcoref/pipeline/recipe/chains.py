@@ -1,5 +1,6 @@
 """The chains of each recording of an archive, in the formats that its recipe asks for."""
 
+import json
 from collections.abc import Container
 from functools import partial
 from pathlib import Path
@@ -8,29 +9,27 @@ from typing import Any
 from asrcoref.core.version import __version__
 from asrcoref.files.plain import path_from
 from asrcoref.formats.chains.record import without_singletons
-from asrcoref.formats.chains.writers import read_records, write_records
+from asrcoref.formats.chains.writers import write_records
 from asrcoref.pipeline.engine.outputs import Output
-from asrcoref.pipeline.predict_settings import PredictSettings
 from asrcoref.pipeline.recipe.build import Build
-from asrcoref.pipeline.stages.predict import described
+from asrcoref.resolvers.stage import PredictSettings, described
 
 
 def chain_outputs(build: Build, settings: PredictSettings, base: Path, work: Path) -> dict[str, Output]:
     """`base` is the recipe's folder, from which the paths of audio start."""
-    items = {item.id: (item, item.chains) for item in build.items if item.text and item.chains}
+    items = {item.id: (item, item["chains"]) for item in build.items if item.get("chains")}
     made_with = {stage: own for stage, own in build.settings.items() if stage != "predict"}
     shared, outputs = {"model": described(settings.model), "settings": made_with} if items else {}, {}
 
     def write(stored: Path, added: dict[str, Any], kind: str, folder: Path, path: Path) -> None:
-        records = (own | added for own in read_records(stored))
+        chains = json.loads(stored.read_bytes()) | added
         write_records(
-            records if settings.singletons else map(without_singletons, records), path, kind, base, folder
+            [chains if settings.singletons else without_singletons(chains)], path, kind, base, folder
         )
 
     for name, (item, stored) in items.items():
-        added = shared | {
-            "audio": item.audio and {"path": path_from(base, item.audio.path), "sha256": item.audio.digest}
-        }
+        audio = item.get("audio")
+        added = shared | {"audio": audio and {"path": path_from(base, audio.path), "sha256": audio.digest}}
         for kind in settings.formats:
             file = f"chains/{_stem(name, items)}.{kind}"
             made_from = [__version__, stored.digest, added, settings.singletons, path_from(work, base)]

@@ -9,17 +9,19 @@ from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from pathlib import Path
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import AsrcorefError, first_line, has_extra
 from asrcoref.core.version import __version__
 from asrcoref.corpus.syntax.parser import DEFAULT_MODEL, stanza_downloads
 from asrcoref.pipeline.recipe.download import ModelStatus
-from asrcoref.pipeline.stages import transcribe
 from asrcoref.runtime.cores import choose_threads
 from asrcoref.runtime.devices import count_gpus, disable_telemetry, gpu_fault, why_torch_sees_no_gpu
 from asrcoref.runtime.downloads import Download, hub_cache, size_of
 from asrcoref.speech.aligner import splitter_cache
 from asrcoref.speech.models import cache_folder
 from asrcoref.speech.recogniser import default_precision
+from asrcoref.speech.settings import TranscribeSettings
+from asrcoref.speech.stage import whisper_downloads
 
 _EXTRAS = ("asr", "syntax", "train", "plot", "cluster")
 _PACKAGES = (
@@ -104,8 +106,10 @@ def _status(needed: Download) -> ModelStatus:
 
 
 def _default_downloads() -> list[Download]:
-    whisper = transcribe.downloads(transcribe.TranscribeSettings(), "fr", None) if has_extra("asr") else []
-    return whisper + (stanza_downloads(DEFAULT_MODEL, "fr") if has_extra("syntax") else [])
+    whisper = (
+        whisper_downloads(TranscribeSettings(), DEFAULT_LANGUAGE, lambda _: None) if has_extra("asr") else []
+    )
+    return whisper + (stanza_downloads(DEFAULT_MODEL, DEFAULT_LANGUAGE) if has_extra("syntax") else [])
 
 
 def _devices() -> Iterator[DeviceStatus]:

@@ -8,9 +8,7 @@ from typing import Literal
 from asrcoref.core.errors import AsrcorefError, first_line
 from asrcoref.pipeline.engine.store import Store
 from asrcoref.pipeline.engine.work import work_folder
-from asrcoref.pipeline.recipe.registry import document_stages
 from asrcoref.pipeline.recipe.schema import read_recipe
-from asrcoref.pipeline.stages import transcribe
 from asrcoref.runtime.devices import disable_telemetry
 from asrcoref.runtime.downloads import Download
 
@@ -26,14 +24,14 @@ class ModelStatus:
 
 def recipe_downloads(path: Path, work: Path | None) -> list[Download]:
     disable_telemetry()
-    recipe, needed = read_recipe(path), list[Download]()
-    if recipe.source.audio:
-        store = Store(work_folder(path, work or recipe.work).absolute() / "store", is_read_only=True)
-        needed += transcribe.downloads(recipe.transcribe, recipe.language, store)
-    for stage in document_stages():
-        if stage.downloads and (settings := getattr(recipe, stage.name)) is not None:
-            needed += stage.downloads(settings, recipe.language)
-    return needed
+    recipe = read_recipe(path)
+    store = Store(work_folder(path, work or recipe.work).absolute() / "store", is_read_only=True)
+    return [
+        needed
+        for stage, settings in recipe.stages()
+        if stage.model
+        for needed in stage.model.downloads(settings, recipe.language, store.recall)
+    ]
 
 
 def fetch_all(needed: Iterable[Download]) -> Iterator[ModelStatus]:

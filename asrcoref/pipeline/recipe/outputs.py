@@ -1,5 +1,6 @@
 """The files of a recipe's work folder that people open. They are put together from the store."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,12 +10,13 @@ from asrcoref.core.version import __version__
 from asrcoref.files.plain import write_whole
 from asrcoref.files.tables import table_writer
 from asrcoref.pipeline.engine.outputs import Output, joined
+from asrcoref.pipeline.engine.store import Stored
 from asrcoref.pipeline.engine.work import work_folder
-from asrcoref.pipeline.recipe.build import Build, Item
+from asrcoref.pipeline.recipe.build import Build
 from asrcoref.pipeline.recipe.schema import read_recipe
-from asrcoref.pipeline.stages.entries import TRANSCRIPT
-from asrcoref.pipeline.stages.report import write_sections
+from asrcoref.pipeline.recipe.subjects import Item
 from asrcoref.review.queue.files import RunFiles
+from asrcoref.review.report.html import write_report
 
 SILVER, SILVER_LEDGER, CORPUS, LEDGER = "silver.conllu", "silver-ledger.tsv", "corpus.conllu", "ledger.tsv"
 REPORT, PROBLEMS = "report.html", "problems.tsv"
@@ -22,24 +24,25 @@ REPORT, PROBLEMS = "report.html", "problems.tsv"
 
 def outputs_of(build: Build, title: str) -> dict[str, Output]:
     """By path within the work folder."""
-    items = [item for item in build.items if item.origin == "projected"]
-    outputs = {
-        f"transcripts/{name}.json": joined([entry[TRANSCRIPT]]) for name, entry in build.transcripts.items()
-    }
-    if items:
-        outputs |= {
-            SILVER: joined([item.silver for item in items]),
-            SILVER_LEDGER: joined([item.silver_ledger for item in items], has_header=True),
-            CORPUS: joined([item.text for item in items]),
-            LEDGER: joined([item.ledger for item in items], has_header=True),
-        }
-        sections = [(item.section, item.failure or item.skipped) for item in items if item.section]
+    outputs = {f"transcripts/{own.name}.json": joined([own["transcript"]]) for own in build.transcribed}
+    items = [item for item in build.items if item.origin in ("projected", "predicted")]
+    for corpus, ledger, own in (
+        ((SILVER, SILVER_LEDGER, build.silver), (CORPUS, LEDGER, items)) if items else ()
+    ):
+        outputs[corpus] = joined([item.get("document") for item in own])
+        outputs[ledger] = joined([item.get("ledger") for item in own], has_header=True)
+    if sections := [(own["section"], str(own.failure or own.skipped)) for own in items if own.get("section")]:
         made_from = [title, __version__, [(section.digest, failure) for section, failure in sections]]
-        outputs[REPORT] = Output(made_from, partial(write_sections, sections, title))
+        outputs[REPORT] = Output(made_from, partial(_write_report, sections, title))
     for split, members in build.by_split().items():
-        outputs[f"splits/{split}.conllu"] = joined([item.text for item in members])
+        outputs[f"splits/{split}.conllu"] = joined([item["document"] for item in members])
     problems = list(_problems(build.items))
     return outputs | {PROBLEMS: Output(problems, partial(_write_problems, problems))}
+
+
+def _write_report(sections: Sequence[tuple[Stored, str]], title: str, path: Path) -> None:
+    """Each with why its document failed, if it did."""
+    write_report((json.loads(own.path.read_bytes()) | {"failure": why} for own, why in sections), path, title)
 
 
 def has_corpus(work: Path) -> bool:
@@ -56,9 +59,9 @@ def without_corpus(outputs: Mapping[str, Output]) -> dict[str, Output]:
 def _problems(items: Sequence[Item]) -> Iterator[tuple[str, str, str]]:
     for item in items:
         if item.failure or item.skipped:
-            yield item.subject, "failed" if item.failure else "skipped", item.failure or item.skipped
-        yield from ((item.subject, "stale-correction", message) for message in item.facts.get("stale", ()))
-        yield from ((item.subject, "link-removed", link) for link in item.facts.get("removed_links", ()))
+            yield item.name, "failed" if item.failure else "skipped", str(item.failure or item.skipped)
+        yield from ((item.name, "stale-correction", message) for message in item.facts.get("stale", ()))
+        yield from ((item.name, "link-removed", link) for link in item.facts.get("removed_links", ()))
 
 
 def _write_problems(rows: Sequence[tuple[str, str, str]], path: Path) -> None:

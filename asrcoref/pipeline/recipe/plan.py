@@ -12,7 +12,7 @@ from asrcoref.formats.manifest import read_manifest
 from asrcoref.formats.transcripts.rttm import Diarised, RttmFiles
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.recipe.schema import Recipe
-from asrcoref.pipeline.stages.sources import SourceDocument, source_documents
+from asrcoref.pipeline.sources import SourceDocument, source_documents
 
 
 @dataclass

@@ -11,13 +11,13 @@ from asrcoref.pipeline.engine.store import Store
 from asrcoref.pipeline.engine.usage import alone, recorded_usage
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.experiment import gtm, resolver_trial
-from asrcoref.pipeline.stages import transcribe
 from asrcoref.resolvers.folder import RECORD
+from asrcoref.speech.stage import TRANSCRIBE
 
 TRANSCRIPTS, MODELS = "transcripts", "models"
 # These take hours to make again, so they go only when they are asked for.
 _COSTLY = {
-    transcribe.STAGE.name: TRANSCRIPTS,
+    TRANSCRIBE.name: TRANSCRIPTS,
     resolver_trial.STAGE.name: MODELS,
     gtm.STAGE.name: MODELS,
     MODELS: MODELS,

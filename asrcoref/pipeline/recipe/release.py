@@ -11,9 +11,9 @@ from asrcoref.files.plain import file_digest
 from asrcoref.pipeline.engine.outputs import signature
 from asrcoref.pipeline.engine.store import key_of
 from asrcoref.pipeline.engine.work import Work
-from asrcoref.pipeline.recipe.build import Build, Item
+from asrcoref.pipeline.recipe.build import Build
 from asrcoref.pipeline.recipe.schema import Recipe
-from asrcoref.pipeline.stages.entries import read_text
+from asrcoref.pipeline.recipe.subjects import Item
 from asrcoref.release.findings import Findings
 from asrcoref.release.record import AGREEMENT, DocumentRecord, ReleaseError, ReleaseRecord, archive_of
 from asrcoref.release.settings import ReleaseSettings
@@ -42,9 +42,11 @@ def release_build(build: Build, recipe: Recipe, settings: ReleaseSettings, work:
         language=recipe.language,
         provenance=_provenance(build, recipe),
         documents=[document for document, _ in described],
-        left_out={item.subject: item.facts.get("reason", "failed") for item in build.items if not item.text},
+        left_out={
+            own.name: own.facts.get("reason", "failed") for own in build.items if not own.get("document")
+        },
     )
-    files = [file for item in items for file in (item.text, item.ledger) if file]
+    files = [file for item in items for file in (item["document"], item.get("ledger")) if file]
     key = key_of([record.model_dump(), settings.formats, [file.digest for file in files]])
 
     def state() -> list[Any]:
@@ -63,9 +65,9 @@ def release_build(build: Build, recipe: Recipe, settings: ReleaseSettings, work:
 
 
 def _described(item: Item) -> tuple[DocumentRecord, Part]:
-    assert item.text
-    assert item.findings
-    found = Findings.model_validate_json(item.findings.path.read_bytes())
+    found, ledger = Findings.model_validate_json(item["findings"].path.read_bytes()), item.get("ledger")
+    if item.origin == "predicted":  # Its ledger holds only confidences, for no mention was moved.
+        found, ledger = found.model_copy(update={"fates": {}}), None
     record = DocumentRecord.of(
         found,
         id=item.id,
@@ -73,14 +75,14 @@ def _described(item: Item) -> tuple[DocumentRecord, Part]:
         origin=item.origin,
         corrections=item.facts.get("applied", 0),
         stale_corrections=len(item.facts.get("stale", ())),
-        inputs=item.provenance,
+        inputs=dict(item.provenance),
         **{name: item.facts[name] for name in _FACTS if name in item.facts},
     )
-    return record, Part(found, item.text.path, item.ledger.path if item.ledger else None)
+    return record, Part(found, item["document"].path, ledger and ledger.path)
 
 
 def _provenance(build: Build, recipe: Recipe) -> dict[str, Any]:
-    made_with = {json.dumps({k: entry.facts[k] for k in _MADE_WITH}) for entry in build.transcripts.values()}
+    made_with = {json.dumps({k: own.facts[k] for k in _MADE_WITH}) for own in build.transcribed}
     provenance: dict[str, Any] = {"asrcoref": __version__, **build.settings}
     if made_with:
         provenance["transcribed_with"] = list(map(json.loads, sorted(made_with)))
@@ -90,7 +92,7 @@ def _provenance(build: Build, recipe: Recipe) -> dict[str, Any]:
 
 
 def _agreement(build: Build, folders: Sequence[Path], language: str) -> dict[str, Any]:
-    silver = [read_text(item.silver) for item in build.items if item.silver]
+    silver = [item["document"].path for item in build.silver if item.get("document")]
     try:
         found = agreement(silver, folders, language=language, shared=True)
     except InputError as error:

@@ -12,12 +12,13 @@ from asrcoref.files.plain import as_path, refuse_overwriting
 from asrcoref.formats.registry import added_formats, register_formats
 from asrcoref.pipeline.engine.work import OnProgress, RunOptions, Step, Work, work_folder
 from asrcoref.pipeline.recipe import outputs
-from asrcoref.pipeline.recipe.build import Build
+from asrcoref.pipeline.recipe.build import Build, build_recipe
 from asrcoref.pipeline.recipe.chains import chain_outputs
 from asrcoref.pipeline.recipe.plan import plan_recipe
-from asrcoref.pipeline.recipe.registry import document_stages
 from asrcoref.pipeline.recipe.release import release_build
 from asrcoref.pipeline.recipe.schema import Recipe, read_recipe
+from asrcoref.pipeline.sources import CONVERT
+from asrcoref.pipeline.stage_list import all_stages
 from asrcoref.release.record import ReleaseError
 
 log = logging.getLogger(__name__)
@@ -70,11 +71,7 @@ def run_recipe(
 
 def _stages_named(names: str | Iterable[str]) -> frozenset[str]:
     chosen = frozenset([names] if isinstance(names, str) else names)
-    known = [
-        *("convert", "transcribe", "diarize", "tokenise", "project", "correct"),
-        *(stage.name for stage in document_stages()),
-        *("adopt", "validate", "withdraw", "report"),
-    ]
+    known = [CONVERT.name, *(stage.name for stage in all_stages())]
     for name in sorted(chosen.difference(known)):
         raise AsrcorefError(f"'{name}' is not a stage that can be forced. Choose among {', '.join(known)}.")
     return chosen
@@ -86,8 +83,7 @@ def carry_out_recipe(path: Path, folder: StrPath | None, options: RunOptions) ->
     _protect_inputs(recipe, folder)
     work = Work(folder, options, recipe.slurm, partial(register_formats, added_formats()))
     with work.for_recipe(path):
-        build = Build(recipe, plan_recipe(recipe, work), work)
-        build.run()
+        build = build_recipe(recipe, plan_recipe(recipe, work), work)
         summary = _summary(build, work)
         files = outputs.outputs_of(build, path.stem)
         if recipe.predict:
@@ -116,12 +112,13 @@ def _protect_inputs(recipe: Recipe, work: Path) -> None:
 
 
 def _summary(build: Build, work: Work) -> RunSummary:
-    fates = (Counter[str](item.facts.get("fates", {})) for item in build.items if not item.skipped)
+    projected = (item for item in build.items if item.origin == "projected" and not item.skipped)
+    fates = (Counter[str](item.facts.get("fates", {})) for item in projected)
     return RunSummary(
         work.folder,
         work.steps,
-        failures={item.subject: item.failure for item in build.items if item.failure},
-        skipped={item.subject: item.skipped for item in build.items if item.skipped},
+        failures={item.name: str(item.failure) for item in build.items if item.failure},
+        skipped={item.name: item.skipped for item in build.items if item.skipped},
         splits={split: [item.id for item in items] for split, items in build.by_split().items()},
         fates=dict(sum(fates, Counter[str]())),
     )

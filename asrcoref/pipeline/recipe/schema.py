@@ -1,21 +1,24 @@
 """A recipe: the TOML file that says how a corpus is built. Each stage's module has its own section."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, create_model, model_validator
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import InputError, StrPath
+from asrcoref.core.stage import Stage
 from asrcoref.corpus.splits import SplitName, SplitSettings
 from asrcoref.files.settings import AnyPath, ExistingPath, ExistingPaths, File, Section, read_settings
 from asrcoref.formats.corpora import corpus_files
 from asrcoref.languages import language_code
 from asrcoref.pipeline.engine.cluster import Slurm
-from asrcoref.pipeline.predict_settings import PredictSettings
-from asrcoref.pipeline.recipe.registry import document_stages
+from asrcoref.pipeline.stage_list import all_stages
 from asrcoref.projection.settings import ProjectSettings
 from asrcoref.release.record import LANGUAGE_CODE
 from asrcoref.release.settings import ReleaseSettings
+from asrcoref.resolvers.stage import PredictSettings
 from asrcoref.review.corrections.settings import CorrectSettings
 from asrcoref.speech.settings import TranscribeSettings
 
@@ -72,7 +75,7 @@ class Splits(SplitSettings):
 class Recipe(Section):
     """A section that is `None` is a stage that does not run. Paths start from the recipe's folder."""
 
-    language: LanguageCode = "fr"
+    language: LanguageCode = DEFAULT_LANGUAGE
     work: AnyPath | None = None
     source: Sources = Sources()
     transcribe: TranscribeSettings = TranscribeSettings()
@@ -99,8 +102,22 @@ class Recipe(Section):
             raise ValueError("split.human needs source.human. Name the annotated corpus")
         return self
 
+    def stages(self) -> Iterator[tuple[Stage, Any]]:
+        """Those that it asks for, in their order, each with its settings."""
+        is_idle = {
+            "transcribe": not self.source.audio,
+            "diarize": not self.transcribe.diarize,
+            "project": bool(self.predict),
+        }
+        for stage in all_stages():
+            settings = getattr(self, stage.section) if stage.section else None
+            if (settings or not stage.section) and not is_idle.get(stage.name):
+                yield stage, settings
+
 
 def read_recipe(path: StrPath) -> Recipe:
-    """It may also have a section for each document stage."""
-    sections: dict[str, Any] = {stage.name: (stage.settings | None, None) for stage in document_stages()}
+    """It may also have a section for each stage that declares its settings."""
+    sections: dict[str, Any] = {
+        stage.name: (stage.settings | None, None) for stage in all_stages() if stage.settings
+    }
     return read_settings(path, create_model("Recipe", __base__=Recipe, **sections))

@@ -3,44 +3,50 @@
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from typing import TypeVar
 
 from asrcoref.core.errors import InputError
 from asrcoref.pipeline.engine.store import Entry, Inputs, Store, key_of
 from asrcoref.pipeline.engine.tasks import Task
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.recipe.schema import Recipe
+from asrcoref.pipeline.recipe.subjects import Item
 from asrcoref.release.record import archive_of
 from asrcoref.review.corrections.apply import corrections_file
 from asrcoref.review.corrections.file import Action, read_corrections
 
 log = logging.getLogger(__name__)
 
-Subject = TypeVar("Subject")
 # What the first release did not record, with the values that it worked by.
 _LATER_INPUTS = {"part": None, "speakers": None, "min_confidence": 0.0}
-_VERSIONS = ("stage version", "formats")
+# The digest of `human` covers `alike`.
+_IGNORED = ("stage version", "formats", "alike")
 
 
-def with_kept_silver(
-    tasks: Iterable[tuple[Subject, Task]], recipe: Recipe, work: Work
-) -> Iterator[tuple[Subject, Task]]:
-    """The tasks of the stage `project`. Only an upgrade is ignored: any other change projects anew."""
-    release = recipe.release and recipe.release.path(recipe.language)
-    is_released, kept = bool(release and (release.exists() or archive_of(release).exists())), []
-    for subject, task in tasks:
-        earlier = None if work.is_forced(task.stage.name) else _before_upgrade(task, work.store)
-        if earlier and (is_released or _was_signed_off(task.subject, recipe)):
-            kept.append(task.subject)
-            task = replace(task, kept=earlier)
-        yield subject, task
-    if kept:
-        log.warning(
-            "An earlier asrcoref projected %s. That silver is kept, since %s rests on it. "
-            "Give --force project to project anew.",
-            kept[0] if len(kept) == 1 else f"{kept[0]} and {len(kept) - 1:,} more",
-            "the release" if is_released else "a sign-off",
+class KeptSilver:
+    """For the tasks of the stage `project`. Only an upgrade is ignored: any other change projects anew."""
+
+    def __init__(self, recipe: Recipe, work: Work) -> None:
+        release = recipe.release and recipe.release.path(recipe.language)
+        self._is_released = bool(release and (release.exists() or archive_of(release).exists()))
+        self._recipe, self._work, self._kept = recipe, work, list[str]()
+
+    def __call__(self, task: Task) -> Entry | None:
+        earlier = None if self._work.is_forced(task.stage.name) else _before_upgrade(task, self._work.store)
+        if not earlier or not (self._is_released or _was_signed_off(task.subject, self._recipe)):
+            return None
+        self._kept.append(task.subject)
+        return earlier
+
+    def marked(self, items: Iterable[Item]) -> Iterator[Item]:
+        if kept := self._kept:
+            log.warning(
+                "An earlier asrcoref projected %s. That silver is kept, since %s rests on it. "
+                "Give --force project to project anew.",
+                kept[0] if len(kept) == 1 else f"{kept[0]} and {len(kept) - 1:,} more",
+                "the release" if self._is_released else "a sign-off",
+            )
+        return (
+            own.made_from(projected_by="an earlier asrcoref") if own.name in kept else own for own in items
         )
 
 
@@ -50,15 +56,15 @@ def _before_upgrade(task: Task, store: Store) -> Entry | None:
     last = store.recall([stage, task.subject])
     if not last or last["stage version"] == inputs["stage version"] or store.find(stage, inputs):
         return None
-    known = _LATER_INPUTS | last
+    known = _LATER_INPUTS | {"human": last.get("document")} | last
     if "conventions" in last:
-        known["document"] = key_of([last["document"], last["name"], last["conventions"]])
+        known["human"] = key_of([last["document"], last["name"], last["conventions"]])
     entry = store.find(stage, last) if _key(known, inputs) == _key(inputs, inputs) else None
     return entry if entry and "reason" not in entry.facts else None
 
 
 def _key(inputs: Inputs, names: Iterable[str]) -> str:
-    return key_of({name: inputs.get(name) for name in names if name not in _VERSIONS})
+    return key_of({name: inputs.get(name) for name in names if name not in _IGNORED})
 
 
 def _was_signed_off(document: str, recipe: Recipe) -> bool:

@@ -1,25 +1,19 @@
-"""Write one HTML page with a run's totals, and each document beside its human transcript."""
+"""The report of a projected corpus, from its files."""
 
-import json
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError, StrPath
-from asrcoref.core.memory import without_garbage_collection
 from asrcoref.corpus.files import as_file
-from asrcoref.files.plain import refuse_overwriting, write_json
+from asrcoref.files.plain import refuse_overwriting
 from asrcoref.formats.corpora import Corpus
 from asrcoref.formats.corpora.corefud.reader import named_documents
-from asrcoref.pipeline.engine.store import Facts, Stored
-from asrcoref.pipeline.engine.tasks import Stage, Task
-from asrcoref.pipeline.stages.entries import SECTION, read_text
-from asrcoref.pipeline.stages.sources import SourceDocument
-from asrcoref.projection.ledger import Ledger, LedgerRow, ledger_by_document, read_ledger
+from asrcoref.projection.ledger import Ledger, LedgerRow, ledger_by_document
 from asrcoref.review.corrections.ledger import checked_rows
 from asrcoref.review.report.html import write_report
 from asrcoref.review.report.section import report_section
@@ -32,7 +26,7 @@ def report(
     output: StrPath,
     *,
     title: str | None = None,
-    language: str = "fr",
+    language: str = DEFAULT_LANGUAGE,
 ) -> None:
     """Write the HTML report of a projected corpus, from its human source and its ledger."""
     ledger_file = ledger if isinstance(ledger, str | PathLike) else None
@@ -63,36 +57,3 @@ def _sections(
             yield report_section(source, document, own, language)
     if stray := next(chain(waiting, (name for name, _ in projected)), None):
         raise InputError(corpus, f"its document {stray} has no human source. Check --human.")
-
-
-@without_garbage_collection()
-def _run(
-    folder: Path,
-    human: SourceDocument,
-    document: Stored | None,
-    ledger: Stored,
-    ready: Stored | None,
-    language: str,
-) -> Facts:
-    if ready:
-        shutil.copyfile(ready.path, folder / SECTION)
-    else:
-        projected, rows = read_text(document) if document else None, list(read_ledger(ledger.path))
-        write_json(report_section(human.read(), projected, rows, language), folder / SECTION)
-    return {}
-
-
-STAGE = Stage("report", "3", _run)
-
-
-def task(
-    human: SourceDocument, document: Stored | None, ledger: Stored | None, ready: Stored | None, language: str
-) -> Task:
-    """For one document's section. `ready` is projection's, if no mention has changed since."""
-    files = {"human": human, "document": document, "ledger": ledger, "ready": ready}
-    return Task(STAGE, human.text.id, files | {"language": language})
-
-
-def write_sections(sections: Sequence[tuple[Stored, str]], title: str, path: Path) -> None:
-    """Each with why its document failed, if it did."""
-    write_report((json.loads(own.path.read_bytes()) | {"failure": why} for own, why in sections), path, title)

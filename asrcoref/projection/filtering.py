@@ -10,12 +10,13 @@ from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import nfc
 from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.strict import UniqueIds
+from asrcoref.corpus.validation.coreference import check_links, check_mentions
 from asrcoref.corpus.validation.filtering import HEADER_FAULTS, filter_document
 from asrcoref.files.drafts import Drafts
 from asrcoref.files.plain import as_path, refuse_overwriting
 from asrcoref.formats.corpora import Corpus, write_corefud
 from asrcoref.formats.corpora.corefud.reader import MALFORMED, scan
-from asrcoref.projection.ledger import dropped, read_ledger, write_ledger
+from asrcoref.projection.ledger import LedgerRow, Rows, dropped, read_ledger, write_ledger
 
 log = logging.getLogger(__name__)
 
@@ -54,13 +55,24 @@ def filter_corpus(source: Corpus, output: StrPath, *, ledger: StrPath | None = N
         if not summary.sentences:
             drafts.spare_existing()
         if ledger:
-            gone = {(nfc(own.document or ""), own.sentence.id) for own in summary.dropped}
-            write_ledger(
-                (dropped(r, "filtered") if (nfc(r.document), r.target_sentence) in gone else r for r in rows),
-                drafts.path(ledger),
-            )
+            write_ledger(_without(rows, summary.dropped), drafts.path(ledger))
     summary.is_written = not drafts.is_abandoned
     return summary
+
+
+def filtered(document: Document, ledger: Rows) -> tuple[Document, Rows]:
+    """One document less its invalid sentences, with its ledger. A valid one comes back as it is."""
+    if all(problem.severity != "error" for problem in (*check_mentions(document), *check_links(document))):
+        return document, ledger
+    # A fault is placed in its sentence by its line, so the document has to be a file first.
+    with as_file(document) as file:
+        kept = next(_filtered(file, summary := FilterSummary()))
+    return kept, list(_without(ledger, summary.dropped))
+
+
+def _without(rows: Rows, sentences: list[DroppedSentence]) -> Iterator[LedgerRow]:
+    gone = {(nfc(own.document or ""), own.sentence.id) for own in sentences}
+    return (dropped(r, "filtered") if (nfc(r.document), r.target_sentence) in gone else r for r in rows)
 
 
 def _filtered(source: StrPath, summary: FilterSummary) -> Iterator[Document]:

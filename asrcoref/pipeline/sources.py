@@ -8,11 +8,13 @@ from typing import Any
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError
 from asrcoref.core.version import __version__
+from asrcoref.corpus.convert import convert
 from asrcoref.corpus.strict import Conventions, UniqueIds, with_prefix
+from asrcoref.formats.corpora import corefud, corpus_format
 from asrcoref.formats.corpora.corefud.index import Slice, index_corefud
-from asrcoref.pipeline.engine.store import Stored, key_of
+from asrcoref.pipeline.engine.store import Facts, Stored, key_of
+from asrcoref.pipeline.engine.tasks import Task, TaskKind
 from asrcoref.pipeline.engine.work import Work
-from asrcoref.pipeline.stages.convert import in_corefud
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,13 @@ class SourceDocument:
     def read(self) -> Document:
         return with_prefix(self.text.read(), self.conventions["prefix"])
 
-    def conformed(self, document: Document) -> Document:
-        """What was made from it, in the conventions of its file."""
-        return Conventions(self.conventions["fields"], self.conventions["fill_deps"]).apply(document)
+    @property
+    def alike(self) -> Conventions:
+        return Conventions(self.conventions["fields"], self.conventions["fill_deps"])
 
 
 def source_documents(paths: Sequence[Path], work: Work) -> dict[str, SourceDocument]:
-    files, store = [in_corefud(path, work) for path in paths], work.store
+    files, store = [_in_corefud(path, work) for path in paths], work.store
     name = ["index", __version__, [(file.path.stem, file.digest) for file in files]]
     if (index := store.recall(name)) is None:
         store.remember(name, index := _index(files))
@@ -52,7 +54,7 @@ def source_documents(paths: Sequence[Path], work: Work) -> dict[str, SourceDocum
 
 
 def _index(files: Sequence[Stored]) -> dict[str, Any]:
-    alike = asdict(Conventions.of(file.path for file in files))
+    alike = Conventions.of(file.path for file in files)._asdict()
     unique = UniqueIds()
     documents: list[tuple[int, dict[str, Any], str]] = []
     seen: dict[str, Slice] = {}
@@ -66,3 +68,22 @@ def _index(files: Sequence[Stored]) -> dict[str, Any]:
         if len(documents) == before:
             raise InputError(file.path, "it holds no sentence. Give a CorefUD file.")
     return {"documents": documents, "alike": alike}
+
+
+def _convert(folder: Path, corpus: Stored, name: str, formats: object) -> Facts:
+    convert(corpus.path, folder / name)
+    return {}
+
+
+CONVERT = TaskKind("convert", "1", _convert)
+
+
+def _in_corefud(path: Path, work: Work) -> Stored:
+    """The file itself, or a copy that keeps its stem, which may name a split."""
+    file, name = work.digests(path), f"{path.stem}.conllu"
+    if (found := corpus_format(path)) is corefud.FORMAT:
+        return file
+    # A format may take part of a document's id from them, as ANCOR's does.
+    folders = [folder.name for folder in file.path.parents[:2]]
+    arguments = {"corpus": file, "name": name, "formats": [found.name, found.version, *folders]}
+    return work.run_now(Task(CONVERT, path.name, arguments))[name]

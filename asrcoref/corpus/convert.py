@@ -23,12 +23,9 @@ from asrcoref.formats.corpora import (
     format_named,
 )
 from asrcoref.formats.corpora.corefud.reader import document_name
+from asrcoref.formats.corpora.exports import export
 from asrcoref.formats.registry import CorpusFormat
 from asrcoref.languages import language_code
-from asrcoref.pipeline.engine.store import Facts, Stored
-from asrcoref.pipeline.engine.tasks import Stage, Task
-from asrcoref.pipeline.engine.work import Work
-from asrcoref.release.exports import export
 
 
 @dataclass
@@ -118,22 +115,3 @@ def _read(parts: Sequence[StrPath | Document], name: str | None) -> Iterator[tup
                 yield replace(document, id=document_name(document.id, part, number)), part
             if not number:
                 raise InputError(part, "it holds no sentence. Check the file, or leave it out.")
-
-
-def _run(folder: Path, corpus: Stored, name: str, formats: object) -> Facts:
-    convert(corpus.path, folder / name)
-    return {}
-
-
-STAGE = Stage("convert", "1", _run)
-
-
-def in_corefud(path: Path, work: Work) -> Stored:
-    """The file itself, or a copy that keeps its stem, which may name a split."""
-    file, name = work.digests(path), f"{path.stem}.conllu"
-    if (found := corpus_format(path)) is corefud.FORMAT:
-        return file
-    # A format may take part of a document's id from them, as ANCOR's does.
-    folders = [folder.name for folder in file.path.parents[:2]]
-    arguments = {"corpus": file, "name": name, "formats": [found.name, found.version, *folders]}
-    return work.run_now(Task(STAGE, path.name, arguments))[name]

@@ -1,51 +1,25 @@
-"""Find each document in its transcript, and pair their words."""
+"""Find the transcript of each document, made ready for alignment."""
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from asrcoref.core.document import Document
-from asrcoref.core.errors import AsrcorefError, InputError, MismatchError, StrPath
-from asrcoref.core.memory import without_garbage_collection
+from asrcoref.core.errors import AsrcorefError, InputError, StrPath
 from asrcoref.core.transcript import Transcript
-from asrcoref.corpus.files import as_file
 from asrcoref.corpus.recordings import Catalogue, RecordingPlace
 from asrcoref.corpus.strict import UniqueIds
-from asrcoref.files.drafts import Drafts
 from asrcoref.files.plain import as_path, refuse_overwriting
-from asrcoref.files.tables import table_writer
-from asrcoref.formats.corpora import Corpus, as_document, at_least_one
+from asrcoref.formats.corpora import at_least_one
 from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.formats.manifest import read_manifest
 from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, as_transcript, open_transcript, transcript_in
 from asrcoref.formats.transcripts.bundle import Bundle
 from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.formats.transcripts.rttm import RttmFiles, with_speakers
-from asrcoref.projection.alignment.aligner import Alignment, align_document, error_rates_of
-from asrcoref.projection.alignment.pairs import COLUMNS, word_pairs
 from asrcoref.projection.alignment.recording import Recording
-from asrcoref.projection.alignment.wer import ErrorRate
-from asrcoref.projection.bounds import aligned_between, warn_of_bounds
-from asrcoref.projection.settings import AlignSettings
-
-
-@without_garbage_collection()
-def align(
-    document: Corpus,
-    transcript: Transcript | StrPath,
-    *,
-    language: str = "fr",
-    start: float | None = None,
-    end: float | None = None,
-    rttm: StrPath | None = None,
-) -> Alignment:
-    """Find one document in the transcript, between two times if they are given, and pair their words."""
-    source = as_document(document)
-    recording = recording_for(source, transcript, language, rttm)
-    warn_of_bounds(source, recording, start, end)
-    return align_document(source, recording, start, end)
 
 
 def recording_for(
@@ -127,64 +101,7 @@ class Transcripts:
         return Recording(transcript, self._language)
 
 
-def aligned_documents(
-    human: Path, transcripts: Transcripts, min_match: float
-) -> Iterator[tuple[Document, tuple[str, Alignment] | AsrcorefError]]:
-    """Each document, with its recording's name and their alignment, or with why it has none."""
-    unique = UniqueIds()
-    for name, document in at_least_one(named_documents(human, nfc=True), human):
-        document = unique(replace(document, id=name))
-        result: tuple[str, Alignment] | AsrcorefError
-        try:
-            pairing = transcripts.find(name)
-            result = pairing.recording.name, aligned_between(document, *pairing, min_match)
-        except (InputError, MismatchError) as error:
-            result = error
-        yield document, result
-
-
-class AlignedDocument(NamedTuple):
-    document: str
-    recording: str
-    match_rate: float
-    raw: ErrorRate
-    normalised: ErrorRate
-
-
-@dataclass
-class AlignmentSummary:
-    documents: list[AlignedDocument] = field(default_factory=list)
-    failures: dict[str, str] = field(default_factory=dict)
-
-
-def align_corpus(
-    human: Corpus,
-    transcripts: StrPath,
-    output: Path | None,
-    manifest: Path | None,
-    language: str,
-    settings: AlignSettings,
-    rttm: Path | None = None,
-) -> AlignmentSummary:
-    """`output` gets each pair of words."""
-    summary = AlignmentSummary()
-    with as_file(human, output) as source, Drafts() as drafts:
-        write, finder = (
-            table_writer(drafts.open(output), COLUMNS),
-            Transcripts(transcripts, manifest, language, [source], [output], rttm),
-        )
-        for document, result in aligned_documents(source, finder, settings.min_match):
-            if isinstance(result, AsrcorefError):
-                summary.failures[document.id or ""] = str(result)
-                continue
-            recording, alignment = result
-            for pair in word_pairs(alignment) if output else ():
-                write(pair)
-            summary.documents.append(
-                AlignedDocument(
-                    document.id or "", recording, alignment.match_rate, *error_rates_of(alignment)
-                )
-            )
-        if not summary.documents:
-            drafts.spare_existing()
-    return summary
+def source_documents_in(human: Path) -> Iterator[Document]:
+    """Each with a name, and with entity ids that are unique in the file."""
+    named = at_least_one(named_documents(human, nfc=True), human)
+    return map(UniqueIds(), (replace(document, id=name) for name, document in named))

@@ -1,50 +1,32 @@
 """Run a resolver on corpora, transcripts and audio, into one file."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from asrcoref.core.document import Document, Sentence
-from asrcoref.core.errors import InputError
-from asrcoref.core.transcript import Transcript
+from asrcoref.core.errors import AsrcorefError, InputError
 from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, placeholder, with_deps
 from asrcoref.corpus.recordings import Catalogue
 from asrcoref.corpus.strict import SentenceIds, UniqueIds
-from asrcoref.corpus.syntax.parser import Parser
+from asrcoref.corpus.syntax.settings import ReparseSettings
+from asrcoref.corpus.syntax.stage import MOVE_HEADS, REPARSE
 from asrcoref.files.plain import refuse_overwriting
-from asrcoref.formats.chains.record import Chains, chains_of
+from asrcoref.formats.chains.record import Chains
 from asrcoref.formats.chains.writers import write_records
 from asrcoref.formats.corpora import as_documents, is_corpus, write_corpus
 from asrcoref.formats.corpora.corefud.reader import read_corefud, survey
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, read_transcript
-from asrcoref.pipeline.predict_settings import PredictSettings
-from asrcoref.pipeline.stages.predict import described
-from asrcoref.projection.plain import plain_document
+from asrcoref.pipeline.driver import Configured, Subject, drive
 from asrcoref.resolvers.installed import find_model
-from asrcoref.resolvers.resolver import Resolver
+from asrcoref.resolvers.stage import CHAINS, PREDICT, TOKENISE, PredictSettings, described
 from asrcoref.speech.settings import TranscribeSettings
+from asrcoref.speech.speakers.stage import DIARIZE
+from asrcoref.speech.stage import TRANSCRIBE
 
 _CHAINS = {".json": "json", ".csv": "csv", ".html": "html", ".htm": "html"}
-
-
-class _Resolved(NamedTuple):
-    document: Document
-    confidences: list[float]
-    file: Path
-    provenance: Mapping[str, Any]
-
-    def chains(self, language: str, model: dict[str, Any], parser: str | None) -> Chains:
-        made, audio = dict(self.provenance), None
-        if digest := made.pop("audio_sha256", None):
-            # A transcript knows only the name of its audio, which is looked for beside it.
-            name = made.pop("audio", None)
-            audio = {"path": name and (self.file.parent / str(name)).as_posix(), "sha256": digest}
-        settings = {"transcribe": made or None, "reparse": parser and {"model": Path(parser).name}}
-        chains = chains_of(self.document, self.confidences, language)
-        return chains | {"audio": audio, "model": model, "settings": settings}
 
 
 @dataclass
@@ -52,7 +34,7 @@ class PredictionSummary:
     documents: int = 0
     mentions: int = 0
     silent: list[Path] = field(default_factory=list)
-    failures: list[InputError] = field(default_factory=list)
+    failures: list[AsrcorefError] = field(default_factory=list)
 
 
 def _find_inputs(paths: Sequence[Path], output: Path) -> list[Path]:
@@ -83,24 +65,25 @@ def predict_files(
         raise InputError(
             files[0], "--diarize needs audio, and this is text. Name the audio files themselves."
         )
-    # A diariser that cannot be had must show before Whisper's work, and not after.
-    diariser = whisper.diariser(threads)
-    resolver = Resolver(model, device=settings.device, threads=threads)
-    language, device = resolver.language, settings.device
-    parser = Parser(stanza, language=language, device=device, threads=threads) if stanza else None
-    transcriber = cache(lambda: whisper.transcriber(language, threads))
+    if whisper.diarize:
+        whisper.chosen_speaker_model().fetch()  # A missing token must show before Whisper's work.
+    predict = Configured(PREDICT, settings.model_copy(update={"model": model}), threads=threads)
+    language = predict.model.language
+    heard = _heard(files, whisper, language, threads, on_document)
+    stages = [predict]
+    if stanza:
+        parsing = ReparseSettings.given(model=stanza, device=settings.device)
+        stages += [Configured(REPARSE, parsing, language, threads), Configured(MOVE_HEADS)]
     summary, unique, ids = PredictionSummary(), UniqueIds(), SentenceIds()
     owners: dict[str, Path] = {}
     kind = "json" if as_chains else _CHAINS.get(output.suffix.lower())
 
-    def hear(audio: Path) -> Transcript:
-        on_document(audio.name)
-        transcript = transcriber().transcribe(audio)
-        return diariser.diarise(transcript, audio) if diariser else transcript
-
-    def resolved(file: Path) -> Iterator[_Resolved]:
-        for document, provenance in _documents(file, language, hear):
-            if not document.sentences:
+    def texts(file: Path) -> Iterator[Subject]:
+        subjects = [heard.pop(file)] if file in heard else _subjects(file)
+        for own in drive([Configured(TOKENISE, language=language)], subjects):
+            if own.failure:
+                raise own.failure
+            if not (document := own.get("document")):
                 summary.silent.append(file)
                 continue
             if document.id and (owner := owners.setdefault(document.id, file)) != file:
@@ -108,19 +91,16 @@ def predict_files(
             if not kind:
                 ids.checked(document, file, owner=str(file))
             on_document(document.id or file.name)
-            document, scores = resolver.resolve_with_confidence(
-                parser.parse(document) if parser else document
-            )
-            if not settings.singletons:
-                document, scores = _linked_only(document, scores)
-            summary.documents += 1
-            summary.mentions += len(scores)
-            yield _Resolved(unique(document), scores, file, provenance)
+            yield own
 
-    def everything() -> Iterator[_Resolved]:
+    def resolved() -> Iterator[Subject]:
         for file in files:
             try:
-                yield from resolved(file)
+                for done in drive(stages, texts(file)):
+                    document = done["document"] if settings.singletons else _linked_only(done["document"])
+                    summary.documents += 1
+                    summary.mentions += sum(1 for _ in document.mentions())
+                    yield done.with_values(document=unique(document), file=file)
             except InputError as error:
                 summary.failures.append(error)
         if summary.failures and (not summary.documents or len(files) == 1):
@@ -129,26 +109,63 @@ def predict_files(
             raise InputError(files[0], f"it has no words, so {output} is left as it was. Check the input.")
 
     if kind:
-        about = described(model)
-        write_records((own.chains(language, about, stanza) for own in everything()), output, kind)
+        about, listed = described(model), drive([Configured(CHAINS, language=language)], resolved())
+        write_records((_with_origin(own, about, stanza) for own in listed), output, kind)
     else:
-        documents = (own.document for own in everything())
+        documents = (own["document"] for own in resolved())
         if any(map(_has_empty_nodes, files)):
             documents = (replace(own, sentences=tuple(map(with_deps, own.sentences))) for own in documents)
         write_corpus(documents, output)
     return summary
 
 
-def _linked_only(document: Document, scores: list[float]) -> tuple[Document, list[float]]:
+def _heard(
+    files: Sequence[Path],
+    whisper: TranscribeSettings,
+    language: str,
+    threads: int | None,
+    on_document: Callable[[str], None],
+) -> dict[Path, Subject]:
+    """The transcripts of the audio among them. Each model is let go before the next one loads."""
+
+    def recordings() -> Iterator[Subject]:
+        for file in (file for file in files if file.suffix.lower() in AUDIO_SUFFIXES):
+            on_document(file.name)
+            yield Subject(file.name, {"audio": file})
+
+    heard: Iterable[Subject] = recordings()
+    for stage in (TRANSCRIBE, DIARIZE) if whisper.diarize else (TRANSCRIBE,):
+        heard = list(drive([Configured(stage, whisper, language, threads)], heard))
+    return {own["audio"]: own for own in heard}
+
+
+def _subjects(file: Path) -> Iterator[Subject]:
+    if is_corpus(file):
+        for document in as_documents(file, lambda path: read_corefud(path, nfc=True)):
+            with_trees = replace(document, sentences=tuple(map(_with_tree, document.sentences)))
+            yield Subject(file.name, {"document": with_trees})
+    else:
+        for place in Catalogue(file, ()).places():
+            yield Subject(file.name, {"transcript": read_transcript(file, recording=place.part)})
+
+
+def _with_origin(done: Subject, model: dict[str, Any], parser: str | None) -> Chains:
+    made, audio = dict(done["transcript"].provenance if done.get("transcript") else {}), None
+    if digest := made.pop("audio_sha256", None):
+        # A transcript knows only the name of its audio, which is looked for beside it.
+        name = made.pop("audio", None)
+        audio = {"path": name and (done["file"].parent / str(name)).as_posix(), "sha256": digest}
+    settings = {"transcribe": made or None, "reparse": parser and {"model": Path(parser).name}}
+    return {**done["chains"], "audio": audio, "model": model, "settings": settings}
+
+
+def _linked_only(document: Document) -> Document:
     linked = {entity for entity, mentions in document.entities().items() if mentions[1:]}
-    kept = [
-        score for (_, own), score in zip(document.mentions(), scores, strict=True) if own.entity in linked
-    ]
     sentences = (
         replace(sentence, mentions=tuple(own for own in sentence.mentions if own.entity in linked))
         for sentence in document.sentences
     )
-    return replace(document, sentences=tuple(sentences)), kept
+    return replace(document, sentences=tuple(sentences))
 
 
 def _has_empty_nodes(file: Path) -> bool:
@@ -156,20 +173,6 @@ def _has_empty_nodes(file: Path) -> bool:
         return file.suffix.lower() == ".conllu" and survey(file)[1]
     except InputError:
         return False  # It is reported when its turn comes.
-
-
-def _documents(
-    file: Path, language: str, hear: Callable[[Path], Transcript]
-) -> Iterator[tuple[Document, Mapping[str, Any]]]:
-    """Each with the provenance of its transcript."""
-    if is_corpus(file):
-        for document in as_documents(file, lambda path: read_corefud(path, nfc=True)):
-            yield replace(document, sentences=tuple(map(_with_tree, document.sentences))), {}
-        return
-    is_audio = file.suffix.lower() in AUDIO_SUFFIXES
-    for part in [None] if is_audio else [place.part for place in Catalogue(file, ()).places()]:
-        transcript = hear(file) if is_audio else read_transcript(file, recording=part)
-        yield plain_document(transcript, language), transcript.provenance
 
 
 def _with_tree(sentence: Sentence) -> Sentence:

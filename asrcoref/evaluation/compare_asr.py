@@ -13,12 +13,12 @@ from asrcoref.corpus.strict import standardise
 from asrcoref.evaluation.recognisers import MEASURES, compare_recognisers, document_counts
 from asrcoref.evaluation.significance import Comparison
 from asrcoref.formats.corpora.corefud.reader import named_documents
-from asrcoref.pipeline.stages.align import Transcripts
 from asrcoref.projection.alignment.aligner import align_document, error_rates_of
 from asrcoref.projection.bounds import warn_of_bounds
 from asrcoref.projection.ledger import Fate
 from asrcoref.projection.project import Policy, project_aligned
 from asrcoref.projection.settings import AlignSettings
+from asrcoref.projection.transcripts import Transcripts
 
 _DIGITS = 2
 

@@ -1,0 +1,104 @@
+"""The stages that annotate a recording: `tokenise`, `predict`, and at the end `list-chains`."""
+
+from collections import defaultdict, deque
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from asrcoref.core.document import Document
+from asrcoref.core.errors import require_extra
+from asrcoref.core.stage import Identity, Made, Memory, Model, Placement, Recall, Stage
+from asrcoref.core.transcript import Transcript
+from asrcoref.corpus.strict import with_prefix
+from asrcoref.files.plain import file_digest
+from asrcoref.files.settings import Device, Section
+from asrcoref.formats.chains.record import chains_of
+from asrcoref.formats.chains.writers import ChainFormat
+from asrcoref.projection.ledger import Rows
+from asrcoref.projection.plain import plain_document
+from asrcoref.projection.project import predicted_rows
+from asrcoref.resolvers.folder import WEIGHTS, encoder_download, read_model_record
+from asrcoref.resolvers.installed import ModelFolder, name_of
+from asrcoref.resolvers.resolver import Resolver
+from asrcoref.runtime.downloads import Download
+
+
+class PredictSettings(Section):
+    model: ModelFolder = Field(description="An installed model, such as fr-spoken, or a model's folder.")
+    device: Device = "auto"
+    singletons: bool = Field(default=True, description="Keep the entities that are mentioned only once.")
+    formats: list[ChainFormat] = Field(default=["json"], min_length=1)
+
+
+def _tokenise(transcript: Transcript, language: str) -> Made:
+    document = plain_document(transcript, language)
+    return {"document": document} if document.sentences else {"reason": "no-speech"}
+
+
+def _predict(document: Document, model: Resolver, prefix: str = "") -> Made:
+    """The ledger has a row for each mention, which holds its confidence through the corrections."""
+    resolved, confidences = model.resolve_with_confidence(document)
+    resolved = with_prefix(resolved, prefix)
+    return {"document": resolved, "ledger": predicted_rows(resolved, confidences)}
+
+
+def _chains(document: Document, ledger: Rows, language: str) -> Made:
+    # The sentences of a corpus from elsewhere may share their ids.
+    known = defaultdict[tuple[str, str], deque[float]](deque)
+    for row in ledger:
+        known[row.target_sentence, row.target_span].append(row.confidence)
+    found = (
+        known[sentence.id or str(number), sentence.span_of(mention)]
+        for number, sentence in enumerate(document.sentences, 1)
+        for mention in sentence.mentions
+    )
+    return {"chains": chains_of(document, [own.popleft() if own else None for own in found], language)}
+
+
+def _load(settings: PredictSettings, language: str, place: Placement) -> Resolver:
+    return Resolver(settings.model, device=place.device, threads=place.torch_threads)
+
+
+def _identify(settings: PredictSettings, language: str, memory: Memory) -> Identity:
+    require_extra("train", "Prediction")
+    record = read_model_record(settings.model)
+    for needed in () if memory.is_dry else _downloads(settings, language, memory.recall):
+        needed.fetch()
+    model = {
+        "architecture": record.architecture,
+        "encoder": record.settings.get("encoder"),
+        "revision": memory.digest(settings.model),
+    }
+    return Identity({"model": model}, {"model": model})
+
+
+def _downloads(settings: PredictSettings, language: str, recall: Recall) -> list[Download]:
+    record = read_model_record(settings.model)
+    return [] if record.holds_encoder else [encoder_download(record)]
+
+
+def described(model: Path) -> dict[str, Any]:
+    """What chains say of the model that made them."""
+    record = read_model_record(model)
+    return {
+        "name": name_of(model),
+        "architecture": record.architecture,
+        "language": record.language,
+        "sha256": file_digest(model / WEIGHTS),
+        "encoder_revision": record.encoder_revision,
+        "settings": record.settings,
+    }
+
+
+TOKENISE = Stage("tokenise", "3", _tokenise, gives=("document",), section="predict")
+PREDICT = Stage(
+    "predict",
+    "3",
+    _predict,
+    gives=("document", "ledger"),
+    section="predict",
+    model=Model(_load, _downloads),
+    identify=_identify,
+)
+CHAINS = Stage("list-chains", "1", _chains, gives=("chains",), section="predict")
