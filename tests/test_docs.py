@@ -8,6 +8,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
@@ -15,6 +16,7 @@ from places import ROOT
 
 import asrcoref
 from asrcoref.pipeline.demo import SAMPLE
+from asrcoref.pipeline.recipe.schema import Recipe
 
 DOCS = ROOT / "docs"
 
@@ -125,6 +127,21 @@ def test_the_guide_to_experiments_leads_to_a_score_for_each_training_set(cli, en
 def test_every_public_name_is_on_the_api_page():
     page = (DOCS / "api.md").read_text(encoding="utf-8")
     assert [name for name in asrcoref.__all__ if not re.search(rf"`{name}\b", page)] == []
+
+
+def keys_of(kind):
+    """The keys of a section of settings, with those of the sections inside it."""
+    for key, field in getattr(kind, "model_fields", {}).items():
+        yield key
+        yield from keys_of(field.annotation)
+    for inner in get_args(kind):
+        yield from keys_of(inner)
+
+
+def test_every_key_of_a_recipe_is_on_its_page():
+    page, keys = (DOCS / "recipes.md").read_text(encoding="utf-8"), set(keys_of(Recipe))
+    assert {"min_match", "gold"} <= keys
+    assert {key for key in keys if not re.search(rf"\b{key}\b", page)} == set()
 
 
 def test_the_version_is_the_package_s():
