@@ -21,7 +21,7 @@ from asrcoref.pipeline import stage_list as stages
 from corpora import make_corpus, write_recipe
 
 GUIDE = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8")
-STAGE, FORMAT, LANGUAGE = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+STAGE, OWN_STAGE, FORMAT, LANGUAGE = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
 WORK = Path("work/recipe")
 
 
@@ -49,6 +49,14 @@ def as_turns():
 
 def ran(summary, stage):
     return [step.reason for step in summary.steps if step.stage == stage]
+
+
+def test_a_stage_of_the_package_is_one_module_and_one_line(load, monkeypatch):
+    monkeypatch.setattr(stages, "FROM_SILVER", [*stages.FROM_SILVER, load(OWN_STAGE).GENRE])
+    summary = run_recipe(write_recipe(more='[genre]\nname = "talk"'))
+    assert {own.get("meta::genre") for own in read_corefud(WORK / "corpus.conllu")} == {"talk"}
+    assert (summary.failures, verify_release(summary.release)) == ({}, [])
+    assert ran(run_recipe(write_recipe(version="2", more="[genre]")), "genre") == ["name changed"] * 4
 
 
 @pytest.mark.parametrize("jobs", [None, 2])

@@ -1,11 +1,10 @@
 """Who uses a store: the runs that are under way, and what each recipe rested on when it last ran."""
 
-import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from filelock import Timeout
+from filelock import ReadWriteLock, Timeout
 
 from asrcoref.core.errors import InputError
 from asrcoref.files.plain import path_from
@@ -14,33 +13,26 @@ from asrcoref.pipeline.engine.store import Store
 _NOTE = "usage"
 
 
+def _lock(store: Store) -> closing[ReadWriteLock]:
+    (store.root / "locks").mkdir(parents=True, exist_ok=True)
+    return closing(ReadWriteLock(store.root / "locks" / "runs", is_singleton=False))
+
+
 @contextmanager
 def running(store: Store) -> Iterator[None]:
     """Any number of runs may be under way. One that starts while the store is pruned waits."""
-    own = store.lock(f"run-{secrets.token_hex(8)}")
-    with store.lock("prune"):
-        own.acquire()
-    try:
+    with _lock(store) as lock, lock.read_lock():
         yield
-    finally:
-        own.release()
-        with suppress(OSError):
-            Path(own.lock_file).unlink()
 
 
 @contextmanager
 def alone(store: Store) -> Iterator[None]:
     """No run is under way, and none starts, until the block ends."""
-    with store.lock("prune"):
-        for other in store.root.glob("locks/run-*"):
-            try:
-                with store.lock(other.name).acquire(blocking=False):
-                    pass
-            except Timeout:
-                raise InputError(
-                    store.root.parent, "a run is using this folder. Wait until it ends."
-                ) from None
-        yield
+    try:
+        with _lock(store) as lock, lock.write_lock(blocking=False):
+            yield
+    except Timeout:
+        raise InputError(store.root.parent, "a run is using this folder. Wait until it ends.") from None
 
 
 def record_usage(store: Store, recipe: Path, used: Iterable[Path]) -> None:
