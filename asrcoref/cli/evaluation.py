@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
+import asrcoref
 from asrcoref.cli.common import AsJson, LanguageCode, Manifest, fail_if
 from asrcoref.cli.settings import AlignOptions
 from asrcoref.core.defaults import DEFAULT_LANGUAGE, MIN_MATCH
@@ -70,17 +71,16 @@ def score(
 ) -> None:
     """Score a system's output with the official CorefUD metrics."""
     from asrcoref.display.scoring import print_scores
-    from asrcoref.evaluation import scorer
     from asrcoref.evaluation.matching import MatchSettings
 
     key, response, chosen = _arguments(files, metrics)
     settings = MatchSettings("exact" if exact_match else match, keep_singletons, zero_match)
     aligned = None
     if align:
-        from asrcoref.evaluation.aligned import score_aligned
-
-        aligned = score_aligned(key, response, **asdict(settings), language=language, min_match=min_match)
-    scores = aligned.scores if aligned else scorer.score(key, response, **asdict(settings))
+        aligned = asrcoref.score_aligned(
+            key, response, **asdict(settings), language=language, min_match=min_match
+        )
+    scores = aligned.scores if aligned else asrcoref.score(key, response, **asdict(settings))
     print_scores(
         scores, aligned, response.stem, chosen, settings, "json" if as_json else output_format, per_document
     )
@@ -127,21 +127,18 @@ def compare(
 ) -> None:
     """Score several systems, with confidence intervals and paired tests."""
     from asrcoref.display.scoring import print_comparison
-    from asrcoref.evaluation import significance
-    from asrcoref.evaluation.aligned import score_aligned
     from asrcoref.evaluation.matching import MatchSettings
-    from asrcoref.evaluation.scorer import score
     from asrcoref.evaluation.scores import check_metric
 
     check_metric(metric)
     settings = asdict(MatchSettings("exact" if exact_match else match, keep_singletons, zero_match))
     systems = {
-        name: score_aligned(key, path, **settings, language=language, min_match=min_match).scores
+        name: asrcoref.score_aligned(key, path, **settings, language=language, min_match=min_match).scores
         if align
-        else score(key, path, **settings)
+        else asrcoref.score(key, path, **settings)
         for name, path in system_names(responses, names).items()
     }
-    result = significance.compare(
+    result = asrcoref.compare(
         systems, metric=metric, samples=samples, seed=seed, confidence=confidence, against_first=against_first
     )
     print_comparison(result, systems, "json" if as_json else output_format)
@@ -168,7 +165,6 @@ def errors(
 ) -> None:
     """Sort each system's errors into eight classes, and show them in context."""
     from asrcoref.display.errors import print_errors, write_error_page
-    from asrcoref.evaluation.analysis import analyse_errors
     from asrcoref.evaluation.taxonomy import ErrorKind
     from asrcoref.files.plain import refuse_overwriting
 
@@ -179,7 +175,7 @@ def errors(
     refuse_overwriting([html], [key, *responses, ledger])
     paths = system_names(responses, names)
     systems = {
-        name: analyse_errors(key, path, ledger=ledger, zero_match=zero_match, language=language)
+        name: asrcoref.analyse_errors(key, path, ledger=ledger, zero_match=zero_match, language=language)
         for name, path in paths.items()
     }
     if html:

@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
+import asrcoref
 from asrcoref.cli.common import AsJson, Device, LanguageCode, Threads, fail_if
 from asrcoref.cli.resolvers import Force, ModelOutput
 from asrcoref.cli.settings import ExtractOptions, GtmOptions
 from asrcoref.core.defaults import DEFAULT_LANGUAGE
+from asrcoref.core.errors import printable
 from asrcoref.display.progress import share_bar
-from asrcoref.display.terminal import count, print_json, printable, say
+from asrcoref.display.terminal import count, print_json, say
 
 ModelFolder = Annotated[Path, typer.Argument(help="A folder that `gtm train` wrote.")]
 _FORMATS = "In GAP's, DPR's or Winogender's format."
@@ -28,11 +30,10 @@ def train(
     """Train Coref-MTL. The same command again resumes a run that was stopped."""
     from asrcoref.gtm.curves import CURVES
     from asrcoref.gtm.scores import MEASURE_NAMES
-    from asrcoref.gtm.training import train_gtm
     from asrcoref.resolvers.folder import read_model_record
 
     with share_bar("Training") as advance:
-        scores = train_gtm(
+        scores = asrcoref.train_gtm(
             files,
             output,
             dev=dev,
@@ -58,18 +59,16 @@ def evaluate(
 ) -> None:
     """Score a model, beside the baseline that takes the nearer candidate."""
     from asrcoref.gtm.examples import nearest_candidate
-    from asrcoref.gtm.files import read_gtm, read_twins
-    from asrcoref.gtm.resolver import GtmResolver
-    from asrcoref.gtm.scores import compare_gtm, score_gtm
+    from asrcoref.gtm.files import read_twins
     from asrcoref.gtm.tables import BASELINE, as_records, evaluation_tables
 
-    examples = read_gtm(test, need_answers=True)
+    examples = asrcoref.read_gtm(test, need_answers=True)
     texts = {"Model": examples} | ({"Model, other text": read_twins(against, examples)} if against else {})
-    resolver = GtmResolver(model, device=device, threads=threads)
+    resolver = asrcoref.GtmResolver(model, device=device, threads=threads)
     with share_bar("Resolving") as advance:
-        systems = {name: score_gtm(resolver.predict(own, advance)) for name, own in texts.items()}
-    systems[BASELINE] = score_gtm(map(nearest_candidate, examples))
-    if not (comparison := compare_gtm(systems)).can_be_significant:
+        systems = {name: asrcoref.score_gtm(resolver.predict(own, advance)) for name, own in texts.items()}
+    systems[BASELINE] = asrcoref.score_gtm(map(nearest_candidate, examples))
+    if not (comparison := asrcoref.compare_gtm(systems)).can_be_significant:
         say(
             f"warning: with {count(comparison.documents, 'group')}, no lead can be significant, and "
             "intervals are too narrow. Add documents, or empty the URL column to resample each text."
@@ -93,13 +92,12 @@ def predict(
     """Decide for A and for B in each example of a file."""
     from asrcoref.files.plain import refuse_overwriting
     from asrcoref.gtm.choices import write_probabilities
-    from asrcoref.gtm.files import read_gtm, write_submission
-    from asrcoref.gtm.resolver import GtmResolver
+    from asrcoref.gtm.files import write_submission
 
     refuse_overwriting([output], [examples, *model.glob("**/*")])
-    asked = read_gtm(examples)
+    asked = asrcoref.read_gtm(examples)
     with share_bar("Resolving") as advance:
-        choices = GtmResolver(model, device=device, threads=threads).predict(asked, advance)
+        choices = asrcoref.GtmResolver(model, device=device, threads=threads).predict(asked, advance)
     (write_probabilities if output.suffix.lower() == ".json" else write_submission)(choices, output)
     say(f"{output}: {count(len(choices), 'example')}.")
 
@@ -116,16 +114,14 @@ def resolve(
 ) -> None:
     """Say which of two candidates a pronoun refers to, in a sentence of yours."""
     from asrcoref.gtm.choices import choice_record
-    from asrcoref.gtm.examples import GtmExample
-    from asrcoref.gtm.resolver import GtmResolver
 
-    example = GtmExample.from_words(text, pronoun, a, b)
+    example = asrcoref.GtmExample.from_words(text, pronoun, a, b)
     if example.repeated:
         starts = ", ".join(
             f"'{words}' at {start}" for words, (start, _) in zip(example.words, example.spans, strict=True)
         )
         say(f"warning: the text has the {' and a '.join(example.repeated)} twice or more. Taken: {starts}.")
-    (choice,) = GtmResolver(model, device=device, threads=threads).predict([example])
+    (choice,) = asrcoref.GtmResolver(model, device=device, threads=threads).predict([example])
     if as_json:
         print_json(choice_record(choice))
         return

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
+import asrcoref
 from asrcoref.cli.common import USAGE_ERROR, AsJson, LanguageCode, Threads, fail_if
 from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.display.progress import stage_bar
@@ -93,10 +94,9 @@ def run(
 ) -> None:
     """Build a corpus from a recipe. Only what has changed is done again."""
     from asrcoref.display.runs import print_steps, tell_run
-    from asrcoref.pipeline.recipe.run import run_recipe
 
     with stage_bar() as advance:
-        summary = run_recipe(
+        summary = asrcoref.run_recipe(
             recipe,
             work=work,
             jobs=jobs,

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+import asrcoref
 from asrcoref.cli.common import DATA_FAILED, AsJson, LanguageCode, fail_if, given
 from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import AsrcorefError
@@ -23,12 +24,11 @@ def validate(
     jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, help="Processes that check at once.")] = 1,
 ) -> None:
     """List every fault of a corpus, with its file and line."""
-    from asrcoref.corpus.validation import corpora as stage
     from asrcoref.corpus.validation.validator import find_conllu
     from asrcoref.display.problems import print_problems
 
     files = find_conllu(paths)
-    problems = stage.validate(files, language=language, jobs=jobs)
+    problems = asrcoref.validate(files, language=language, jobs=jobs)
     print_problems(problems, "json" if as_json else style, count(len(files), "file"))
     fail_if(any(strict or problem.severity == "error" for problem in problems))
 
@@ -39,12 +39,11 @@ def stats(
     style: Annotated[Literal["text", "markdown", "csv", "json"], typer.Option("--format")] = "text",
 ) -> None:
     """Count documents, words, entities and mentions, as in the paper's Table 1."""
-    from asrcoref.corpus.statistics import statistics
     from asrcoref.display.corpus import print_statistics
     from asrcoref.formats.corpora import files_of
 
     files = [file for path in files for file in files_of(path)]
-    print_statistics(files, list(map(statistics, files)), "json" if as_json else style)
+    print_statistics(files, list(map(asrcoref.statistics, files)), "json" if as_json else style)
 
 
 def release(
@@ -72,13 +71,12 @@ def release(
 
     A recipe makes its own, through `run`.
     """
-    from asrcoref.release.from_files import make_release
     from asrcoref.release.record import ReleaseError
 
     if recipe := next((path for path in splits if path.suffix == ".toml"), None):
         raise AsrcorefError(f"a recipe is released by its [release] section. Run `asrcoref run {recipe}`.")
     try:
-        folder = make_release(
+        folder = asrcoref.make_release(
             splits,
             name=name,
             version=version,
@@ -101,9 +99,8 @@ def verify(
 ) -> None:
     """Check a release: its checksums, its data, and what it says of itself."""
     from asrcoref.display.problems import print_problems
-    from asrcoref.release.reading import verify_release
 
-    print_problems(problems := verify_release(path), "json" if as_json else "text", str(path))
+    print_problems(problems := asrcoref.verify_release(path), "json" if as_json else "text", str(path))
     fail_if(any(problem.severity == "error" for problem in problems))
 
 
@@ -115,6 +112,5 @@ def diff(
 ) -> None:
     """Say what changed between two releases, by document and by mention."""
     from asrcoref.display.corpus import print_changes
-    from asrcoref.release.diff import diff_releases
 
-    print_changes(list(diff_releases(old, new)), as_json, brief)
+    print_changes(list(asrcoref.diff_releases(old, new)), as_json, brief)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+import asrcoref
 from asrcoref.cli.common import Device, LanguageCode, Threads, fail_if, given
 from asrcoref.cli.recipes import DryRun, Jobs, RecipeFile, Scheduler, WorkOption
 from asrcoref.cli.settings import PredictOptions, TrainingOptions, WhisperOptions
@@ -31,13 +32,12 @@ def train(
     force: Force = False,
 ) -> None:
     """Train a resolver. The same command again resumes a run that was stopped."""
-    from asrcoref.resolvers import training
     from asrcoref.resolvers.folder import read_model_record
 
     options = given(architecture=architecture, language=language, checkpoint_minutes=checkpoint_minutes)
     options |= {"device": device, "threads": threads, "force": force, **dict(settings)}
     with share_bar("Training") as advance:
-        training.train(files, dev, output, on_progress=advance, **options)
+        asrcoref.train(files, dev, output, on_progress=advance, **options)
     say(f"{output}: dev CoNLL F1 {read_model_record(output).dev:.2f}, with exact matching and no singletons.")
 
 
@@ -92,10 +92,9 @@ def experiment(
     """Train each system on each training set, and write the tables of their scores. It resumes."""
     from asrcoref.display.runs import print_steps, tell_run
     from asrcoref.evaluation.results import TEXT
-    from asrcoref.pipeline.experiment.run import run_experiment
 
     with stage_bar() as advance:
-        summary = run_experiment(
+        summary = asrcoref.run_experiment(
             recipe,
             work=work,
             jobs=jobs,

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+import asrcoref
 from asrcoref.cli.common import (
     DATA_FAILED,
     AsJson,
@@ -60,9 +61,8 @@ def convert(
     ] = None,
 ) -> None:
     """Write a corpus in another format, and count what that format cannot hold."""
-    from asrcoref.corpus import convert as stage
 
-    summary = stage.convert(
+    summary = asrcoref.convert(
         inputs, output, source_format=source_format, target_format=target_format, language=language
     )
     documents, mentions = summary.statistics.documents, summary.statistics.mentions
@@ -127,10 +127,9 @@ def project_annotations(
 ) -> None:
     """Move the annotation of human transcripts onto ASR transcripts."""
     from asrcoref.display.projection import tell_projection
-    from asrcoref.pipeline.commands import project
 
     with name_bar("Projecting") as show:
-        summary = project.project_annotations(
+        summary = asrcoref.project_annotations(
             human,
             transcripts,
             output,
@@ -154,9 +153,8 @@ def filter_sentences(
 ) -> None:
     """Drop the sentences with invalid annotation, and list them with the reasons."""
     from asrcoref.display.problems import print_filtered
-    from asrcoref.projection.filtering import filter_corpus
 
-    summary = filter_corpus(source, output, ledger=ledger)
+    summary = asrcoref.filter_corpus(source, output, ledger=ledger)
     print_filtered(summary, output, as_json)
     fail_if(not summary.is_written)
 
@@ -209,11 +207,10 @@ def split(
 ) -> None:
     """Divide a corpus into splits, document by document."""
     from asrcoref.corpus.splits import UNASSIGNED
-    from asrcoref.corpus.splitting import split_corpus
 
     if more and not (like or ratio):
         raise AsrcorefError("give one of --like SPLIT.conllu..., --manifest CSV and --ratio SHARE...")
-    written = split_corpus(
+    written = asrcoref.split_corpus(
         source,
         output,
         like=[*like, *(more or ())] if like else (),

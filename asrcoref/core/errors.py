@@ -1,5 +1,6 @@
 """What can go wrong, in the words that a user reads."""
 
+import re
 from dataclasses import dataclass
 from importlib.util import find_spec
 from os import PathLike
@@ -83,3 +84,8 @@ def require_extra(extra: str, stage: str) -> None:
 def first_line(error: BaseException) -> str:
     """Shorten a library's exception to something that fits in one of our messages."""
     return (str(error).strip() or type(error).__name__).splitlines()[0][:300]
+
+
+def printable(text: str) -> str:
+    """Users' text must not drive a terminal, start a line of its own, or break a table's row."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)

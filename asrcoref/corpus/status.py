@@ -14,12 +14,12 @@ WORD_ERRORS_KEY = "meta::word_errors"
 
 
 def is_gold(document: Document) -> bool:
-    return bool(document.sentences) and document.sentences[0].get(STATUS_KEY) == GOLD
+    return document.get(STATUS_KEY) == GOLD
 
 
 def is_human(document: Document) -> bool:
     """Whether it is the human counterpart, in a release, of the ASR document that has the same id."""
-    return bool(document.sentences) and document.sentences[0].get(TRANSCRIPT_KEY) == HUMAN
+    return document.get(TRANSCRIPT_KEY) == HUMAN
 
 
 def with_status(document: Document, gold: bool) -> Document:
@@ -34,8 +34,7 @@ def with_word_errors(sentence: Sentence, counts: Iterable[tuple[int, int]]) -> S
 
 
 def noted_word_errors(document: Document) -> list[tuple[int, int]]:
-    note = document.sentences[0].get(WORD_ERRORS_KEY) if document.sentences else None
-    match = re.fullmatch(r"(\d{1,9})/(\d{1,9}) (\d{1,9})/(\d{1,9})", note or "")
+    match = re.fullmatch(r"(\d{1,9})/(\d{1,9}) (\d{1,9})/(\d{1,9})", document.get(WORD_ERRORS_KEY) or "")
     return [(int(match[1]), int(match[2])), (int(match[3]), int(match[4]))] if match else []
 
 

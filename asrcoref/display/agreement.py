@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from asrcoref.display.terminal import count, printable, table_style
+from asrcoref.core.errors import printable
+from asrcoref.display.terminal import count, table_style
 from asrcoref.files.markup import plain_table
 
 if TYPE_CHECKING:

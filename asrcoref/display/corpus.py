@@ -7,8 +7,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from asrcoref.core.errors import printable
 from asrcoref.corpus.statistics import TABLE_ROWS, Statistics
-from asrcoref.display.terminal import count, print_json, print_rows, printable, say
+from asrcoref.display.terminal import count, print_json, print_rows, say
 from asrcoref.files.markup import plain_table
 
 if TYPE_CHECKING:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from rich.filesize import decimal
 
-from asrcoref.display.terminal import printable, say
+from asrcoref.core.errors import printable
+from asrcoref.display.terminal import say
+from asrcoref.files.markup import plain_table
 from asrcoref.pipeline.recipe.doctor import Checkup
 from asrcoref.pipeline.recipe.download import ModelStatus
 
@@ -28,11 +30,9 @@ def _state(model: ModelStatus) -> str:
 
 def _table(title: str, second: str, rows: Sequence[Sequence[str]]) -> None:
     if rows:
-        cells = [[title, second, *[""] * (len(rows[0]) - 2)], *([*map(printable, row)] for row in rows)]
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        header = [title, second, *[""] * (len(rows[0]) - 2)]
         print()
-        for row in cells:
-            print("  ".join(map(str.ljust, row, widths)).rstrip())
+        print(plain_table([header, *rows], "text", names=len(header)))
 
 
 def tell_download(model: ModelStatus) -> None:

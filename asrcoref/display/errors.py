@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 
-from asrcoref.core.errors import StrPath
-from asrcoref.display.terminal import print_json, print_rows, printable, table_style
+from asrcoref.core.errors import StrPath, printable
+from asrcoref.display.terminal import print_json, print_rows, table_style
 from asrcoref.evaluation.analysis import WORDINGS, ErrorAnalysis, ErrorCase
 from asrcoref.evaluation.excerpts import Piece, in_characters
 from asrcoref.evaluation.tables import error_layout, error_table
 from asrcoref.evaluation.taxonomy import ErrorKind
-from asrcoref.files.markup import RowGroup, Table, ansi, colour, visible
+from asrcoref.files.markup import RowGroup, Table, ansi, colour
 from asrcoref.files.plain import write_whole
 
 MEANINGS = {
@@ -90,8 +90,8 @@ def case_lines(
         if shown := cases[:limit]:
             yield f"\n{kind.label} ({len(shown)} of {len(cases)}). {MEANINGS[kind]}"
         for case in shown:
-            yield f"  {visible(where(case))}"
-            sides = map(_coloured, case._excerpt[:2]) if is_coloured else map(visible, case.context)
+            yield f"  {printable(where(case))}"
+            sides = map(_coloured, case._excerpt[:2]) if is_coloured else map(printable, case.context)
             yield from (
                 f"    {side:<10}{text}" for side, text in zip(("Key", "Response"), sides, strict=True)
             )
@@ -101,7 +101,7 @@ def _coloured(pieces: Sequence[Piece]) -> str:
     colours = {"": "", "right": "green", "wrong": "red"}
     return "".join(
         ansi(
-            visible(in_characters(p, stars=False)),
+            printable(in_characters(p, stars=False)),
             colours[p.verdict] + " bold underline" * (p.role == "head"),
         )
         for p in pieces
@@ -128,7 +128,7 @@ def write_error_page(
                 by_asr=asr_layout(systems),
                 meanings=MEANINGS,
                 colour=colour,
-                visible=visible,
+                printable=printable,
                 where=where,
             )
         )

@@ -4,8 +4,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from asrcoref.core.errors import Problem
-from asrcoref.display.terminal import count, print_json, printable, say
+from asrcoref.core.errors import Problem, printable
+from asrcoref.display.terminal import count, print_json, say
 
 if TYPE_CHECKING:
     from asrcoref.projection.filtering import FilterSummary

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from asrcoref.display.terminal import printable
+from asrcoref.core.errors import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

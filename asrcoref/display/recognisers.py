@@ -6,7 +6,7 @@ from asrcoref.display.projection import tell_failures
 from asrcoref.display.terminal import count, print_json, print_rows, say, table_style
 from asrcoref.evaluation.compare_asr import AsrComparison
 from asrcoref.evaluation.recognisers import MEASURES
-from asrcoref.evaluation.significance import Estimate
+from asrcoref.evaluation.significance import Difference
 from asrcoref.files.figures import svg_figure
 from asrcoref.files.markup import RowGroup, Table, plain_table
 
@@ -42,39 +42,24 @@ def print_ranking(result: AsrComparison, output_format: str) -> None:
 def _tables(result: AsrComparison, output_format: str) -> str:
     style, ranked = table_style(output_format), result.ranked()
     rows = [
-        [MEASURES[key], *(_written(own.systems[name]) for name in ranked)]
+        [MEASURES[key], *(own.systems[name].written(digits=1) for name in ranked)]
         for key, own in result.measures.items()
     ]
     tests = [
-        RowGroup(
-            MEASURES[key],
-            [
-                [
-                    d.first,
-                    d.second,
-                    _written(d.estimate, "+"),
-                    f"{d.p_holm:.4f}",
-                    "yes" if d.is_significant else "no",
-                ]
-                for d in own.differences
-            ],
-        )
+        RowGroup(MEASURES[key], list(map(_test_row, own.differences)))
         for key, own in result.measures.items()
         if key in _TESTS_SHOWN and own.differences
     ]
     tables = [plain_table([["In percent", *ranked], *rows], style)]
     if tests:
-        tables.append(
-            Table(["Transcripts", "Minus", "Difference", "p (Holm)", "Significant"], tests, names=2).render(
-                style
-            )
-        )
+        header = ["Transcripts", "Minus", "Difference", "p (Holm)", "Significant"]
+        tables.append(Table(header, tests, names=2).render(style))
     return "\n\n".join(tables)
 
 
-def _written(estimate: Estimate, sign: str = "") -> str:
-    bounds = "" if estimate.low is None else f" ({estimate.low:{sign}.1f} to {estimate.high:{sign}.1f})"
-    return f"{estimate.value:{sign}.1f}{bounds}"
+def _test_row(test: Difference) -> list[str]:
+    verdict = "yes" if test.is_significant else "no"
+    return [test.first, test.second, test.estimate.written("+", 1), f"{test.p_holm:.4f}", verdict]
 
 
 def plot_ranking(result: AsrComparison, path: Path) -> None:

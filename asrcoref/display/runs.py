@@ -6,8 +6,9 @@ from dataclasses import asdict
 
 from rich.filesize import decimal
 
+from asrcoref.core.errors import printable
 from asrcoref.display.projection import tell_failures, tell_fates
-from asrcoref.display.terminal import count, print_json, printable, say
+from asrcoref.display.terminal import count, print_json, say
 from asrcoref.files.markup import plain_table
 from asrcoref.pipeline.engine.work import Step
 from asrcoref.pipeline.recipe.init import NewRecipe

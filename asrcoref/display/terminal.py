@@ -3,20 +3,16 @@
 import json
 import logging
 import os
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from itertools import count as count_from
 from typing import TYPE_CHECKING
 
+from asrcoref.core.errors import printable
+
 if TYPE_CHECKING:
     from asrcoref.files.markup import Style
-
-
-def printable(text: str) -> str:
-    """Users' text must not drive the terminal, or start a line of its own."""
-    return re.sub("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
 
 
 def say(message: str) -> None:

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from asrcoref.core.errors import printable
 from asrcoref.display.progress import progress_bar
-from asrcoref.display.terminal import printable, say
+from asrcoref.display.terminal import say
 from asrcoref.pipeline.commands.transcribe import Transcribed
 from asrcoref.speech.backends import Progress
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from os import PathLike, fspath
 
-from asrcoref.core.document import Document, Sentence
+from asrcoref.core.document import Document, Sentence, abridged
 from asrcoref.core.errors import AsrcorefError, MismatchError
 from asrcoref.formats.corpora import Corpus, as_documents
 from asrcoref.formats.corpora.corefud.reader import read_despite
@@ -142,7 +142,7 @@ def _ids_differ(ours: str | None, theirs: str | None) -> bool:
 
 
 def _quoted(text: str | None) -> str:
-    return "missing" if text is None else f"'{text[:60]}{'…' * (len(text) > 60)}'"
+    return "missing" if text is None else f"'{abridged(text)}'"
 
 
 def nfc(text: str) -> str:

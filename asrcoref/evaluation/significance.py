@@ -29,9 +29,9 @@ class Estimate:
     low: float | None
     high: float | None
 
-    def written(self, sign: str = "") -> str:
+    def written(self, sign: str = "", digits: int = 2) -> str:
         bounds = "" if self.low is None else f" ({self.low:{sign}.1f} to {self.high:{sign}.1f})"
-        return f"{self.value:{sign}.2f}{bounds}"
+        return f"{self.value:{sign}.{digits}f}{bounds}"
 
 
 @dataclass(frozen=True)

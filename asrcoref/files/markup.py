@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 from rich.cells import cell_len
 
-from asrcoref.core.errors import AsrcorefError
+from asrcoref.core.errors import AsrcorefError, printable
 
 Style = Literal["text", "ansi", "markdown", "latex"]
 
@@ -63,11 +63,6 @@ def colour(heat: float) -> str:
     return "".join(f"{round(a + (b - a) * share):02X}" for a, b in zip(low, high, strict=True))
 
 
-def visible(text: str) -> str:
-    """Control characters would drive a terminal, or break a row."""
-    return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
-
-
 def markdown_escaped(text: str) -> str:
     # An underscore inside a word is no emphasis, and ids are full of them.
     return re.sub(r"([\\|<*\[`&~$]|\b_|_\b)", r"\\\1", text)
@@ -86,7 +81,7 @@ def ansi(text: str, style: str) -> str:
 
 
 def _cells(row: Sequence[str | Cell]) -> list[Cell]:
-    return [Cell([Figure(visible(cell))]) if isinstance(cell, str) else cell for cell in row]
+    return [Cell([Figure(printable(cell))]) if isinstance(cell, str) else cell for cell in row]
 
 
 def _text(table: Table, *, is_coloured: bool) -> str:
@@ -115,7 +110,7 @@ def _text(table: Table, *, is_coloured: bool) -> str:
 
     lines = [line(table.header)]
     for title, own in table.sections:
-        lines += [visible(title)] * bool(title) + list(map(line, own))
+        lines += [printable(title)] * bool(title) + list(map(line, own))
     return "\n".join(lines)
 
 
@@ -136,7 +131,7 @@ def _markdown(table: Table) -> str:
     columns = len(table.header)
     lines = [line(table.header), f"|{':--|' * table.names}{'--:|' * (columns - table.names)}"]
     for title, rows in table.sections:
-        heading: list[str | Cell] = [Cell([Figure(visible(title), is_bold=True)]), *[""] * (columns - 1)]
+        heading: list[str | Cell] = [Cell([Figure(printable(title), is_bold=True)]), *[""] * (columns - 1)]
         lines += [line(heading)] * bool(title) + list(map(line, rows))
     return "\n".join(lines)
 
@@ -157,7 +152,7 @@ def _latex(table: Table) -> str:
 
     columns, body = len(table.header), []
     for title, rows in table.sections:
-        heading = rf"\multicolumn{{{columns}}}{{c}}{{{figure(visible(title))}}} \\"
+        heading = rf"\multicolumn{{{columns}}}{{c}}{{{figure(printable(title))}}} \\"
         body += [r"\midrule", *[heading, r"\midrule"] * bool(title), *map(line, rows)]
     is_coloured = any(cell.heat is not None for s in table.sections for row in s.rows for cell in _cells(row))
     return "\n".join(

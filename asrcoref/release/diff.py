@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from os import PathLike
 from typing import Any, NamedTuple
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import LANGUAGE_KEY
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.splits import HUMAN_SUFFIX
@@ -38,7 +39,7 @@ def diff_releases(old: Corpus, new: Corpus) -> Iterator[Change]:
                 yield Change(name, "document-moved", old_split, split)
             if old_text.digest != text.digest:
                 document = text.read()
-                language = after.settings.get("language") or document.get(LANGUAGE_KEY) or "fr"
+                language = after.settings.get("language") or document.get(LANGUAGE_KEY) or DEFAULT_LANGUAGE
                 yield from compare_documents(name, old_text.read(), document, language)
         for name, (split, _) in before.documents.items():
             if name not in after.documents:

@@ -7,12 +7,14 @@ from pydantic import Field, ValidationInfo, model_validator
 from asrcoref.core.errors import require_extra
 from asrcoref.files.settings import Device, ModelName, Section, is_from_file, spelt
 from asrcoref.speech.speakers.diariser import DiariserName, SpeakerModel
-from asrcoref.speech.transcriber import DEFAULT_MODEL, DEFAULTS
 
+DEFAULT_MODEL = "large-v3"
+# What a provenance that lacks these settings means.
+DEFAULTS = {"beam_size": 5, "skip_word_times": False}
 OF_SPEAKERS = {"diarize", "diarizer", "speakers", "speaker_model"}
 
 
-class TranscribeSettings(Section):
+class WhisperSettings(Section):
     model: ModelName = Field(default=DEFAULT_MODEL, description="Whisper's size, folder or name on the hub.")
     revision: str | None = None
     backend: Literal["whisperx", "faster-whisper"] = Field(
@@ -30,6 +32,9 @@ class TranscribeSettings(Section):
     )
     device: Device = "auto"
     batch_size: int | None = Field(default=None, ge=1, description="16 on a GPU and 4 on the CPU by default.")
+
+
+class TranscribeSettings(WhisperSettings):
     diarize: bool = Field(default=False, description="Find out who spoke when.")
     diarizer: DiariserName = Field(default="pyannote", description="`local` needs no token.")
     speakers: int | None = Field(default=None, ge=1, description="How many people speak, if you know.")

@@ -2,13 +2,11 @@
 
 import io
 import logging
-import os
 import warnings
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
-from enum import StrEnum
 from functools import cached_property
 from importlib.metadata import version
 from itertools import chain
@@ -28,24 +26,18 @@ from asrcoref.speech.backends import DecoderOptions, FasterWhisper, Progress, Wh
 from asrcoref.speech.faults import ALIGNER_FAILED, AUDIO_FAULTS, warn_of_faults
 from asrcoref.speech.models import folder_digest, resolve_model
 from asrcoref.speech.recogniser import BatchedWhisper, default_precision, later
+from asrcoref.speech.settings import DEFAULT_MODEL, WhisperSettings
 
 log = logging.getLogger(__name__)
 
-DEFAULT_MODEL = "large-v3"
-# What a provenance that lacks these settings means.
-DEFAULTS = {"beam_size": 5, "skip_word_times": False}
 _FOR_LESS_MEMORY = "Close other programs, or try a smaller model or --compute-type int8."
-
-
-class Backend(StrEnum):
-    WHISPERX = "whisperx"
-    FASTER_WHISPER = "faster-whisper"
 
 
 class Transcriber:
     """Whisper, which turns audio into a `Transcript`. It needs the `asr` extra.
 
     `model` is a Whisper size, a folder or a Hugging Face checkpoint. It loads on first use.
+    The `options` are those of the command `transcribe`, such as `backend` and `device`.
 
     `reproducible` holds WhisperX's torch models to one thread, for their sums depend on the number.
     `cpu_fallback` takes the CPU if Whisper cannot run on the GPU that is named, as `auto` always does.
@@ -55,31 +47,19 @@ class Transcriber:
         self,
         model: StrPath = DEFAULT_MODEL,
         *,
-        backend: Backend | str = Backend.WHISPERX,
         language: str = DEFAULT_LANGUAGE,
-        device: str = "auto",
         threads: int | None = None,
-        compute_type: str | None = None,
-        batch_size: int | None = None,
-        align_model: str | None = None,
-        beam_size: int = DEFAULTS["beam_size"],
-        word_times: bool = True,
-        revision: str | None = None,
         reproducible: bool = False,
         cpu_fallback: bool = False,
+        **options: Any,
     ) -> None:
         require_extra("asr", "Transcription")
         disable_telemetry()
-        self._model, self._backend, self._language = (
-            os.fspath(model),
-            Backend(backend),
-            language_code(language),
-        )
-        self._device, self._threads, self._align_model = device, choose_threads(threads), align_model
-        self._compute_type, self._batch_size = compute_type, batch_size
-        self._beam_size, self._word_times, self._revision = beam_size, word_times, revision
+        self._options = WhisperSettings.given(model=model, **options)
+        self._model, self._device = self._options.model, self._options.device
+        self._language, self._threads = language_code(language), choose_threads(threads)
         self._torch_threads = 1 if reproducible else self._threads
-        self._cpu_fallback = cpu_fallback or device == "auto"
+        self._cpu_fallback = cpu_fallback or self._device == "auto"
 
     def transcribe(self, audio: StrPath, on_progress: Progress | None = None) -> Transcript:
         """Channels are mixed down. `on_progress` is called with the share that is done."""
@@ -113,7 +93,7 @@ class Transcriber:
         }
         transcript = Transcript(tuple(segments), path.stem, self._language, provenance)
         warn_of_faults(path, transcript)
-        needs_aligner = self._backend == Backend.WHISPERX and self._word_times and segments
+        needs_aligner = self._options.backend == "whisperx" and self._options.word_times and segments
         return self.time_words(transcript, path) if needs_aligner else transcript
 
     def time_words(self, transcript: Transcript, audio: StrPath) -> Transcript:
@@ -141,16 +121,17 @@ class Transcriber:
             digest = file_digest(Path(audio))
         except OSError as error:
             raise InputError(audio, f"cannot be read ({error.strerror}). Check the path.") from None
+        options = self._options
         settings = {
             "audio_sha256": digest,
-            "backend": str(self._backend),
+            "backend": options.backend,
             "language": self._language,
-            "beam_size": self._beam_size,
-            "skip_word_times": not self._word_times,
+            "beam_size": options.beam_size,
+            "skip_word_times": not options.word_times,
         }
         chosen = {
-            "compute_type": self._compute_type,
-            "align_model": self._align_model and Path(self._align_model).name,
+            "compute_type": options.compute_type,
+            "align_model": options.align_model and Path(options.align_model).name,
         }
         return settings | self._model_identity | {key: value for key, value in chosen.items() if value}
 
@@ -177,7 +158,7 @@ class Transcriber:
         device = self._torch_device
         try:
             with _quiet():
-                return WordTimer(self._language, self._align_model, device)
+                return WordTimer(self._language, self._options.align_model, device)
         except Exception as error:
             _warn_of_no_word_times("could not be loaded", error)
             return None
@@ -203,17 +184,18 @@ class Transcriber:
         return self._loaded
 
     def _load(self, device: str) -> tuple[BatchedWhisper, dict[str, Any]]:
-        precision = self._compute_type or default_precision(device)
-        is_whisperx = self._backend == Backend.WHISPERX
+        options = self._options
+        precision = options.compute_type or default_precision(device)
+        is_whisperx = options.backend == "whisperx"
         with _quiet():
             model = resolve_model(
-                self._model, precision, self._model_identity.get("revision") or self._revision
+                self._model, precision, self._model_identity.get("revision") or options.revision
             )
             decoder = DecoderOptions(
-                model.folder, device, precision, self._threads, self._beam_size, self._word_times
+                model.folder, device, precision, self._threads, options.beam_size, options.word_times
             )
             backend = WhisperX if is_whisperx else FasterWhisper
-            recognise = BatchedWhisper(backend, decoder, self._language, self._batch_size)
+            recognise = BatchedWhisper(backend, decoder, self._language, options.batch_size)
         packages = ("asrcoref", "ctranslate2", "faster-whisper", *["whisperx"] * is_whisperx)
         return recognise, {
             "revision": model.revision,

@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -48,10 +47,9 @@ def test_a_call_names_the_argument():
         ProjectSettings.given(polcy="repair")
 
 
-def test_a_call_may_give_paths_enums_and_a_card():
-    Path("mine").mkdir()
-    settings = TranscribeSettings.given(model=Path("mine"), device="cuda:1", beam_size=None)
-    assert (settings.model, settings.device, settings.beam_size) == (str(Path.cwd() / "mine"), "cuda:1", 5)
+def test_a_call_may_give_paths_enums_and_a_card(tmp_path):
+    settings = TranscribeSettings.given(model=tmp_path, device="cuda:1", beam_size=None)
+    assert (settings.model, settings.device, settings.beam_size) == (str(tmp_path), "cuda:1", 5)
     assert ProjectSettings.given(policy=Policy("published")).policy == "published"
 
 

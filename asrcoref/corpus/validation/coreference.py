@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from asrcoref.core.document import STANDARD_FIELDS, Document, Mention, Sentence, comment_key
 from asrcoref.core.errors import Problem
+from asrcoref.corpus.links import links_of
 from asrcoref.corpus.strict import ENTITY_TYPES
 
 
@@ -54,48 +56,35 @@ def check_links(document: Document) -> Iterator[Problem]:
     relations: dict[tuple[str, str], tuple[str, int]] = {}
     splits: dict[str, Mention] = {}
     for _, mention in document.mentions():
-        entity, line = mention.entity, mention.line
-        for kind, antecedents in (
-            ("Bridge", [b.antecedent for b in mention.bridges]),
-            ("SplitAnte", list(mention.split_antecedents)),
-        ):
-            for index, antecedent in enumerate(antecedents):
-                link = f"{kind}={antecedent}<{entity}"
-                if antecedent == entity:
-                    yield Problem(
-                        line, f"spurious-{kind.lower()}-relation", f"{link} links an entity to itself"
-                    )
-                elif antecedent not in entities:
-                    yield Problem(
-                        line,
-                        f"unknown-{kind.lower()}-antecedent",
-                        f"{link}: {antecedent} has no mention in this document",
-                    )
-                elif antecedent in antecedents[:index]:
-                    yield Problem(line, f"repeated-{kind.lower()}-relation", f"{link} stands twice")
+        if not (links := links_of(mention)):
+            continue
+        entity, fault = mention.entity, partial(Problem, mention.line)
+        for index, link in enumerate(links):
+            kind, antecedent = link.kind.lower(), link.antecedent
+            if antecedent == entity:
+                yield fault(f"spurious-{kind}-relation", f"{link} links an entity to itself")
+            elif antecedent not in entities:
+                message = f"{link}: {antecedent} has no mention in this document"
+                yield fault(f"unknown-{kind}-antecedent", message)
+            elif link in links[:index]:
+                yield fault(f"repeated-{kind}-relation", f"{link} stands twice")
         for bridge in mention.bridges:
-            relation, earlier = relations.setdefault((bridge.antecedent, entity), (bridge.relation, line))
+            relation, earlier = relations.setdefault(
+                (bridge.antecedent, entity), (bridge.relation, mention.line)
+            )
             if not re.fullmatch("[a-z]*", bridge.relation):
-                yield Problem(
-                    line,
-                    "spurious-bridge-statement",
-                    f"the relation '{bridge.relation}' must be lower-case letters",
-                )
+                message = f"the relation '{bridge.relation}' must be lower-case letters"
+                yield fault("spurious-bridge-statement", message)
             elif relation != bridge.relation:
-                yield Problem(
-                    line,
-                    "bridge-relation-mismatch",
-                    f"Bridge={bridge.antecedent}<{entity} is '{relation}' on line {earlier}",
-                )
+                message = f"Bridge={bridge.antecedent}<{entity} is '{relation}' on line {earlier}"
+                yield fault("bridge-relation-mismatch", message)
         if mention.split_antecedents:
             first = splits.setdefault(entity, mention)
             if len(mention.split_antecedents) == 1:
-                yield Problem(
-                    line, "only-one-split-antecedent", f"SplitAnte needs two antecedents for {entity}"
-                )
+                yield fault("only-one-split-antecedent", f"SplitAnte needs two antecedents for {entity}")
             elif set(first.split_antecedents) != set(mention.split_antecedents):
-                yield Problem(
-                    line, "split-antecedent-mismatch", f"{entity} has other antecedents on line {first.line}"
+                yield fault(
+                    "split-antecedent-mismatch", f"{entity} has other antecedents on line {first.line}"
                 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby, repeat
 from typing import Any, NamedTuple
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import LANGUAGE_KEY, Document, Mention, Sentence
 from asrcoref.formats.clock import covering, turn_time, word_items, word_times
 from asrcoref.languages import get_language
@@ -29,7 +30,7 @@ def chains_of(
     document: Document, confidences: Sequence[float | None] | None = None, language: str | None = None
 ) -> Chains:
     """`confidences` has one for each of the document's mentions."""
-    profile = get_language(language or document.get(LANGUAGE_KEY) or "fr")
+    profile = get_language(language or document.get(LANGUAGE_KEY) or DEFAULT_LANGUAGE)
     scores = repeat(None) if confidences is None else iter(confidences)
     entities: dict[str, list[_Member]] = {}
     lines, start = [], 0

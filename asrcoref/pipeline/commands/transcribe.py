@@ -12,10 +12,10 @@ from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 from asrcoref.formats.transcripts import as_written, write_transcript
 from asrcoref.pipeline.driver import Configured, Subject, drive
 from asrcoref.speech.backends import Progress
-from asrcoref.speech.settings import TranscribeSettings
+from asrcoref.speech.settings import DEFAULTS, TranscribeSettings
 from asrcoref.speech.speakers.stage import DIARIZE
 from asrcoref.speech.stage import TRANSCRIBE
-from asrcoref.speech.transcriber import DEFAULTS, Transcriber
+from asrcoref.speech.transcriber import Transcriber
 
 log = logging.getLogger(__name__)
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import InputError, StrPath
 from asrcoref.files.settings import AnyPath, Device, Files, S, Section, read_settings
 from asrcoref.formats.corpora.corefud.index import Slice
@@ -112,7 +113,7 @@ class Experiment(Kind):
 class ResolverExperiment(Experiment):
     """One that trains CorPipe or WL-Coref."""
 
-    language: LanguageCode = "fr"
+    language: LanguageCode = DEFAULT_LANGUAGE
     corpora: Files = ()
     settings: TrainingSettings = TrainingSettings()
 
