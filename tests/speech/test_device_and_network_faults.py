@@ -216,7 +216,7 @@ def test_from_empty_caches_download_is_all_that_a_run_with_no_network_needs(cli,
     done = run("run", "recipe.toml", "--work", "work")
     assert (done.returncode, "THE NETWORK WAS USED" in done.stderr + before.stderr) == (0, False), done.stderr
     assert is_the_opening(read_transcript("work/transcripts/interview.json").text)
-    documents = [document for path in Path("work/splits").iterdir() for document in read_corefud(path)]
+    documents = [document for path in Path("work/splits").glob("*.conllu") for document in read_corefud(path)]
     assert all(is_parsed(sentence) for document in documents for sentence in document.sentences)
     assert sum(len(list(document.mentions())) for document in documents) > 10
 
