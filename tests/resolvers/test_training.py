@@ -49,7 +49,7 @@ def test_a_killed_run_resumes_and_ends_with_the_same_weights(cli, encoder, archi
     ("more", "message"),
     [
         (("--encoder", "."), "did not load"),
-        (("--window", "3"), "window: it should be greater"),
+        (("--window", "3"), "Invalid value for '--window'"),
         (("--frozen-layers", "9"), "has 2 layers"),
         (("--dev", "plain.conllu"), "it has no mentions"),
         (("--adapters", "2", "--train-embeddings"), "Drop one"),
