@@ -18,7 +18,7 @@ def load_model(kind: Model, settings: Any, language: str, threads: int | None) -
             unload_models()
             free_memory()
         place = Placement(claim_device(settings.device), threads, is_reproducible=True)
-        log.info("Loading %s on %s, with %d threads.", settings.model, place.device, place.threads)
+        log.info("Loading %s on %s, with up to %d threads.", settings.model, place.device, place.threads)
         _loaded[kind] = options, kind.load(settings, language, place)
     return _loaded[kind][1]
 

@@ -46,13 +46,14 @@ class Build:
 
 def build_recipe(recipe: Recipe, plan: Plan, work: Work) -> Build:
     kept = KeptSilver(recipe, work)
-    # Every model is fetched or checked first, so that none fails after hours of transcription.
     chosen = {
         stage.name: Configured(stage, settings, recipe.language, keep=kept if stage is PROJECT else None)
         for stage, settings in recipe.stages()
         if plan.recordings or not stage.section
     }
-    chosen = {name: own.identified(work) for name, own in reversed(chosen.items())}
+    # Every model is checked before any work, and Whisper, the largest download, comes last.
+    last = [stage.name for stage in reversed(stage_list.TO_TRANSCRIPTS) if stage.name in chosen]
+    chosen = {name: chosen[name].identified(work) for name in [*(n for n in chosen if n not in last), *last]}
 
     def through(stages: Sequence[Stage], subjects: Iterable[Any]) -> list[Any]:
         return list(drive([chosen[own.name] for own in stages if own.name in chosen], subjects, work))
