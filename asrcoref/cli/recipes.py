@@ -9,8 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 import asrcoref
-from asrcoref.cli.common import USAGE_ERROR, AsJson, LanguageCode, Threads, fail_if
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
+from asrcoref.cli.common import USAGE_ERROR, AsJson, LanguageCode, Threads, fail_if, given
 from asrcoref.display.progress import stage_bar
 from asrcoref.display.terminal import count, print_json, say
 
@@ -59,12 +58,16 @@ def init(
         Path, typer.Option("--output", "-o", help="The recipe to write, or a folder for recipe.toml.")
     ] = Path("recipe.toml"),
     patterns: Annotated[Path | None, typer.Option(help="A CSV that maps ids to recordings' names.")] = None,
-    name: Annotated[str, typer.Option(help="The corpus's name, in letters and digits.")] = "ASR",
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    name: Annotated[
+        str | None, typer.Option(help="The corpus's name, in letters and digits. It is ASR by default.")
+    ] = None,
+    language: LanguageCode = None,
     predict: Annotated[
         bool, typer.Option("--predict", help="There is no annotation: a resolver is to make it.")
     ] = False,
-    model: Annotated[str, typer.Option(help="With --predict, the resolver.")] = "fr-spoken",
+    model: Annotated[
+        str | None, typer.Option(help="With --predict, the resolver. It is fr-spoken by default.")
+    ] = None,
 ) -> None:
     """Write a commented recipe, and a manifest that pairs documents with recordings."""
     from asrcoref.display.runs import tell_new_recipe
@@ -72,10 +75,14 @@ def init(
 
     if bool(human) == predict:
         raise typer.BadParameter("give either the annotated human transcripts, or --predict.")
+    for option in given(model=model) if human else given(language=language, name=name, patterns=patterns):
+        raise typer.BadParameter(
+            f"--{option} does nothing {'without' if human else 'with'} --predict. Remove it."
+        )
     if human:
-        tell_new_recipe(init_recipe(recordings, human, output, patterns, name, language))
+        tell_new_recipe(init_recipe(recordings, human, output, patterns, name or "ASR", language))
     else:
-        recipe, found = init_archive(recordings, output, model)
+        recipe, found = init_archive(recordings, output, model or "fr-spoken")
         say(f"{recipe}: {count(found, 'recording')}. Check the file, and then: asrcoref run {recipe}")
 
 

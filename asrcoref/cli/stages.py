@@ -116,7 +116,10 @@ def project_annotations(
     output: OutputCorpus,
     settings: ProjectOptions,
     ledger: Annotated[
-        Path | None, typer.Option(help="A TSV file for the fate of each source mention.")
+        Path | None,
+        typer.Option(
+            help="A TSV file for the fate of each source mention. It is NAME.ledger.tsv by default."
+        ),
     ] = None,
     manifest: Manifest = None,
     language: LanguageCode = DEFAULT_LANGUAGE,

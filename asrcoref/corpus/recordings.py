@@ -62,17 +62,23 @@ class Catalogue:
         self.path, self._manifest, self._patterns_file = as_path(path), manifest, patterns
         self._rows = read_manifest(manifest) if manifest else {}
         self._patterns = _read_patterns(patterns) if patterns else []
-        self._files = (
-            _files_in(self.path, suffixes, ignored)
-            if self.path.is_dir()
-            else {nfc(self.path.stem): [self.path]}
-        )
+        self._ranked = _files_in(self.path, suffixes, ignored) if self.path.is_dir() else [self.path]
+        self._files: dict[str, list[Path]] = {}
+        for file in self._ranked:
+            for stem in {nfc(file.stem), recording_stem(file)}:
+                self._files.setdefault(stem, []).append(file)
         self._held: dict[Path, _Held] = {}
 
     def files(self) -> list[Path]:
-        """The best file of each name in each folder."""
-        best = {(file.parent, file.stem): file for files in self._files.values() for file in reversed(files)}
-        return sorted(best.values())
+        """The best file of each recording."""
+        return sorted(own[0] for own in self.groups())
+
+    def groups(self) -> list[list[Path]]:
+        """The files of each recording, the best first. They share a folder and a `recording_stem`."""
+        groups: dict[tuple[Path, str], list[Path]] = {}
+        for file in self._ranked:
+            groups.setdefault((file.parent, recording_stem(file)), []).append(file)
+        return list(groups.values())
 
     def places(self) -> list[RecordingPlace]:
         """Each recording of those files."""
@@ -205,24 +211,24 @@ def _only(files: list[Path]) -> Path:
     return files[0]
 
 
-def _files_in(folder: Path, suffixes: Sequence[str], ignored: Iterable[StrPath]) -> dict[str, list[Path]]:
-    """The files of each stem: those nearest the top first, and among them the best format."""
-    outside = {Path(path).resolve() for path in ignored} - {folder.resolve(), *folder.resolve().parents}
-    files = (file for file in folder.rglob("*") if file.suffix.lower() in suffixes and file.is_file())
-    found: dict[str, list[Path]] = {}
-    for file in sorted(files, key=lambda file: (len(file.parts), suffixes.index(file.suffix.lower()), file)):
-        if not file.name.startswith(".") and outside.isdisjoint((real := file.resolve(), *real.parents)):
-            found.setdefault(nfc(file.stem), []).append(file)
-    # whisper.cpp and whisper-timestamped add their suffixes to the audio's: `name.mp3.words.json`.
-    for stem, own in list(found.items()):
-        found.setdefault(
-            re.sub(r"(?i)(\.(wav|mp3|m4a|flac|ogg|opus|mp4))?(\.words)?$", "", stem, count=1), own
-        )
-    if not found:
+def recording_stem(file: Path) -> str:
+    """whisper.cpp and whisper-timestamped add their suffixes to the audio's: `name.mp3.words.json`."""
+    stem = Path(file.stem.removesuffix(".words") or file.stem)
+    return nfc(stem.stem if stem.suffix.lower() in AUDIO_SUFFIXES else stem.name)
+
+
+def _files_in(folder: Path, suffixes: Sequence[str], ignored: Iterable[StrPath]) -> list[Path]:
+    """Those nearest the top first, and among them the best format. What asrcoref built is left out."""
+    built = (marker.parent.parent for marker in folder.rglob("store/format_version"))
+    released = (marker.parent for marker in folder.rglob("release.json"))
+    outside = {Path(path).resolve() for path in (*ignored, *built, *released)}
+    outside -= {folder.resolve(), *folder.resolve().parents}
+    named = (file for file in folder.rglob("[!.]*") if file.suffix.lower() in suffixes and file.is_file())
+    if not (files := [file for file in named if outside.isdisjoint((real := file.resolve(), *real.parents))]):
         raise InputError(
             folder, f"no file here has a name that ends in {', '.join(suffixes)}. Check the path."
         )
-    return found
+    return sorted(files, key=lambda file: (len(file.parts), suffixes.index(file.suffix.lower()), file))
 
 
 def _read_patterns(path: StrPath) -> list[tuple[re.Pattern[str], str]]:
@@ -249,3 +255,7 @@ def has_audio(path: Path) -> bool:
 
 def recording_suffixes(is_audio: bool) -> Sequence[str]:
     return AUDIO_SUFFIXES if is_audio else TRANSCRIPT_FORMATS.suffixes()
+
+
+def any_suffixes() -> Sequence[str]:
+    return [*TRANSCRIPT_FORMATS.suffixes(), *AUDIO_SUFFIXES]

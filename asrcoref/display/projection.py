@@ -38,6 +38,8 @@ def tell_projection(summary: ProjectionSummary, output: Path, settings: ProjectS
     tell_failures(summary.failures)
     say(f"{output}: {count(summary.documents, 'document')}, {count(summary.sentences, 'sentence')}.")
     tell_fates(summary.fates)
+    if summary.ledger and summary.documents:
+        say(f"{summary.ledger} says what became of each.")
     if settings.policy == "published":
         say(f"{count(summary.dropped_sentences, 'sentence')} dropped for invalid annotation.")
     if summary.unmatched:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -97,10 +97,19 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def refuse_overwriting(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:
-    """Stop before an output replaces an input, or another output."""
+def refuse_overwriting(
+    outputs: Iterable[StrPath | None],
+    inputs: Iterable[StrPath | None] = (),
+    is_ours: Callable[[Path], bool] | None = None,
+) -> None:
+    """Stop before an output replaces an input, another output, or someone's work.
+
+    `is_ours` is for outputs that the user did not name. It says whether the command wrote what is there.
+    """
     taken = {as_path(path).resolve() for path in inputs if path}
     for path in filter(None, outputs):
         if (target := as_path(path).resolve()) in taken and (target.is_file() or not target.exists()):
             raise InputError(path, "it is named twice, and would be overwritten. Choose another output.")
+        if is_ours and target.is_file() and target.stat().st_size and not is_ours(as_path(path)):
+            raise InputError(path, "it may hold someone's work, and would be overwritten. Move it first.")
         taken.add(target)

@@ -82,9 +82,11 @@ class Configured:
         return self.stage.model.load(self.settings, self.language, place)
 
     def inputs_of(self, subject: Subject) -> dict[str, Any] | None:
-        """`None` if it lacks one that the stage needs."""
+        """`None` if it lacks one that the stage needs, or already has what the stage makes from nothing."""
         own = {k: p for k, p in self.stage.parameters.items() if k not in ("settings", "language", "model")}
         if any(name not in subject.values and p.default is p.empty for name, p in own.items()):
+            return None
+        if self.stage.gives[0] in subject.values and self.stage.gives[0] not in own:
             return None
         return {name: subject.values[name] for name in own if name in subject.values}
 

@@ -33,7 +33,8 @@ class PredictSettings(Section):
 
 def _tokenise(transcript: Transcript, language: str) -> Made:
     document = plain_document(transcript, language)
-    return {"document": document} if document.sentences else {"reason": "no-speech"}
+    named = {key: transcript.provenance.get(key) for key in ("audio", "audio_sha256")}
+    return {"document": document, "names_audio": named} if document.sentences else {"reason": "no-speech"}
 
 
 def _predict(document: Document, model: Resolver, prefix: str = "") -> Made:
@@ -91,7 +92,7 @@ def described(model: Path) -> dict[str, Any]:
     }
 
 
-TOKENISE = Stage("tokenise", "3", _tokenise, gives=("document",), section="predict")
+TOKENISE = Stage("tokenise", "4", _tokenise, gives=("document",), section="predict")
 PREDICT = Stage(
     "predict",
     "3",

@@ -149,7 +149,7 @@ def test_init_writes_an_archive_s_recipe_that_runs_as_it_is(cli, first_models):
         (["."], "give either"),
         ([".", SAMPLE / "human.conllu", "--predict"], "give either"),
         ([".", "--predict", "--model", "fr-written"], "no such folder or installed model"),
-        ([".", "--predict"], "no file here has a name that ends in .wav"),
+        ([".", "--predict"], "no file here has a name that ends in .json"),
     ],
 )
 def test_init_says_what_an_archive_lacks(cli, arguments, message):

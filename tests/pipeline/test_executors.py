@@ -98,7 +98,7 @@ def test_workers_give_the_same_release_though_one_dies_in_a_task(reference, fres
     assert contents(fresh / "releases") == contents(reference / "releases")
     log = log_of(fresh)
     assert len(re.findall(r"transcribe \w+: started", log)) == 13
-    loads = re.findall(r":(\d+) .* Loading (\S+) on cpu, with (\d+) threads", log)
+    loads = re.findall(r":(\d+) .* Loading (\S+) on cpu, with up to (\d+) threads", log)
     assert set(Counter(load[:2] for load in loads).values()) == {1}
     assert max(int(threads) for _, _, threads in loads) <= max(1, choose_threads(None) // 2)
 

@@ -84,6 +84,18 @@ def test_signed_off_silver_is_kept_until_it_is_asked_for_anew(cli):
     assert "is kept" not in cli("run", recipe).err
 
 
+@pytest.mark.parametrize("damage", [b"{ broken", None])
+def test_signed_off_silver_outlasts_a_run_with_a_broken_transcript_and_a_prune(cli, damage):
+    recipe, transcript = signed_off_recipe(), Path("shipped/interview.json")
+    silver, sound = Path("shipped/silver.conllu").read_bytes(), transcript.read_bytes()
+    transcript.write_bytes(damage or sound.replace(b"quartier", b"village"))
+    cli("run", recipe)
+    assert cli("prune", recipe).status == 0
+    transcript.write_bytes(sound)
+    assert (cli("run", recipe).status, statuses()) == (0, [True, True])
+    assert Path("shipped/silver.conllu").read_bytes() == silver
+
+
 def test_a_new_setting_projects_signed_off_documents_anew(cli):
     recipe = signed_off_recipe()
     recipe.write_text(recipe.read_text().replace("[project]", "[project]\nmin_match = 0.31"))

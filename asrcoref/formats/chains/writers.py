@@ -1,13 +1,14 @@
 """The files that chains are written to."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, TextIO
 from urllib.parse import quote
 
 from asrcoref.core.errors import StrPath
-from asrcoref.files.plain import path_from, write_whole
+from asrcoref.files.plain import first_lines, path_from, write_whole
 from asrcoref.files.tables import table_writer
 from asrcoref.formats.chains.record import Chains
 
@@ -21,6 +22,11 @@ def write_json(documents: Iterable[Chains], file: TextIO) -> None:
     for number, document in enumerate(documents):
         file.write(f"{',' * bool(number)}\n{json.dumps(document, ensure_ascii=False, indent=1)}")
     file.write("\n]}\n")
+
+
+def holds_chains(path: Path) -> bool:
+    """Whether `write_json` wrote the file."""
+    return bool(re.match(r'{"format_version": \d+, "documents": \[', "".join(first_lines(path)[:1])))
 
 
 def write_csv(documents: Iterable[Chains], file: TextIO) -> None:

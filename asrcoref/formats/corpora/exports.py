@@ -1,13 +1,16 @@
 """A corpus in a format other than CorefUD, as one file or as one for each recording."""
 
+import filecmp
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError
 from asrcoref.files.drafts import Drafts
+from asrcoref.files.plain import refuse_overwriting
 from asrcoref.formats.corpora import eaf, write_corpus
 from asrcoref.formats.corpora.assembly import report_losses
 from asrcoref.formats.registry import CorpusFormat
@@ -33,5 +36,7 @@ def export(
     losses: Counter[str] = Counter()
     with Drafts() as drafts:
         for name, own in recordings.items():
-            losses.update(eaf.write_eaf(own, drafts.path(files[name])))
+            losses.update(eaf.write_eaf(own, draft := drafts.path(files[name])))
+            # People edit these files in ELAN, and nothing in them tells who wrote them last.
+            refuse_overwriting([files[name]], is_ours=partial(filecmp.cmp, draft, shallow=False))
     return list(files.values()), report_losses(losses, f"{prefix}*.eaf")

@@ -1,24 +1,26 @@
 """Run a resolver on corpora, transcripts and audio, into one file."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from asrcoref.core.document import Document, Sentence
 from asrcoref.core.errors import AsrcorefError, InputError
+from asrcoref.core.transcript import Transcript
 from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, placeholder, with_deps
-from asrcoref.corpus.recordings import Catalogue
+from asrcoref.corpus.pairing import Paired, audio_of, is_audio, paired
+from asrcoref.corpus.recordings import Catalogue, any_suffixes, recording_stem
 from asrcoref.corpus.strict import SentenceIds, UniqueIds
 from asrcoref.corpus.syntax.settings import ReparseSettings
 from asrcoref.corpus.syntax.stage import MOVE_HEADS, REPARSE
-from asrcoref.files.plain import refuse_overwriting
+from asrcoref.files.plain import file_digest, refuse_overwriting
 from asrcoref.formats.chains.record import Chains
-from asrcoref.formats.chains.writers import write_records
+from asrcoref.formats.chains.writers import holds_chains, write_records
 from asrcoref.formats.corpora import as_documents, is_corpus, write_corpus
 from asrcoref.formats.corpora.corefud.reader import read_corefud, survey
-from asrcoref.formats.suffixes import AUDIO_SUFFIXES
-from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, read_transcript
+from asrcoref.formats.transcripts import read_transcript
 from asrcoref.pipeline.driver import Configured, Subject, drive
 from asrcoref.resolvers.installed import find_model
 from asrcoref.resolvers.stage import CHAINS, PREDICT, TOKENISE, PredictSettings, described
@@ -37,15 +39,22 @@ class PredictionSummary:
     failures: list[AsrcorefError] = field(default_factory=list)
 
 
-def _find_inputs(paths: Sequence[Path], output: Path) -> list[Path]:
-    """In a folder, a recording's richest transcript stands for it, or else its audio."""
-    files: list[Path] = []
+def _find_inputs(paths: Sequence[Path], output: Path) -> list[Paired]:
+    """A file that is named is read as it is. In a folder, a recording is paired with its transcript."""
+    groups: list[list[Path]] = []
     for path in paths:
         if not path.exists():
             raise InputError(path, "no such file. Check the path.")
-        files += Catalogue(path, [*TRANSCRIPT_FORMATS.suffixes(), *AUDIO_SUFFIXES], ignored=[output]).files()
-    refuse_overwriting([output], files)
-    return list(dict.fromkeys(files))
+        # Chains are no input, so those of an earlier run may lie in the folder.
+        groups += Catalogue(path, any_suffixes(), ignored=[output] * holds_chains(output)).groups()
+    refuse_overwriting([output], (file for own in groups for file in own))
+    named = [Paired(path, path if is_audio(path) else None) for path in paths if path.is_file()]
+    found = paired(own for own in groups if own[0] not in paths)
+    return sorted(dict.fromkeys([*named, *found]), key=lambda own: _place_among(paths, own.file))
+
+
+def _place_among(paths: Sequence[Path], file: Path) -> int:
+    return next(place for place, path in enumerate(paths) if file.is_relative_to(path))
 
 
 def predict_files(
@@ -60,16 +69,18 @@ def predict_files(
     on_document: Callable[[str], None],
 ) -> PredictionSummary:
     """Resolve corpora, transcripts and audio into one file. An unreadable one does not stop the rest."""
-    files, model = _find_inputs(inputs, output), find_model(settings.model)
-    if whisper.diarize and not any(file.suffix.lower() in AUDIO_SUFFIXES for file in files):
-        raise InputError(
-            files[0], "--diarize needs audio, and this is text. Name the audio files themselves."
-        )
+    pairs, model = _find_inputs(inputs, output), find_model(settings.model)
+    files = [own.file for own in pairs]
+    if whisper.diarize and not any(own.audio for own in pairs):
+        raise InputError(files[0], "--diarize needs audio, and this is text. Give the audio too.")
+    if whisper.model_fields_set & {"model", "backend"} and not any(map(is_audio, files)):
+        cause = "it is a transcript, so --whisper and --backend do nothing"
+        raise InputError(files[0], f"{cause}. Remove them, or name the audio files themselves.")
     if whisper.diarize:
         whisper.chosen_speaker_model().fetch()  # A missing token must show before Whisper's work.
     predict = Configured(PREDICT, settings.model_copy(update={"model": model}), threads=threads)
     language = predict.model.language
-    heard = _heard(files, whisper, language, threads, on_document)
+    heard = _heard(pairs, whisper, language, threads, on_document)
     stages = [predict]
     if stanza:
         parsing = ReparseSettings.given(model=stanza, device=settings.device)
@@ -78,8 +89,8 @@ def predict_files(
     owners: dict[str, Path] = {}
     kind = "json" if as_chains else _CHAINS.get(output.suffix.lower())
 
-    def texts(file: Path) -> Iterator[Subject]:
-        subjects = [heard.pop(file)] if file in heard else _subjects(file)
+    def texts(file: Path, audio: Path | None) -> Iterator[Subject]:
+        subjects = [heard.pop(file)] if file in heard else _subjects(file, audio)
         for own in drive([Configured(TOKENISE, language=language)], subjects):
             if own.failure:
                 raise own.failure
@@ -94,9 +105,9 @@ def predict_files(
             yield own
 
     def resolved() -> Iterator[Subject]:
-        for file in files:
+        for file, audio in pairs:
             try:
-                for done in drive(stages, texts(file)):
+                for done in drive(stages, texts(file, audio)):
                     document = done["document"] if settings.singletons else _linked_only(done["document"])
                     summary.documents += 1
                     summary.mentions += sum(1 for _ in document.mentions())
@@ -120,7 +131,7 @@ def predict_files(
 
 
 def _heard(
-    files: Sequence[Path],
+    pairs: Sequence[Paired],
     whisper: TranscribeSettings,
     language: str,
     threads: int | None,
@@ -129,34 +140,45 @@ def _heard(
     """The transcripts of the audio among them. Each model is let go before the next one loads."""
 
     def recordings() -> Iterator[Subject]:
-        for file in (file for file in files if file.suffix.lower() in AUDIO_SUFFIXES):
-            on_document(file.name)
-            yield Subject(file.name, {"audio": file})
+        for file, audio in pairs:
+            if is_audio(file):
+                on_document(file.name)
+                yield Subject(file.name, {"audio": file, "file": file})
+            elif audio and whisper.diarize:
+                with suppress(InputError):  # It is reported when its turn comes.
+                    yield Subject(file.name, {"audio": audio, "file": file, "transcript": _read(file, None)})
 
     heard: Iterable[Subject] = recordings()
     for stage in (TRANSCRIBE, DIARIZE) if whisper.diarize else (TRANSCRIBE,):
         heard = list(drive([Configured(stage, whisper, language, threads)], heard))
-    return {own["audio"]: own for own in heard}
+    return {own["file"]: own for own in heard}
 
 
-def _subjects(file: Path) -> Iterator[Subject]:
+def _subjects(file: Path, audio: Path | None) -> Iterator[Subject]:
     if is_corpus(file):
         for document in as_documents(file, lambda path: read_corefud(path, nfc=True)):
             with_trees = replace(document, sentences=tuple(map(_with_tree, document.sentences)))
             yield Subject(file.name, {"document": with_trees})
     else:
         for place in Catalogue(file, ()).places():
-            yield Subject(file.name, {"transcript": read_transcript(file, recording=place.part)})
+            yield Subject(file.name, {"transcript": _read(file, place.part)}).with_values(audio=audio)
+
+
+def _read(file: Path, part: str | None) -> Transcript:
+    return replace(read_transcript(file, recording=part), name=part or recording_stem(file))
 
 
 def _with_origin(done: Subject, model: dict[str, Any], parser: str | None) -> Chains:
-    made, audio = dict(done["transcript"].provenance if done.get("transcript") else {}), None
-    if digest := made.pop("audio_sha256", None):
-        # A transcript knows only the name of its audio, which is looked for beside it.
-        name = made.pop("audio", None)
-        audio = {"path": name and (done["file"].parent / str(name)).as_posix(), "sha256": digest}
+    made = dict(done["transcript"].provenance if done.get("transcript") else {})
+    audio = audio_of(done["file"], made, done.get("audio"), file_digest)
+    made = {key: value for key, value in made.items() if key not in ("audio", "audio_sha256")}
     settings = {"transcribe": made or None, "reparse": parser and {"model": Path(parser).name}}
-    return {**done["chains"], "audio": audio, "model": model, "settings": settings}
+    return {
+        **done["chains"],
+        "audio": audio and {"path": audio[0] and audio[0].as_posix(), "sha256": audio[1]},
+        "model": model,
+        "settings": settings,
+    }
 
 
 def _linked_only(document: Document) -> Document:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from asrcoref.core.defaults import DEFAULT_LANGUAGE
@@ -12,12 +13,12 @@ from asrcoref.core.transcript import Transcript
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.strict import Conventions, SentenceIds
 from asrcoref.files.drafts import Drafts
-from asrcoref.files.plain import as_path
+from asrcoref.files.plain import as_path, first_lines, refuse_overwriting
 from asrcoref.files.tables import table_writer
 from asrcoref.formats.corpora import Corpus
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
 from asrcoref.pipeline.driver import Configured, Subject, drive
-from asrcoref.projection.ledger import Fate, ledger_writer
+from asrcoref.projection.ledger import COLUMNS, Fate, ledger_writer
 from asrcoref.projection.settings import ProjectSettings
 from asrcoref.projection.stage import PROJECT
 from asrcoref.projection.transcripts import Transcripts, source_documents_in
@@ -35,6 +36,7 @@ class ProjectionSummary:
     """Sentences with no human counterpart, by kind."""
     failures: dict[str, str] = field(default_factory=dict)
     """Why each document that is not in the output was left out."""
+    ledger: Path | None = None
 
 
 def project_annotations(
@@ -52,12 +54,17 @@ def project_annotations(
 ) -> ProjectionSummary:
     """Project a corpus into a file, a document at a time. One that fails is reported, and the rest go on.
 
+    The ledger of `NAME.conllu` is `NAME.ledger.tsv`, unless `ledger` names another file.
     `unmatched` names a TSV file in which to list the sentences that have no human counterpart.
     `rttm` names a diariser's file, or a folder of them, whose speakers replace the transcripts' own.
     The `options` are those of `project`.
     """
     stage = Configured(PROJECT, ProjectSettings.given(**options), language)
-    outputs, summary = (output, ledger, unmatched), ProjectionSummary()
+    ledger = ledger or _ledger_beside(as_path(output))
+    outputs, summary = (
+        (output, ledger, unmatched),
+        ProjectionSummary(ledger=as_path(ledger) if ledger else None),
+    )
     with as_file(human, *outputs) as source, Drafts() as drafts:
         corpus_file, ledger_file, unmatched_file = map(drafts.open, (as_path(output), ledger, unmatched))
         alike = Conventions.of([source])
@@ -89,3 +96,14 @@ def project_annotations(
         if not summary.documents:
             drafts.spare_existing()
     return summary
+
+
+def _ledger_beside(output: Path) -> Path | None:
+    """A pipe or a device has no place beside it."""
+    if output.parent == Path("/dev") or (output.exists() and not output.is_file()):
+        return None
+    ledger = output.with_suffix(".ledger.tsv")
+    refuse_overwriting(
+        [ledger], is_ours=lambda path: all(own in "".join(first_lines(path)[:1]) for own in COLUMNS)
+    )
+    return ledger

@@ -1,7 +1,7 @@
 """The files of a work folder that people open."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from itertools import count
@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from asrcoref.files.drafts import Drafts, is_protected
-from asrcoref.files.plain import concatenate, file_digest
+from asrcoref.files.plain import concatenate, file_digest, refuse_overwriting
 from asrcoref.pipeline.engine.store import Store, Stored, key_of
 
 log = logging.getLogger(__name__)
@@ -31,16 +31,17 @@ def joined(parts: Sequence[Stored | None], has_header: bool = False) -> Output:
 
 
 class OutputFolder:
-    """Writes files into a folder, and never destroys one that it did not write as it stands."""
+    """Writes files into a folder, and never destroys an input, or one that it did not write as it stands."""
 
-    def __init__(self, folder: Path, store: Store) -> None:
-        self._folder, self._store = folder, store
+    def __init__(self, folder: Path, store: Store, inputs: Iterable[Path] = ()) -> None:
+        self._folder, self._store, self._inputs = folder, store, {path.resolve() for path in inputs}
 
     def update(
         self, outputs: Mapping[str, Output], plan: Callable[[str, str, str], None], keeps_others: bool = False
     ) -> None:
         """Write those that are out of date, and remove those that are no longer wanted."""
         is_dry = self._store.is_read_only
+        refuse_overwriting((self._folder / name for name in outputs), self._inputs)
         with nullcontext() if is_dry else self._store.lock("outputs"):
             stale = {}
             for name, output in outputs.items():
@@ -73,8 +74,9 @@ class OutputFolder:
         """A split that the recipe no longer has would share documents with those that it has."""
         before = self._store.recall("outputs") or []
         for name in set(before) - set(names):
-            self._set_aside_if_foreign(self._folder / name)
-            (self._folder / name).unlink(missing_ok=True)
+            if (path := self._folder / name).resolve() not in self._inputs:
+                self._set_aside_if_foreign(path)
+                path.unlink(missing_ok=True)
         if before != list(names):
             self._store.remember("outputs", list(names))
 

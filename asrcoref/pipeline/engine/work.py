@@ -74,6 +74,8 @@ class Work:
         self.steps: list[Step] = []
         self.used: set[Path] = set()
         """The entries and other folders that this run rests on."""
+        self.inputs: set[Path] = set()
+        """The user's files, which no output may replace, even if an earlier run wrote them."""
         self.lacks_results = False
         """Whether a dry run has met a task that is not done, so that what follows from it is unknown."""
         self._place = Workplace(self.store, self.journal, set_up)
@@ -163,7 +165,7 @@ class Work:
     def write(self, outputs: Mapping[str, Output], keeps_others: bool = False) -> None:
         """By path within the folder. It follows the last task, so the workers give up their memory first."""
         self._stop_workers()
-        OutputFolder(self.folder, self.store).update(outputs, self.plan, keeps_others)
+        OutputFolder(self.folder, self.store, self.inputs).update(outputs, self.plan, keeps_others)
 
     def _execute(
         self, tasks: list[Task], for_workers: Callable[[], None] | None

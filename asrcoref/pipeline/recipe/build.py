@@ -59,7 +59,7 @@ def build_recipe(recipe: Recipe, plan: Plan, work: Work) -> Build:
         return list(drive([chosen[own.name] for own in stages if own.name in chosen], subjects, work))
 
     recordings = through(stage_list.TO_TRANSCRIPTS, recordings_of(recipe, plan, work))
-    transcribed = [own for own in recordings if own.get("audio") and own.get("transcript")]
+    transcribed = [own for own in recordings if own.get("transcript") and "versions" in own.facts]
     _repeat_warnings(transcribed, work)
     items = to_annotate(recipe, plan, dict(zip(plan.recordings, recordings, strict=True)), work)
     silver = list(map(_noted, kept.marked(through(stage_list.TO_SILVER, items))))
@@ -76,7 +76,7 @@ def _repeat_warnings(recordings: Iterable[Subject], work: Work) -> None:
     for own in recordings:
         # Only a transcript with no word times can be empty, so most need not be read.
         may_have_faults = AUDIO_FAULTS in own.facts or not own.facts.get("word_times")
-        if may_have_faults and own.name not in fresh and own["transcript"].path.exists():
+        if may_have_faults and own.name not in fresh:
             warn_of_faults(own["audio"].path, as_written(own["transcript"].path))
 
 

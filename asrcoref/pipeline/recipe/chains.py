@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from asrcoref.core.version import __version__
-from asrcoref.files.plain import path_from
+from asrcoref.corpus.pairing import audio_of
+from asrcoref.files.plain import file_digest, path_from
 from asrcoref.formats.chains.record import without_singletons
 from asrcoref.formats.chains.writers import write_records
 from asrcoref.pipeline.engine.outputs import Output
 from asrcoref.pipeline.recipe.build import Build
+from asrcoref.pipeline.recipe.subjects import Item
 from asrcoref.resolvers.stage import PredictSettings, described
 
 
@@ -28,13 +30,23 @@ def chain_outputs(build: Build, settings: PredictSettings, base: Path, work: Pat
         )
 
     for name, (item, stored) in items.items():
-        audio = item.get("audio")
-        added = shared | {"audio": audio and {"path": path_from(base, audio.path), "sha256": audio.digest}}
+        added = shared | {"audio": _audio(item, base)}
         for kind in settings.formats:
             file = f"chains/{_stem(name, items)}.{kind}"
             made_from = [__version__, stored.digest, added, settings.singletons, path_from(work, base)]
             outputs[file] = Output(made_from, partial(write, stored.path, added, kind, (work / file).parent))
     return outputs
+
+
+def _audio(item: Item, base: Path) -> dict[str, str | None] | None:
+    heard = item.get("audio")
+    found = audio_of(
+        item["file"],
+        item.facts.get("names_audio", {}),
+        heard and heard.path,
+        lambda path: heard.digest if heard else file_digest(path),
+    )
+    return {"path": found[0] and path_from(base, found[0]), "sha256": found[1]} if found else None
 
 
 def _stem(name: str, names: Container[str]) -> str:

@@ -1,6 +1,7 @@
 """Write a first recipe and manifest from the files that a user has."""
 
 import json
+import logging
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,8 @@ from jinja2 import Environment, PackageLoader
 
 from asrcoref.core.errors import InputError, has_extra
 from asrcoref.corpus.files import as_file
-from asrcoref.corpus.recordings import Catalogue, has_audio, recording_suffixes
+from asrcoref.corpus.pairing import is_audio, paired
+from asrcoref.corpus.recordings import Catalogue, any_suffixes, has_audio, recording_suffixes
 from asrcoref.corpus.splits import splits_by_name
 from asrcoref.corpus.syntax.settings import ReparseSettings
 from asrcoref.files.drafts import Drafts
@@ -23,6 +25,8 @@ from asrcoref.release.record import describe_release
 from asrcoref.resolvers.folder import read_model_record
 from asrcoref.resolvers.installed import find_model
 from asrcoref.speech.settings import TranscribeSettings
+
+log = logging.getLogger(__name__)
 
 _WHISPER = TranscribeSettings()
 _DEFAULTS = {
@@ -63,8 +67,13 @@ def init_recipe(
         raise InputError(recordings, "no such folder. Check the path.")
     describe_release(language_code(language), name=name, version=_DEFAULTS["version"])
     documents = _documents(human)
-    is_audio = has_audio(recordings)
-    catalogue = Catalogue(recordings, recording_suffixes(is_audio), patterns=patterns, ignored=human)
+    is_heard = has_audio(recordings)
+    catalogue = Catalogue(recordings, recording_suffixes(is_heard), patterns=patterns, ignored=human)
+    if is_heard and not all(
+        is_audio(own[0]) for own in Catalogue(recordings, any_suffixes(), ignored=human).groups()
+    ):
+        # They may well be the human ones, onto which there is nothing to project.
+        log.info("The audio is chosen. To use the transcripts beside it, write `transcripts` for `audio`.")
     relative = partial(_relative, recipe)
     unpaired, splits = [], splits_by_name(human)
     with Drafts() as drafts:
@@ -84,7 +93,7 @@ def init_recipe(
             manifest=manifest.name,
             stanza=has_extra("syntax") and ReparseSettings().model,
             name=name,
-            **{"audio" if is_audio else "transcripts": relative(recordings)},
+            **{"audio" if is_heard else "transcripts": relative(recordings)},
         )
         drafts.open(recipe).write(text)
     return NewRecipe(recipe, manifest, len(documents), unpaired)
@@ -95,15 +104,13 @@ def init_archive(recordings: Path, output: Path, model: str) -> tuple[Path, int]
     recipe, folder = _recipe_file(output), find_model(model)
     if not recordings.exists():
         raise InputError(recordings, "no such folder. Check the path.")
-    is_audio = has_audio(recordings)
-    # Either kind would do, so the message for a folder with neither names both.
-    suffixes = [*recording_suffixes(True), *(() if is_audio else recording_suffixes(False))]
-    found = Catalogue(recordings, suffixes).files()
+    found, where = paired(Catalogue(recordings, any_suffixes()).groups()), _relative(recipe, recordings)
+    kinds = {"audio" if is_audio(own.file) else "transcripts" for own in found}
     text = recipe_text(
         "archive",
         language=read_model_record(folder).language,
         model=_relative(recipe, folder) if folder == Path(model).expanduser() else model,
-        **{"audio" if is_audio else "transcripts": _relative(recipe, recordings)},
+        **dict.fromkeys(kinds, where),
     )
     with write_whole(recipe) as file:
         file.write(text)

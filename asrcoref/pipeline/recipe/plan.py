@@ -1,18 +1,46 @@
 """What a recipe asks for, before any work: each document with its recording and its split."""
 
+import logging
+import os
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from asrcoref.core.errors import AsrcorefError, InputError
 from asrcoref.corpus.draw import Assignment
-from asrcoref.corpus.recordings import Catalogue, RecordingPlace, Stretch, nfc, recording_suffixes
+from asrcoref.corpus.pairing import is_audio, paired
+from asrcoref.corpus.recordings import (
+    Catalogue,
+    RecordingPlace,
+    Stretch,
+    any_suffixes,
+    nfc,
+    recording_stem,
+    recording_suffixes,
+)
 from asrcoref.corpus.splits import HUMAN_SUFFIX, splits_by_name, splits_from_manifest, splits_like
 from asrcoref.formats.manifest import read_manifest
 from asrcoref.formats.transcripts.rttm import Diarised, RttmFiles
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.recipe.schema import Recipe
 from asrcoref.pipeline.sources import SourceDocument, source_documents
+
+log = logging.getLogger(__name__)
+
+# A work folder may be the very folder of the recordings.
+_OUTPUTS = (
+    "store",
+    "transcripts",
+    "splits",
+    "chains",
+    "silver.conllu",
+    "corpus.conllu",
+    "silver-ledger.tsv",
+    "ledger.tsv",
+    "problems.tsv",
+)
 
 
 @dataclass
@@ -24,6 +52,8 @@ class Plan:
     """The documents to build."""
     recordings: dict[RecordingPlace, str] = field(default_factory=dict)
     """A name for each of their recordings."""
+    audio: dict[RecordingPlace, Path] = field(default_factory=dict)
+    """The sound of an archive's recordings, whether they have a transcript or not."""
     speakers: dict[RecordingPlace, Diarised | InputError] = field(default_factory=dict)
     """From `source.rttm`, or why it has none for a recording."""
     splits: dict[str, str] = field(default_factory=dict)
@@ -34,30 +64,23 @@ class Plan:
 
 
 def plan_recipe(recipe: Recipe, work: Work) -> Plan:
-    source, rule, store = recipe.source, recipe.split, work.store
+    source, rule = recipe.source, recipe.split
     plan = Plan(
         source_documents(source.human, work),
         {name: source_documents([ready.file], work) for name, ready in rule.ready.items()},
     )
     in_ready = _ready_documents(plan)
-    if folder := source.audio or source.transcripts:
-        others = [
-            *source.human,
-            *rule.like,
-            *(r.file for r in rule.ready.values()),
-            store.root.parent / "transcripts",
-        ]
+    work.inputs |= {*source.human, *rule.like, *(own.file for own in rule.ready.values())}
+    others = [*work.inputs, *(work.folder / name for name in _OUTPUTS)]
+    others += [recipe.release.folder] if recipe.release else []
+    if recipe.predict:
+        _plan_archive(recipe, plan, others, work)
+    elif folder := source.audio or source.transcripts:
+        suffixes = recording_suffixes(bool(source.audio))
         catalogue = Catalogue(
-            folder,
-            recording_suffixes(bool(source.audio)),
-            manifest=source.manifest,
-            patterns=source.patterns,
-            ignored=[*others, store.root, *([recipe.release.folder] if recipe.release else [])],
+            folder, suffixes, manifest=source.manifest, patterns=source.patterns, ignored=others
         )
-        if recipe.predict:
-            plan.recordings = _names(set(catalogue.places()), folder)
-            plan.speakers = _speakers(source.rttm, plan, catalogue)
-            return plan
+        work.inputs.update(*catalogue.groups())
         for name in (name for name in plan.human if name not in in_ready):
             try:
                 plan.stretches[name] = catalogue.find(name)
@@ -79,6 +102,24 @@ def plan_recipe(recipe: Recipe, work: Work) -> Plan:
             f"split.human: there is no split '{unknown[0]}'. Choose among {', '.join(sorted(known))}."
         )
     return plan
+
+
+def _plan_archive(recipe: Recipe, plan: Plan, ignored: list[Path], work: Work) -> None:
+    """Audio that has a transcript is not transcribed. Without `source.audio`, no audio is."""
+    source = recipe.source
+    suffixes = {source.audio: recording_suffixes(True), source.transcripts: any_suffixes()}
+    catalogues = [Catalogue(path, own, ignored=ignored) for path, own in suffixes.items() if path]
+    groups = [group for catalogue in catalogues for group in catalogue.groups()]
+    work.inputs.update(*groups)
+    pairs = paired(groups)
+    if not source.audio and (unheard := [own.file for own in pairs if is_audio(own.file)]):
+        log.info("Audio with no transcript is left out, such as %s. Add source.audio for it.", unheard[0])
+        pairs = [own for own in pairs if not is_audio(own.file)]
+    places = {place: audio for file, audio in pairs for place in Catalogue(file, ()).places()}
+    top = Path(os.path.commonpath([own.path.absolute() for own in catalogues]))
+    plan.recordings = _names(set(places), top, recording_stem)
+    plan.audio = {place: audio for place, audio in places.items() if audio and not place.part}
+    plan.speakers = _speakers(source.rttm, plan, catalogues[-1])
 
 
 def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, str]:
@@ -140,13 +181,15 @@ def _speakers(
     return found
 
 
-def _names(places: set[RecordingPlace], folder: Path) -> dict[RecordingPlace, str]:
+def _names(
+    places: set[RecordingPlace], folder: Path, stem: Callable[[Path], str] = attrgetter("stem")
+) -> dict[RecordingPlace, str]:
     """The recording's own name or its file's stem, or where two share it, the path within the folder."""
-    short = {place: nfc(place.part or place.file.stem) for place in places}
+    short = {place: nfc(place.part or stem(place.file)) for place in places}
     counts = Counter(short.values())
     return {
         place: short[place]
         if counts[short[place]] == 1
-        else nfc((place.file.relative_to(folder) / (place.part or "")).as_posix())
+        else nfc((place.file.absolute().relative_to(folder.absolute()) / (place.part or "")).as_posix())
         for place in sorted(places, key=lambda place: (place.file, place.part or ""))
     }

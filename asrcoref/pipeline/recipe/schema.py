@@ -41,9 +41,7 @@ class Sources(Section):
     rttm: ExistingPath | None = None
 
     @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        if self.audio and self.transcripts:
-            raise ValueError("it has both audio and transcripts. Keep one")
+    def _rttm_has_recordings(self) -> Self:
         if self.rttm and not (self.audio or self.transcripts):
             raise ValueError("rttm gives speakers to audio or transcripts, and it has neither. Add one")
         return self
@@ -72,6 +70,17 @@ class Splits(SplitSettings):
         return self
 
 
+# `init` and `demo` used to write this section beside ready transcripts too, and those recipes must open.
+_WRITTEN_UNASKED = [
+    TranscribeSettings(model=model, backend=backend)
+    for model, backend in [
+        ("large-v3", "whisperx"),
+        ("openai/whisper-base", "whisperx"),
+        ("openai/whisper-base", "faster-whisper"),
+    ]
+]
+
+
 class Recipe(Section):
     """A section that is `None` is a stage that does not run. Paths start from the recipe's folder."""
 
@@ -90,16 +99,33 @@ class Recipe(Section):
     def _has_work(self) -> Self:
         if not (self.source.audio or self.source.transcripts or self.split.ready):
             raise ValueError("source.audio is missing. Give it, or source.transcripts, or split.ready")
-        if self.predict and (self.source.human or self.source.manifest or self.split != Splits()):
-            raise ValueError(
-                "predict is for recordings with no annotation. Remove human, manifest and [split]"
-            )
+        if self.source.audio and self.source.transcripts and not self.predict:
+            raise ValueError("source has both audio and transcripts. Keep one")
         if (self.source.audio or self.source.transcripts) and not (self.source.human or self.predict):
             raise ValueError("source.human is missing. Name the annotated corpus")
         if self.transcribe.diarize and (self.source.rttm or not self.source.audio):
             raise ValueError("transcribe.diarize needs source.audio, and no source.rttm. Remove one of them")
         if self.split.human and not self.source.human:
             raise ValueError("split.human needs source.human. Name the annotated corpus")
+        return self
+
+    @model_validator(mode="after")
+    def _nothing_is_idle(self) -> Self:
+        source = self.source
+        given = {*self.model_fields_set, *(f"source.{key}" for key in source.model_fields_set)}
+        given -= {"split"} if self.split == Splits() else set()
+        given -= {"transcribe"} if self.transcribe in _WRITTEN_UNASKED else set()
+        idle = {}
+        if self.predict:
+            keys = "source.human", "source.manifest", "source.patterns", "project", "split"
+            idle |= dict.fromkeys(keys, "beside [predict], which is for recordings with no annotation")
+        if not source.audio:
+            idle["transcribe"] = "without source.audio"
+        if not (source.audio or source.transcripts):
+            keys = "source.manifest", "source.patterns", *(own.section or "" for own in all_stages())
+            idle |= dict.fromkeys(keys, "where all the splits are ready ones")
+        for key in sorted(given & idle.keys()):
+            raise ValueError(f"{key if '.' in key else f'[{key}]'} does nothing {idle[key]}. Remove it")
         return self
 
     def stages(self) -> Iterator[tuple[Stage, Any]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from asrcoref.core.errors import InputError
+from asrcoref.corpus.pairing import is_audio
 from asrcoref.corpus.recordings import NoRecordingError, RecordingPlace, Stretch
 from asrcoref.corpus.splits import HUMAN_SUFFIX
 from asrcoref.pipeline.driver import Subject
@@ -32,12 +33,17 @@ class Item(Subject):
 
 
 def recordings_of(recipe: Recipe, plan: Plan, work: Work) -> Iterator[Subject]:
-    kind = "audio" if recipe.source.audio else "transcript"
     for place, name in plan.recordings.items():
         try:
             if isinstance(speakers := plan.speakers.get(place), InputError):
                 raise speakers
-            yield Subject(name, {kind: work.digests(place.file)}).with_values(speakers=speakers)
+            is_sound = is_audio(place.file) or not recipe.source.transcripts
+            audio = place.file if is_sound else plan.audio.get(place)
+            yield Subject(name, {"file": place.file}).with_values(
+                audio=audio and work.digests(audio),
+                transcript=None if is_sound else work.digests(place.file),
+                speakers=speakers,
+            )
         except InputError as error:
             yield Subject(name, {}).failed(error)
 
@@ -53,8 +59,9 @@ def to_annotate(
         file, audio, speakers = own["transcript"], own.get("audio"), own.get("speakers")
         times = stretch.start, stretch.end
         transcript = Heard(file.path, file.digest, own.name, stretch.part, speakers, recipe.language, times)
-        return item.with_values(transcript=transcript, audio=audio).made_from(
-            **{"audio_sha256": audio.digest} if audio else {"transcript_sha256": file.digest},
+        return item.with_values(transcript=transcript, audio=audio, file=own["file"]).made_from(
+            audio_sha256=audio and audio.digest,
+            transcript_sha256=None if audio and audio.path == own["file"].absolute() else file.digest,
             rttm_sha256=speakers and work.digests(speakers.file).digest,
             start=stretch.start,
             end=stretch.end,

@@ -31,8 +31,17 @@ class KeptSilver:
         self._recipe, self._work, self._kept = recipe, work, list[str]()
 
     def __call__(self, task: Task) -> Entry | None:
-        earlier = None if self._work.is_forced(task.stage.name) else _before_upgrade(task, self._work.store)
-        if not earlier or not (self._is_released or _was_signed_off(task.subject, self._recipe)):
+        store, inputs = self._work.store, task.inputs
+        history = _history(task, store, forgets=self._work.is_forced(task.stage.name))
+        others = [
+            (own, entry) for own in history if own != inputs and (entry := store.find(task.stage.name, own))
+        ]
+        if not others or not (self._is_released or _was_signed_off(task.subject, self._recipe)):
+            return None
+        # A transcript may be broken or missing for one run, and `prune` must not take the silver then.
+        self._work.used.update(entry.folder for _, entry in others)
+        earlier = next((entry for own, entry in others if _is_same_task(own, inputs)), None)
+        if not earlier or store.find(task.stage.name, inputs):
             return None
         self._kept.append(task.subject)
         return earlier
@@ -50,17 +59,23 @@ class KeptSilver:
         )
 
 
-def _before_upgrade(task: Task, store: Store) -> Entry | None:
-    """The document's last projection, if another version made it from the same inputs."""
-    stage, inputs = task.stage.name, task.inputs
-    last = store.recall([stage, task.subject])
-    if not last or last["stage version"] == inputs["stage version"] or store.find(stage, inputs):
-        return None
-    known = _LATER_INPUTS | {"human": last.get("document")} | last
+def _history(task: Task, store: Store, forgets: bool) -> list[Inputs]:
+    """The inputs of each version's last projection of the document that succeeded, the newest first."""
+    known = store.recall(note := ["silver", task.subject]) or []
+    history, last = known, store.recall([task.stage.name, task.subject])
+    if last and (entry := store.find(task.stage.name, last)) and "reason" not in entry.facts:
+        history = [last, *(own for own in known if own["stage version"] != last["stage version"])]
+    if (history := [] if forgets else history) != known:
+        store.remember(note, history)
+    return history
+
+
+def _is_same_task(last: Inputs, inputs: Inputs) -> bool:
+    """But for the version of asrcoref that did it."""
+    known = {**_LATER_INPUTS, "human": last.get("document"), **last}
     if "conventions" in last:
         known["human"] = key_of([last["document"], last["name"], last["conventions"]])
-    entry = store.find(stage, last) if _key(known, inputs) == _key(inputs, inputs) else None
-    return entry if entry and "reason" not in entry.facts else None
+    return last["stage version"] != inputs["stage version"] and _key(known, inputs) == _key(inputs, inputs)
 
 
 def _key(inputs: Inputs, names: Iterable[str]) -> str:
