@@ -268,7 +268,7 @@ def test_sources_that_reuse_ids_and_have_zeros_make_one_valid_file(cli, data, of
         ('"texts"', '"nowhere"', "source.transcripts: nowhere does not exist"),
         ('"human.conllu"', '"texts"', "source.human: texts: no corpus in this folder"),
         ('human = "human.conllu"', "", "source.human is missing"),
-        ("[source]", "[source]\naudio = 'texts'", "source: it has both audio and transcripts"),
+        ("[source]", "[source]\naudio = 'texts'", "source has both audio and transcripts"),
         ("[split]", "[split]\nhuman = ['test']", "split.human: there is no split 'test'"),
         ("dev = 1", "a = 1, b = 1, c = 1, d = 1", "split.ratio: 4 documents cannot fill 5 splits"),
         (
