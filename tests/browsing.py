@@ -17,7 +17,7 @@ FIRST = V1 / "silver.conllu", *SOURCES, "--document", "interview-1"
 
 
 @contextmanager
-def serving(*arguments, port=0, stop=signal.SIGINT):
+def serving(*arguments, port=0, stop=signal.SIGINT, folder="c"):
     """Yields the page's address."""
     command = [
         sys.executable,
@@ -26,9 +26,8 @@ def serving(*arguments, port=0, stop=signal.SIGINT):
         "review",
         *arguments,
         "--corrections",
-        "c",
-        "--port",
-        str(port),
+        folder,
+        f"--port={port}",
     ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:

@@ -92,10 +92,9 @@ def review(
     language: RecipeLanguage = None,
 ) -> None:
     """Check and correct a corpus in a local page, the doubtful places first."""
-    import os
     import sys
-    import webbrowser
 
+    from asrcoref.review.page.browser import open_privately
     from asrcoref.review.page.documents import OpenDocuments
     from asrcoref.review.page.server import serve
 
@@ -113,16 +112,15 @@ def review(
     opened = OpenDocuments(files, documents or ())
     if not settle:
         _warn_of_blind_spots(files)
-    # With no display, `webbrowser` would start a text browser in this terminal.
-    has_display = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
 
     def announce(address: str) -> None:
         left = "" if opened.doubtful is None else f", {count(opened.doubtful, 'doubtful place')}"
         say(f"{count(len(opened.names), 'document')}{left} to check.")
         say(f"Every edit is saved in {files.corrections}. Ctrl+C stops the server.")
+        say("Whoever has this address can read and edit the review:")
         print(address, flush=True)
-        if browser and has_display and sys.stderr.isatty():
-            webbrowser.open(address)
+        if browser and sys.stderr.isatty():
+            open_privately(address)
 
     serve(opened, port, announce)
 
@@ -203,9 +201,8 @@ def sign_off(
 def agreement(
     silver: Silver,
     corrections: Annotated[list[Path], typer.Argument(help="A folder of corrections for each reviewer.")],
-    shared: Annotated[
-        bool, typer.Option("--shared", help="Only the documents that two reviewers have worked on.")
-    ] = False,
+    # It names what is always done, and scripts may still give it.
+    shared: Annotated[bool, typer.Option("--shared", hidden=True)] = True,
     brief: Annotated[bool, typer.Option("--brief", help="Only count the differences.")] = False,
     work: WorkOption = None,
     language: RecipeLanguage = None,
@@ -224,12 +221,7 @@ def agreement(
     if names := result.unshared:
         shown = ", ".join(names[:5]) + ", …" * (len(names) > 5)
         which = f"{count(len(names), 'document')} on which fewer than two reviewers have worked ({shown})"
-        say(
-            f"Left out: {which}."
-            if shared
-            else f"warning: the scores include {which}. There, silver counts as a reviewer's choice. "
-            "Give --shared to leave them out."
-        )
+        say(f"Left out: {which}.")
     for problem in result.problems:
         say(f"error: {problem}")
     fail_if(result.problems)
@@ -239,7 +231,7 @@ def derive_corrections(
     silver: SilverFile,
     corrected: Annotated[Path, typer.Argument(help="A corrected copy of it, with the same words.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder of corrections.")],
-    heads: Annotated[bool, typer.Option(help="Record heads that differ. Not if a parser moved them.")] = True,
+    heads: Annotated[bool, typer.Option(help="Record the heads that a person changed.")] = True,
     append: Annotated[
         bool, typer.Option("--append", help="Add to a document's existing corrections.")
     ] = False,

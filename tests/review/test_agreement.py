@@ -101,9 +101,10 @@ def test_a_link_that_leaves_the_changed_sentences_counts_there(team):
 
 
 @pytest.mark.parametrize("text", [ANNE, SILVER, SILVER.replace("[e", "[x").replace("[x", "[y", 1)])
-def test_a_folder_agrees_with_itself(team, text):
+def test_reviewers_who_did_the_same_agree(team, text):
     correct("own", a=text)
-    result = json.loads(team("own", "own", "--json").out)
+    correct("other", a=text)
+    result = json.loads(team("own", "other", "--json").out)
     for scores in (result, result["changed"]):
         assert (scores["mention_f1"], scores["conll"], scores["alpha"]) == (100, 100, 1)
     assert (result["differences"], len(set(result["reviewers"]))) == ([], 2)
@@ -112,21 +113,30 @@ def test_a_folder_agrees_with_itself(team, text):
 def test_reviewers_who_have_only_singletons_agree(cli):
     asrcoref.write_corefud(document("[e1 il] voit [e2 Paul]", "a"), "silver.conllu")
     correct("own", a="[e1 il] voit Paul")
-    assert asrcoref.agreement("silver.conllu", ["own", "own"]).conll == 100
+    correct("other", a="[e1 il] voit Paul")
+    assert asrcoref.agreement("silver.conllu", ["own", "other"]).conll == 100
 
 
-def test_a_document_that_one_reviewer_corrected_counts_with_a_warning_or_is_left_out(team):
+def test_a_document_that_only_one_reviewer_worked_on_is_left_out(team):
     both = json.loads((run := team("anne", "bruno", "--json")).out)
     assert run.err == ""
-    asrcoref.write_corefud([document(SILVER, name) for name in ("a", "b")], "silver.conllu")
+    asrcoref.write_corefud([document(SILVER, name) for name in "abc"], "silver.conllu")
     correct("anne", b=ANNE)
-    assert json.loads(team("anne", "bruno", "--shared", "--json").out) == both | {"unshared": ["b"]}
-    result = json.loads((run := team("anne", "bruno", "--json")).out)
-    assert (result["mentions"], "--shared" in run.err) == (11 + 12, True)
-    for name in ("anne", "bruno"):
-        asrcoref.apply_corrections("silver.conllu", name, f"{name}.conllu")
-    official = asrcoref.score("anne.conllu", "bruno.conllu", match="exact").conll
-    assert result["conll"] == pytest.approx(official, abs=1e-4)
+    correct("bruno", b=SILVER)
+    file = Path("bruno/b.corrections.tsv")
+    file.write_text(file.read_text().replace("sign-off", "undone sign-off"))
+    for option in ([], ["--shared"]):
+        run = team("anne", "bruno", "--json", *option)
+        assert (json.loads(run.out), "Left out" in run.err) == (both | {"unshared": ["b", "c"]}, True)
+
+
+def test_a_recipe_cannot_name_one_reviewer_twice(team, cli):
+    Path("link").symlink_to("anne")
+    Path("a.txt").write_text("Le voisin.")
+    source = '[source]\nhuman = "silver.conllu"\ntranscripts = "a.txt"\n'
+    Path("r.toml").write_text(f'{source}[corrections]\nfolder = "c"\nreviewers = ["anne", "link"]\n')
+    run = cli("run", "r.toml")
+    assert (run.status, "named twice" in run.err) == (2, True)
 
 
 def test_the_differences_are_listed_with_who_has_what(team):
@@ -147,7 +157,8 @@ def test_a_correction_that_no_longer_fits_fails_the_command(team):
     [
         (["anne"], "two folders"),
         (["anne", "nobody"], "nobody: no such folder"),
-        (["anne", ".", "--shared"], "none of its documents"),
+        (["anne", "bruno", "bruno/../anne"], "named twice"),
+        (["anne", "."], "none of its documents"),
     ],
 )
 def test_folders_that_cannot_be_compared_are_refused(team, folders, message):
@@ -184,6 +195,7 @@ def test_alpha_is_nltk_s_for_any_reviewers_and_documents(tmp_path, seed):
     for folder in folders:
         for name, own in annotations.items():
             patch = at_random(chance, name)
+            patch.edit(Action.ACCEPT, (0,))
             write_corrections(patch.corrections, corrections_file(folder, name))
             own.append(Annotation.of(patch.editor))
     silver = [document(SILVER, name) for name in annotations]

@@ -7,11 +7,13 @@ import threading
 from itertools import product
 
 import pytest
+from flask.testing import FlaskClient
 from notation import document
 from places import ROOT, STORED
 
 from asrcoref import write_corefud
 from asrcoref.review.corrections.file import Action, read_corrections
+from asrcoref.review.page.browser import open_privately
 from asrcoref.review.page.documents import OpenDocuments
 from asrcoref.review.page.server import create_app
 from asrcoref.review.queue.files import RunFiles, open_reviews
@@ -28,9 +30,18 @@ def files(tmp_path):
     )
 
 
+class Client(FlaskClient):
+    def open(self, path, **options):
+        return super().open(f"{path}{'&' if '?' in path else '?'}token=secret", **options)
+
+
+def client_of(files):
+    return Client(create_app(OpenDocuments(files), "secret"))
+
+
 @pytest.fixture
 def client(files):
-    return create_app(OpenDocuments(files)).test_client()
+    return client_of(files)
 
 
 def post(client, headers=None, **order):
@@ -53,11 +64,35 @@ def saved(files):
     ],
 )
 def test_another_origin_can_neither_read_nor_edit(client, files, headers, status):
-    for path in ("/", "/documents", "/documents/0", "/documents/0/audio"):
+    for path in ("/documents", "/documents/0", "/documents/0/audio"):
         assert client.get(path, headers=headers).status_code == status
     assert (post(client, headers, action="delete", words=VOUS).status_code, saved(files)) == (status, [])
     own = {"Origin": "http://localhost", "Sec-Fetch-Site": "same-origin"}
     assert (post(client, own, action="delete", words=VOUS).status_code, saved(files)) == (200, ["delete"])
+
+
+@pytest.mark.parametrize("query", ["", "?token=", "?token=secre", "?token=sécret"])
+def test_without_the_token_nothing_is_read_or_edited(client, files, query):
+    stranger = client.application.test_client()
+    for path in ("/", "/documents", "/documents/0", "/documents/0/audio"):
+        answer = stranger.get(path + query)
+        assert (answer.status_code, "whole address" in answer.text) == (403, True)
+    order = {
+        "action": "delete",
+        "words": VOUS,
+        "revision": client.get("/documents/0").json["state"]["revision"],
+    }
+    assert (stranger.post(f"/documents/0{query}", json=order).status_code, saved(files)) == (403, [])
+
+
+def test_the_browser_gets_the_token_from_a_private_file_and_not_from_its_arguments(tmp_path, monkeypatch):
+    for name, value in {"HOME": tmp_path, "DISPLAY": ":none"}.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.setattr("webbrowser.open", (arguments := []).append)
+    open_privately("http://127.0.0.1:1/?token=secret")
+    (file,) = tmp_path.iterdir()
+    assert (arguments, file.stat().st_mode & 0o077) == ([file.as_uri()], 0)
+    assert "url=http://127.0.0.1:1/?token=secret" in file.read_text()
 
 
 @pytest.mark.parametrize(
@@ -105,7 +140,7 @@ def test_two_writers_lose_no_edit(files):
 def test_two_mentions_of_a_lost_entity_are_restored_into_one(files):
     review = open_reviews(files)[0]
     client, lost = (
-        create_app(OpenDocuments(files)).test_client(),
+        client_of(files),
         [d.row.mention for d in review.doubts if d.kind == "dropped"],
     )
     post(client, action="delete", words=list(next(e.target for e in review.entries if e.row.entity == "e12")))
@@ -119,9 +154,7 @@ def test_one_audio_file_plays_only_for_the_documents_of_its_recording(files, tmp
     (silver := tmp_path / "s.conllu").write_text(
         text.replace("recording = interview", "recording = other", 1), encoding="utf-8"
     )
-    client = create_app(
-        OpenDocuments(RunFiles(silver, corrections=files.corrections, audio=DEMO / "interview.ogg"))
-    ).test_client()
+    client = client_of(RunFiles(silver, corrections=files.corrections, audio=DEMO / "interview.ogg"))
     answers = [client.get(f"/documents/{number}").json for number in (0, 1)]
     assert [answer["texts"]["hasAudio"] for answer in answers] == [False, True]
     basis = answers[1]["state"]["revision"].partition("-")[0]
@@ -137,9 +170,7 @@ def test_a_dead_writer_s_lock_is_cleared_and_none_is_left(files):
         [sys.executable, "-c", program, files.corrections / "interview-1.corrections.tsv"], check=True
     )
     assert [file.suffix for file in files.corrections.iterdir()] == [".lock"]
-    assert (
-        post(create_app(OpenDocuments(files)).test_client(), action="delete", words=VOUS).status_code == 200
-    )
+    assert post(client_of(files), action="delete", words=VOUS).status_code == 200
     assert [file.suffix for file in files.corrections.iterdir()] == [".tsv"]
 
 
@@ -156,9 +187,7 @@ def test_random_edits_from_two_clients_are_never_lost_and_never_land_elsewhere(t
         write_corefud([document("\n".join(map(" ".join, texts[name])), name) for name in order], silver)
 
     def start(who):
-        return create_app(
-            OpenDocuments(RunFiles(silver, corrections=tmp_path / "c", reviewer=who))
-        ).test_client()
+        return client_of(RunFiles(silver, corrections=tmp_path / "c", reviewer=who))
 
     build()
     servers, steps, refused = {who: start(who) for who in ("x", "y")}, {"x": [], "y": []}, 0

@@ -1,9 +1,9 @@
 """The review page over weeks: several tabs and people, restarts, new transcripts, the mouse, any keyboard."""
 
 import io
-import signal
 import wave
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -29,25 +29,37 @@ def story(cli):
 
 
 def port_of(address):
-    return int(address.rstrip("/").rpartition(":")[2])
+    return urlsplit(address).port
 
 
 def word(page, text):
     return page.locator("#sentence").get_by_text(text, exact=True).first
 
 
-def test_a_tab_never_edits_a_text_that_it_has_not_shown(page):
-    with serving("s.conllu") as address:
+def test_a_tab_of_an_earlier_server_cannot_write_into_the_next_reviewer_s_folder(page):
+    with serving("s.conllu", "--reviewer", "Anne", folder="anne") as address:
         press = visit(page, address)
-    page.route("**/documents?*", lambda route: route.abort())
-    write_corefud([document(STORY.replace("voisin", "cousin"), "other")], "o.conllu")
-    with serving("o.conllu", port=port_of(address)):
+    with serving("s.conllu", "--reviewer", "Bruno", port=port_of(address)) as new:
+        assert press("d").startswith("Not done: this tab belongs to an earlier server")
+        expect(page.locator("#away")).to_contain_text("Open the address")
+        page.reload()
+        expect(page.locator("body")).to_contain_text("Open the whole address")
+        assert saved("story") == []
+        Path("start.html").write_text(f'<meta http-equiv="refresh" content="0; url={new}">')
+        page.goto(Path("start.html").resolve().as_uri())
+        expect(page.locator("#reviewer")).to_contain_text("Bruno")
+
+
+def test_a_tab_never_edits_a_text_that_it_has_not_shown(page):
+    with reviewing(page, "s.conllu") as press:
+        page.route("**/documents?*", lambda route: route.abort())
+        write_corefud([document(STORY.replace("voisin", "cousin"), "other")], "s.conllu")
         assert "another document or text" in press("d")
         assert "another document or text" in press("g Enter")
         page.unroute("**/documents?*")
         expect(page.locator("#question")).to_contain_text("no longer has story")
         assert press("Enter d") == "Saved: delete “le cousin”"
-        write_corefud([document("alors " + STORY.strip(), "other")], "o.conllu")
+        write_corefud([document("alors " + STORY.strip(), "other")], "s.conllu")
         expect(page.locator("#question")).to_contain_text("has a new text of other")
         expect(page.locator("#sentence")).to_contain_text("alors [le voisin]")
     assert (saved("story"), saved("other")) == ([], ["delete"])
@@ -66,7 +78,6 @@ def test_two_tabs_follow_each_other_and_undo_only_their_own(page, browser):
         expect(page.locator("#question")).to_contain_text("may be someone else's: accept")
         press("Escape")
         assert saved("story") == ["accept"]
-    with serving("s.conllu", port=port_of(address)):
         page.reload()
         assert press("Control+y") == "Redone: delete “le voisin”"
 
@@ -76,16 +87,15 @@ def test_an_edit_whose_answer_was_lost_is_told_as_it_was(page):
         route.fetch()
         route.abort()
 
-    with serving("s.conllu", stop=signal.SIGKILL) as address:
-        press = visit(page, address)
-        page.route("**/documents/0", lose, times=1)
-        page.keyboard.press("d")
-        expect(page.locator("#status")).to_have_text("Saved: delete “le voisin”")
-    assert press("m d").startswith("Not confirmed: the server does not answer")
+    with reviewing(page, "s.conllu") as press:
+        for fault, done in ((lose, "le voisin"), (lambda route: route.abort(), "la maison")):
+            page.route("**/documents/0?*", fault, times=1)
+            page.keyboard.press("d")
+            expect(page.locator("#status")).to_have_text(f"Saved: delete “{done}”")
+            press("m")
+    assert press("d").startswith("Not confirmed: the server does not answer")
     expect(page.locator("#away")).to_be_visible()
-    with serving("s.conllu", port=port_of(address)):
-        expect(page.locator("#status")).to_contain_text("Not done: the server stopped before it saved")
-    assert saved("story") == ["delete"]
+    assert saved("story") == ["delete", "delete"]
 
 
 def test_stale_work_has_its_place_and_a_double_click_withdraws_one(page):

@@ -12,7 +12,7 @@ import review as benchmark
 from notation import document, show
 from places import STORED
 
-from asrcoref import Fate, Transcript, project, read_corefud, read_ledger, validate, write_corefud
+from asrcoref import Fate, Transcript, move_heads, project, read_corefud, read_ledger, validate, write_corefud
 from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.strict import map_mentions
 from asrcoref.review.corrections.apply import correct
@@ -61,10 +61,37 @@ def test_deriving_again_never_replaces_corrections(derive):
     assert (derive(other, "--append", "--sign-off").status, actions()) == (0, ["delete", "link", "sign-off"])
 
 
-def test_heads_are_derived_unless_they_are_a_parser_s(derive):
+def test_heads_are_derived_unless_they_are_not_wanted(derive):
     copy = SILVER.replace("le voisin", "*le voisin")
     assert "0 corrections derived" in derive(copy, "--no-heads").err
     assert (derive(copy).status, actions()) == (0, ["head"])
+
+
+def parsed(text):
+    """Each word hangs on the one before it, so a tree's head is a mention's first word."""
+
+    def chained(sentence):
+        words = (replace(word, head=str(at)) for at, word in enumerate(sentence.words))
+        return replace(sentence, words=tuple(words)).with_comment("syntax", None)
+
+    plain = document(text)
+    return replace(plain, sentences=tuple(map(chained, plain.sentences)))
+
+
+@pytest.mark.parametrize("silver", [document(SILVER), parsed(SILVER)], ids=["unparsed", "parsed"])
+def test_heads_that_move_heads_gave_are_not_a_reviewer_s(derive, silver):
+    write_corefud([silver], "silver.conllu")
+    moved = move_heads(parsed(SILVER.replace("le notaire", "[e5 le notaire]")))
+    assert (derive(moved).status, actions()) == (0, ["add"])
+
+
+def test_a_head_that_a_person_set_in_a_parsed_copy_is_recorded(derive):
+    write_corefud([parsed(SILVER.replace("le notaire", "[e5 le notaire]"))], "silver.conllu")
+    mended = parsed(SILVER.replace("le notaire", "[e5 *le notaire]"))
+    assert (derive(mended).status, actions()) == (0, ["head"])
+    shutil.rmtree("c")
+    write_corefud([move_heads(parsed(SILVER))], "silver.conllu")
+    assert (derive(parsed(SILVER.replace("le voisin", "*le voisin"))).status, actions()) == (0, ["head"])
 
 
 @pytest.mark.parametrize(
@@ -81,9 +108,10 @@ def test_a_copy_that_corrections_cannot_reach_is_refused(derive, copy, message):
     assert (run.status, message in run.err, list(Path("c").iterdir())) == (1, True, [])
 
 
-def test_a_change_that_no_correction_holds_is_reported(derive):
+def test_a_change_that_no_correction_holds_fails_the_command_and_makes_no_gold(derive):
     typed = map_mentions(document(SILVER), lambda m: replace(m, fields={"etype": "place"}))
-    assert "Those of the copy differ in 4 of its mentions" in derive(typed).err
+    run = derive(typed, "--sign-off")
+    assert (run.status, "differ in 4 of its mentions" in run.err, "(0 gold)" in run.err) == (1, True, True)
 
 
 def test_corrections_of_the_first_format_still_make_gold(cli, official_errors):

@@ -36,7 +36,7 @@ class Agreement(AgreementScores):
     """Those that were compared."""
     differences: tuple[dict[str, Any], ...]
     unshared: tuple[str, ...]
-    """Documents for which fewer than two reviewers have a file, whether or not they were compared."""
+    """Those that were left out, since fewer than two reviewers have worked on them."""
     problems: tuple[str, ...]
     """Corrections that no longer fit, or whose document is not there. The scores are without them."""
 
@@ -56,18 +56,20 @@ class Agreement(AgreementScores):
 
 
 def agreement(
-    silver: Corpus, corrections: Iterable[StrPath], *, language: str = "fr", shared: bool = False
+    silver: Corpus, corrections: Iterable[StrPath], *, language: str = "fr", shared: bool = True
 ) -> Agreement:
     """Compare two or more folders of corrections to one silver corpus, each the work of one reviewer.
 
-    A reviewer who has no file for a document leaves it as it is, as in `apply_corrections`. With `shared`,
-    a document is compared only between the reviewers who have a file for it.
+    A document is compared only between the reviewers who have edited it, accepted a sentence of it, or
+    signed it off. So `shared` can only be true.
     """
+    if not shared:
+        raise AsrcorefError(
+            "a document that one reviewer worked on says nothing of agreement. Drop `shared`."
+        )
     folders = [*map(as_path, [corrections] if isinstance(corrections, str | PathLike) else corrections)]
     if len(folders) < 2:
         raise AsrcorefError("agreement is between reviewers. Give two folders of corrections, or more.")
-    if missing := next((folder for folder in folders if not folder.is_dir()), None):
-        raise InputError(missing, "no such folder of corrections. Check the path.")
     names, profile = reviewer_names(folders), get_language(language)
     unused = {file for folder in folders for file in folder.glob(f"*{SUFFIX}")}
     overall, changed = Measures(), Measures()
@@ -77,22 +79,25 @@ def agreement(
         for name, document in named_documents(source):
             files = {who: corrections_file(own, name) for who, own in zip(names, folders, strict=True)}
             unused.difference_update(files.values())
-            written = {who: file for who, file in files.items() if file.exists()}
-            unshared += [name] * (len(written) < 2)
-            if shared and len(files := written) < 2:
+            work = {who: lines for who, file in files.items() if (lines := read_corrections(file))}
+            if len(work) < 2:
+                unshared.append(name)
                 continue
             with without_garbage_collection():
-                patches = {file: Patch(document, profile, read_corrections(file)) for file in files.values()}
-                theirs = [Annotation.of(patches[file].editor) for file in files.values()]
+                patches = {files[who]: Patch(document, profile, lines) for who, lines in work.items()}
+                theirs = [Annotation.of(patch.editor) for patch in patches.values()]
                 before = Patch(document, profile).editor
                 overall.add(theirs)
                 changed.add(theirs, changed_mentions(before, theirs))
-                differences += (_described(name, before, list(files), each) for each in disagreements(theirs))
+                differences += (_described(name, before, list(work), each) for each in disagreements(theirs))
             documents.append(name)
             problems += (f"{file}:{why}" for file, patch in patches.items() for why in patch.why_stale())
     if not documents:
-        fault = "none of its documents has corrections in two of the folders" if shared else "it is empty"
-        raise InputError(corpus_name(silver), f"{fault}. Check the paths.")
+        raise InputError(
+            corpus_name(silver),
+            "none of its documents has corrections in two of the folders. Check the paths. "
+            "A reviewer who found nothing to change in a document can sign it off.",
+        )
     problems += (
         f"{file}: its document is not in {corpus_name(silver)}, so none of it applies."
         for file in sorted(unused)

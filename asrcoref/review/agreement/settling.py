@@ -47,9 +47,8 @@ def begin_settling(folders: Sequence[Path], names: Sequence[str], own: Path) -> 
     """
     if len(folders) < 2:
         raise AsrcorefError("settling is between reviewers. Give --settle once for each one's folder.")
+    reviewer_names(folders)
     for folder in folders:
-        if not folder.is_dir():
-            raise InputError(folder, "no such folder of corrections. Check the path.")
         if folder.resolve() == own.resolve():
             raise InputError(folder, "a reviewer's work must stay as it is. Give --corrections a new folder.")
     for name in names:

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from asrcoref.core.document import Document, Mention
 from asrcoref.core.errors import InputError, StrPath
+from asrcoref.core.trees import is_parsed
 from asrcoref.corpus.files import as_file, corpus_name
 from asrcoref.corpus.recordings import nfc
 from asrcoref.corpus.status import is_gold
-from asrcoref.corpus.syntax.fixed import with_fixed_head
+from asrcoref.corpus.syntax.fixed import has_fixed_head, with_fixed_head
 from asrcoref.corpus.validation.coreference import check_mentions
 from asrcoref.formats.corpora import Corpus
 from asrcoref.formats.corpora.corefud.reader import named_documents
-from asrcoref.review.corrections.anchors import EditError
+from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.corrections.apply import CorrectionSummary
 from asrcoref.review.corrections.derive import Annotation, derive
 from asrcoref.review.corrections.editor import Editor
@@ -35,8 +36,8 @@ def derive_corrections(
 ) -> CorrectionSummary:
     """Write the corrections that turn each document of `silver` into its copy in `corrected`.
 
-    Without `heads`, the copy's heads are ignored. A document that already has other corrections is
-    refused, unless `append` asks for the difference to be added to them.
+    Heads that `move-heads` gave the copy are ignored, and without `heads` all are. A document that already
+    has other corrections is refused, unless `append` asks for the difference to be added to them.
     """
     summary = CorrectionSummary()
     with as_file(corrected) as copy_file:
@@ -52,7 +53,8 @@ def derive_corrections(
         try:
             with Journal(document, Path(corrections), language).editing() as patch:
                 count = _derive(patch, copy, corpus_name(corrected), heads, append)
-                if (sign_off or is_gold(copy)) and not patch.is_gold:
+                lost = list(_left_out(patch.editor, copy))
+                if (sign_off or is_gold(copy)) and not (patch.is_gold or lost):
                     patch.edit(Action.SIGN_OFF)
         except (InputError, EditError) as error:
             summary.problems.append(f"{name}: {error}".removesuffix(".") + ".")
@@ -60,7 +62,7 @@ def derive_corrections(
         summary.documents += 1
         summary.corrections += count
         summary.gold += [name] * patch.is_gold
-        summary.warnings += (f"{name}: {warning}" for warning in _left_out(patch.editor, copy))
+        summary.problems += (f"{name}: {problem}" for problem in lost)
     summary.problems += (
         f"{name}: it is in {corpus_name(corrected)} but not in {corpus_name(silver)}. Check its id."
         for name in copies
@@ -86,8 +88,8 @@ def _derive(patch: Patch, copy: Document, path: StrPath, heads: bool, append: bo
             line = theirs.sentence_at(position)[2].lines.start
             raise InputError(path, f"{message} Put it back, or mend the transcript and project again.", line)
     wanted, before = Annotation.of(theirs), list(patch.corrections)
-    if not heads:
-        wanted.mentions = {span: replace(mention, head=None) for span, mention in wanted.mentions.items()}
+    for span in _heads_of_a_parser(patch.editor, theirs) if heads else list(wanted.mentions):
+        wanted.mentions[span] = replace(wanted.mentions[span], head=None)
     derive(patch, wanted)
     count = len(patch.corrections) - len(before)
     if count and not append and any(correction.action.is_edit for correction in before):
@@ -95,6 +97,28 @@ def _derive(patch: Patch, copy: Document, path: StrPath, heads: bool, append: bo
             "it has corrections already, which the copy may undo. Give --append, or another folder"
         )
     return count
+
+
+def _heads_of_a_parser(ours: Editor, copy: Editor) -> list[Positions]:
+    """The copy's mentions whose heads are those of its trees, if it has been through `move-heads`."""
+    if not any(map(is_parsed, copy.sentences)):
+        return []
+    from asrcoref.corpus.syntax.heads import with_tree_heads
+
+    by_trees, moved, left = [], 0, 0
+    for start, sentence in zip(copy.starts, copy.sentences, strict=True):
+        if not is_parsed(sentence):
+            continue
+        for own, by_tree in zip(sentence.mentions, with_tree_heads(sentence).mentions, strict=True):
+            mention, is_by_tree = own.shifted(start), own.head == by_tree.head
+            if has_fixed_head(own):
+                continue
+            by_trees += [mention.words] * is_by_tree
+            if old := ours.find(mention.words):
+                moved += is_by_tree and old.head != mention.head
+                left += not is_by_tree and old.head == mention.head
+    # In a corpus that came with trees, a person mends a few heads, and leaves the others where they were.
+    return by_trees if moved > left or not any(map(is_parsed, ours.silver.sentences)) else []
 
 
 def _left_out(editor: Editor, copy: Document) -> Iterator[str]:
@@ -107,5 +131,6 @@ def _left_out(editor: Editor, copy: Document) -> Iterator[str]:
     if lines := [theirs.line for (_, ours), (_, theirs) in pairs if extras(ours) != extras(theirs)]:
         yield (
             "corrections hold no entity type, other field, Bridge or SplitAnte. Those of the copy differ in "
-            f"{len(lines)} of its mentions, the first on line {lines[0]}."
+            f"{len(lines)} of its mentions, the first on line {lines[0]}. The rest is recorded, and the "
+            "document is not signed off. Make those changes in the source, and run again."
         )

@@ -17,4 +17,6 @@ class CorrectSettings(Section):
     def _several(cls, folders: tuple[Path, ...]) -> tuple[Path, ...]:
         if len(folders) == 1:
             raise ValueError("agreement is between reviewers. Name two folders, or more")
+        if len({folder.resolve() for folder in folders}) < len(folders):
+            raise ValueError("a folder is named twice. Name each reviewer's own folder, once")
         return folders

@@ -1,8 +1,9 @@
-"""The review page's server. It listens on loopback, and answers only its own page."""
+"""The review page's server. It listens on loopback, and answers only those who have its token."""
 
 import gc
 import io
 import logging
+import secrets
 import signal
 import sys
 import threading
@@ -23,6 +24,7 @@ from asrcoref.review.page.orders import ForeignStepError, carry_out
 from asrcoref.review.queue.document import DocumentReview
 
 HOST = "127.0.0.1"
+_NO_TOKEN = "Open the whole address that `asrcoref review` printed. Each start makes a new one."
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src data:; media-src blob:; frame-ancestors 'none'; base-uri 'none'"
@@ -33,7 +35,7 @@ _HEADERS = {
 }
 
 
-def create_app(documents: OpenDocuments) -> Flask:
+def create_app(documents: OpenDocuments, token: str) -> Flask:
     app = Flask("asrcoref.review")
     # Any other name in the Host header is a site that has pointed its own name at this machine.
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
@@ -49,11 +51,20 @@ def create_app(documents: OpenDocuments) -> Flask:
             yield review
 
     @app.before_request
-    def refuse_other_origins() -> None:
+    def refuse_strangers() -> Response | None:
+        """The token is in each address. A cookie would go to any port, and serve an earlier server's tab."""
+        given = request.args.get("token", "").encode()
+        if request.endpoint != "static" and not secrets.compare_digest(given, token.encode()):
+            if request.endpoint == "page":
+                return Response(_NO_TOKEN, 403, mimetype="text/plain")
+            abort(403, _NO_TOKEN)
         own = request.host_url.rstrip("/")
         site = request.headers.get("Sec-Fetch-Site", "none")
-        if request.headers.get("Origin", own) != own or site not in ("none", "same-origin"):
+        # A link to the page may be followed from anywhere.
+        is_foreign = site not in ("none", "same-origin") and request.endpoint != "page"
+        if request.headers.get("Origin", own) != own or is_foreign:
             abort(403, "This page answers only itself. Type its address into the browser.")
+        return None
 
     @app.after_request
     def add_headers(response: Response) -> Response:
@@ -79,13 +90,11 @@ def create_app(documents: OpenDocuments) -> Flask:
 
     @app.get("/documents/<int:number>")
     def document(number: int) -> Response:
-        """A page that has the text of this `basis` gets none. One that lost an answer asks for its `step`."""
+        """A page that has the text of this `basis` gets none."""
         with review_of(number) as review:
             is_known = request.args.get("basis") == review.basis
             texts = None if is_known else views.texts(review, review.name in documents.audio)
-            lines = review.lines_of(request.args.get("step", ""))
-            outcome = views.outcome(review, lines, request.args.get("action")) if lines else {}
-            return jsonify(texts=texts, state=views.state(review), **outcome)
+            return jsonify(texts=texts, state=views.state(review))
 
     @app.post("/documents/<int:number>")
     def edit(number: int) -> tuple[Response, int]:
@@ -126,8 +135,9 @@ def serve(documents: OpenDocuments, port: int, on_ready: Callable[[str], object]
     """Run until interrupted. Port 0 takes any that is free."""
     # Waitress warns whenever a request waits for another, which a page that is loading does all the time.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    token = secrets.token_hex(24)
     try:
-        server: Any = create_server(create_app(documents), host=HOST, port=port, threads=8)
+        server: Any = create_server(create_app(documents, token), host=HOST, port=port, threads=8)
     except OSError as error:
         raise AsrcorefError(
             f"port {port} cannot be used ({error.strerror}). Give --port another, or 0."
@@ -143,7 +153,7 @@ def serve(documents: OpenDocuments, port: int, on_ready: Callable[[str], object]
     stop = threading.Event()
     threading.Thread(target=documents.survey, args=(stop,), daemon=True).start()
     with suppress(KeyboardInterrupt):
-        on_ready(f"http://{HOST}:{server.effective_port}/")
+        on_ready(f"http://{HOST}:{server.effective_port}/?token={token}")
         server.run()
     stop.set()
     documents.close()

@@ -12,6 +12,7 @@ const $ = (selector) => document.querySelector(selector);
 
 function draw() {
   drawHeader();
+  drawConnection();
   drawQueue();
   drawStale();
   drawContext();
@@ -67,10 +68,15 @@ function drawHeader() {
   $("#accepted").textContent =
     `${accepted.toLocaleString("en")} of ${plural(sentences, "sentence")} accepted`;
   $("#reviewer").textContent = store.reviewer && `Reviewer: ${store.reviewer}`;
-  $("#away").hidden = !server.isAway;
   $("#sign-off").disabled = isGold;
   $("#scope-label").hidden = store.overviews.length === 1;
   document.title = `${name} · asrcoref review`;
+}
+
+function drawConnection() {
+  const { away, pending } = server;
+  const unsure = away === REPLACED && pending ? " That page shows whether your last edit was saved." : "";
+  Object.assign($("#away"), { hidden: !away, textContent: away && `${away[0].toUpperCase()}${away.slice(1)}.${unsure}` });
 }
 
 function drawQueue() {

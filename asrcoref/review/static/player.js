@@ -11,9 +11,7 @@ const player = {
     const { doc } = store;
     if (!doc.hasAudio) throw new Refusal("this document has no audio. Give --audio its recording");
     this.stop();
-    const answer = await fetch(`documents/${doc.number}/audio?word=${word}&basis=${doc.basis}`).catch(() => {
-      throw new NoAnswer(NO_ANSWER);
-    });
+    const answer = await server.fetch(`documents/${doc.number}/audio`, { word, basis: doc.basis });
     if (!answer.ok) throw new Refusal((await answer.json()).error);
     const audio = $("#audio");
     URL.revokeObjectURL(audio.src);

@@ -3,7 +3,8 @@
 
 const POLL_MS = 2000;
 const EAGER_POLL_MS = 200;
-const NO_ANSWER = "the server does not answer. Start `asrcoref review` again, and this page will go on";
+const NO_ANSWER = "the server does not answer";
+const REPLACED = "this tab belongs to an earlier server. Open the address that `asrcoref review` has printed";
 
 class NoAnswer extends Refusal {}
 /** The edit may have been saved, or not. */
@@ -24,49 +25,66 @@ const server = {
   tab: tabName(),
   run: "",
   since: 0,
-  isAway: false,
+  /** Why the server cannot be reached, if it cannot. */
+  away: "",
   /** How many orders have been answered. News that was asked for before one of them may be older than it. */
   answered: 0,
-  /** The step whose answer never came. */
+  /** The order whose answer never came, and its document. */
   pending: null,
 
-  async request(path, order) {
+  async fetch(path, query, order) {
     const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(order) };
-    try {
-      const answer = await (await fetch(path, order && post)).json();
-      this.isAway = false;
-      return answer;
-    } catch {
-      this.isAway = true;
+    const token = new URLSearchParams(location.search).get("token");
+    const answer = await fetch(`${path}?${new URLSearchParams({ ...query, token })}`, order && post).catch(() => null);
+    // A gateway, as behind a proxy, answers for a server that is away.
+    this.away = !answer || answer.status > 500 ? NO_ANSWER : answer.status === 403 ? REPLACED : "";
+    if (this.away) throw new (this.away === REPLACED ? Refusal : NoAnswer)(this.away);
+    return answer;
+  },
+
+  async request(path, query, order) {
+    return (await this.fetch(path, query, order)).json().catch(() => {
       throw new NoAnswer(NO_ANSWER);
-    }
+    });
   },
 
   async get(path, query = {}) {
-    const answer = await this.request(`${path}?${new URLSearchParams(query)}`);
+    const answer = await this.request(path, query);
     if (answer.error) throw new Refusal(answer.error);
     return answer;
   },
 
   /** It returns only once the edit is on disk. A question comes back unanswered, with nothing changed. */
   async send(order) {
-    if (this.pending) await this.catchUp();
+    await this.resend();
     const { doc } = store;
-    const step = `${this.tab}-${randomName()}`;
-    const answer = await this.request(`documents/${doc.number}`, { ...order, step, revision: doc.revision }).catch(
-      () => {
-        this.pending = { step, action: order.action };
-        throw new Unconfirmed(`${NO_ANSWER}, and say whether that edit was saved`);
-      },
-    );
+    return this.deliver(doc, { ...order, step: `${this.tab}-${randomName()}`, revision: doc.revision });
+  },
+
+  async deliver(doc, order) {
+    const answer = await this.request(`documents/${doc.number}`, {}, order).catch((error) => {
+      if (!(error instanceof NoAnswer)) throw error;
+      this.pending = { doc, order };
+      forgetWaitingKeys();
+      throw new Unconfirmed(`${NO_ANSWER}, so that edit may be saved or not. It is sent again once the server answers`);
+    });
+    this.pending = null;
     this.answered++;
     const isSameText = answer.state && basisOf(answer.state.revision) === doc.basis;
     if (answer.question) return answer;
     if (answer.error && answer.state?.revision !== doc.revision) forgetWaitingKeys();
-    if (isSameText) store.update(answer.state);
+    if (isSameText && doc === store.doc) store.update(answer.state);
     else await this.catchUp().catch(() => {});
     if (answer.error) throw new Refusal(answer.error);
     return answer;
+  },
+
+  /** The server carries a step out once, so this is safe whether or not the first one arrived. */
+  async resend() {
+    if (!this.pending) return;
+    const { done } = await this.deliver(this.pending.doc, this.pending.order);
+    dismissRefusals();
+    if (done) say(done, "saved");
   },
 
   progress() {
@@ -83,7 +101,7 @@ const server = {
     for (const [number, overview] of Object.entries(news.overviews)) store.setOverview(Number(number), overview);
     Object.assign(this, { run: news.run, since: news.since });
     Object.assign(store, { unread: news.unread, reviewer: news.reviewer });
-    if (doc && (news.names || this.pending || store.overview.revision !== doc.revision)) {
+    if (doc && (news.names || store.overview.revision !== doc.revision)) {
       await this.reload(doc).catch((error) => {
         // The next news must bring the names again, so that this is tried again.
         this.run = "";
@@ -95,9 +113,7 @@ const server = {
 
   async reload(doc) {
     const number = store.overviews.findIndex(({ name }) => name === doc.name);
-    const { pending } = this;
-    const answer = await this.get(`documents/${Math.max(number, 0)}`, { basis: doc.basis, ...pending });
-    this.pending = null;
+    const answer = await this.get(`documents/${Math.max(number, 0)}`, { basis: doc.basis });
     if (answer.texts) {
       const { cursor } = store;
       store.show(Math.max(number, 0), answer);
@@ -109,21 +125,20 @@ const server = {
       doc.number = number;
       store.update(answer.state);
     }
-    if (pending && answer.done) say(answer.done, "saved");
-    else if (pending && number >= 0) refuse(new Refusal("the server stopped before it saved the last edit"));
-    if (pending && answer.done) dismissRefusals();
   },
 
   /** Nothing changes under an open dialog or a drag, so that what is confirmed is what was seen. */
   async poll() {
     let isEager = false;
-    const { run: asked, since, isAway, answered } = this;
+    const { run: asked, since, answered } = this;
     const news = document.hidden ? null : await this.progress().catch(() => null);
     const hasNews = news && (news.names || news.since !== since || news.unread !== store.unread || this.pending);
     await inTurn(async () => {
+      drawConnection();
       if (dialog.press || drag.isOn || asked !== this.run || since !== this.since || answered !== this.answered) return;
-      if (hasNews) isEager = await this.catchUp(news).catch(() => false);
-      if ((hasNews || isAway !== this.isAway) && store.overviews[store.doc?.number]) draw();
+      if (news && this.pending) await this.resend().catch(refuse);
+      else if (hasNews) isEager = await this.catchUp(news).catch(() => false);
+      if (hasNews && store.overviews[store.doc?.number]) draw();
     });
     setTimeout(() => this.poll(), isEager ? EAGER_POLL_MS : POLL_MS);
   },
