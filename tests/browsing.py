@@ -3,12 +3,17 @@
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from pathlib import Path
 
 from places import ROOT, STORED
+from werkzeug.serving import make_server
 
 from asrcoref.review.corrections.file import read_corrections
+from asrcoref.review.page.documents import OpenDocuments
+from asrcoref.review.page.server import create_app
+from asrcoref.review.queue.files import RunFiles
 
 V1 = STORED / "corrections-v1"
 AUDIO = ROOT / "asrcoref" / "demo" / "interview.ogg"
@@ -37,6 +42,19 @@ def serving(*arguments, port=0, stop=signal.SIGINT, folder="c"):
         finally:
             server.send_signal(stop)
     assert stop != signal.SIGINT or server.returncode == 0
+
+
+@contextmanager
+def hosting(silver="s.conllu", **options):
+    """The same server in a thread, which starts at once. It yields the page's address."""
+    documents = OpenDocuments(RunFiles(Path(silver), corrections=Path("c"), **options))
+    server = make_server("127.0.0.1", 0, create_app(documents, "secret", "asrcoref run"), threaded=True)
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.port}/?token=secret"
+    finally:
+        server.shutdown()
+        server.server_close()
 
 
 def visit(page, address):

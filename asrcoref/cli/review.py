@@ -1,5 +1,6 @@
 """The commands that review and correct."""
 
+import shlex
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -112,17 +113,31 @@ def review(
     opened = OpenDocuments(files, documents or ())
     if not settle:
         _warn_of_blind_spots(files)
+    next_command = _next_command(silver, work, corrections, files)
 
     def announce(address: str) -> None:
         left = "" if opened.doubtful is None else f", {count(opened.doubtful, 'doubtful place')}"
         say(f"{count(len(opened.names), 'document')}{left} to check.")
         say(f"Every edit is saved in {files.corrections}. Ctrl+C stops the server.")
+        say(f"`{next_command}` then writes the corrected corpus.")
         say("Whoever has this address can read and edit the review:")
         print(address, flush=True)
         if browser and sys.stderr.isatty():
             open_privately(address)
 
-    serve(opened, port, announce)
+    serve(opened, port, next_command, announce)
+    say(f"To write the corrected corpus, run: {next_command}")
+
+
+def _next_command(silver: Path, work: Path | None, corrections: Path | None, files: "RunFiles") -> str:
+    """The one that applies the corrections. A recipe reads only those of its own folder."""
+    if silver.suffix.lower() == ".toml" and not corrections:
+        words: list[object] = ["run", silver, *(["--work", work] if work else [])]
+    else:
+        output = f"{files.corpus.stem}-corrected.conllu"
+        words = ["apply-corrections", files.corpus, files.corrections, "-o", output]
+        words += ["--language", files.language] if files.language else []
+    return shlex.join(["asrcoref", *map(str, words)])
 
 
 def _warn_of_blind_spots(files: "RunFiles") -> None:

@@ -39,6 +39,10 @@ class Excerpts:
     def __init__(self, key: Clustering, response: Clustering) -> None:
         self._key, self._response = key, response
         self._by_nodes = {side: {s.nodes: s for s in side.spans} | side.mentions for side in (key, response)}
+        self._by_sentence: dict[Clustering, dict[int, list[Span]]] = {key: {}, response: {}}
+        for side, spans in self._by_nodes.items():
+            for span in spans.values():
+                self._by_sentence[side].setdefault(span.sentence, []).append(span)
 
     def of(self, fault: Fault) -> Excerpt:
         ours, theirs = fault.key[:MAX_SHOWN], fault.response[:MAX_SHOWN]
@@ -73,10 +77,27 @@ class Excerpts:
         """Whether each mention is at fault. One that only the other side links may be a singleton here."""
         marks = {}
         own_anchor, other_anchor = anchors
-        if anchor := own_anchor or (other_anchor and self._by_nodes[side].get(other_anchor.nodes)):
+        if anchor := own_anchor or (other_anchor and self._counterpart(side, other_anchor)):
             marks[anchor] = False
-        singletons = (found for span in others if (found := self._by_nodes[side].get(span.nodes)))
-        return marks | dict.fromkeys(own or singletons, is_wrong)
+        unlinked = filter(None, (self._counterpart(side, span) for span in others))
+        return marks | dict.fromkeys(own or unlinked, is_wrong)
+
+    def _counterpart(self, side: Clustering, span: Span) -> Span | None:
+        """That side's mention on the same words, or else the nearest with other edges."""
+        if same := self._by_nodes[side].get(span.nodes):
+            return same
+        other = self._key if side is self._response else self._response
+        near = self._nearest(side, span)
+        # A mention around a missing one is nearer to another, and stands for that.
+        back = near and self._nearest(other, near)
+        return near if back and back.nodes == span.nodes else None
+
+    def _nearest(self, side: Clustering, span: Span) -> Span | None:
+        nodes = set(span.nodes)
+        near = (
+            own for own in self._by_sentence[side].get(span.sentence, ()) if not nodes.isdisjoint(own.nodes)
+        )
+        return min(near, key=lambda own: len(nodes.symmetric_difference(own.nodes)), default=None)
 
 
 def _number(word: Word) -> int:

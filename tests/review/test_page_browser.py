@@ -116,7 +116,7 @@ def test_markup_shows_as_text_on_both_pages(page, cli):
         assert page.locator("img").count() == 0
     cli("report", *sources, "--title", MARKUP)
     page.goto(Path("report.html").resolve().as_uri())
-    for place in ("h1", "#wer", "summary", ".sides tbody th", "td.human", "td.asr"):
+    for place in ("h1", "#wer", "summary", ".sides .speaker", "td.human", "td.asr"):
         expect(page.locator(place).first).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0
 

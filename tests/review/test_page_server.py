@@ -162,14 +162,15 @@ def test_one_audio_file_plays_only_for_the_documents_of_its_recording(files, tmp
     assert client.get("/documents/1/audio?word=0&basis=other").status_code == 409
 
 
-def test_a_dead_writer_s_lock_is_cleared_and_none_is_left(files):
+def test_a_dead_writer_s_lock_and_draft_are_cleared_and_none_is_left(files):
     files.corrections.mkdir()
     program = "import os, sys, pathlib; from asrcoref.review.corrections.locks import locked\n"
-    program += "with locked(pathlib.Path(sys.argv[1])): os._exit(0)"
+    program += "from asrcoref.files.plain import write_whole\n"
+    program += "with locked(pathlib.Path(sys.argv[1])), write_whole(sys.argv[1]): os._exit(0)"
     subprocess.run(
         [sys.executable, "-c", program, files.corrections / "interview-1.corrections.tsv"], check=True
     )
-    assert [file.suffix for file in files.corrections.iterdir()] == [".lock"]
+    assert {file.suffix for file in files.corrections.iterdir()} == {".lock", ".part"}
     assert post(client_of(files), action="delete", words=VOUS).status_code == 200
     assert [file.suffix for file in files.corrections.iterdir()] == [".tsv"]
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from browsing import FIRST, V1, reviewing, saved, serving, visit
+from browsing import FIRST, V1, hosting, reviewing, saved, serving, visit
 from notation import document, show
 from playwright.sync_api import expect
 
@@ -66,7 +66,7 @@ def test_a_tab_never_edits_a_text_that_it_has_not_shown(page):
 
 
 def test_two_tabs_follow_each_other_and_undo_only_their_own(page, browser):
-    with serving("s.conllu") as address, browser.new_page() as other:
+    with hosting() as address, browser.new_page() as other:
         press, press_other = visit(page, address), visit(other, address)
         press("d")
         expect(other.locator("#sentence")).to_contain_text("le voisin a")
@@ -93,7 +93,7 @@ def test_an_edit_whose_answer_was_lost_is_told_as_it_was(page):
             page.keyboard.press("d")
             expect(page.locator("#status")).to_have_text(f"Saved: delete “{done}”")
             press("m")
-    assert press("d").startswith("Not confirmed: the server does not answer")
+    assert press("d").startswith("Not confirmed: the last edit may be saved or not")
     expect(page.locator("#away")).to_be_visible()
     assert saved("story") == ["delete", "delete"]
 
@@ -130,14 +130,14 @@ def test_the_end_of_one_document_is_not_the_end_of_the_review(page):
         page.wait_for_function("() => window.arrive")
         press("g Enter ] Enter g Enter")
         page.evaluate("arrive()")
-        assert press("Enter").endswith("Every document is gold.")
+        assert "Every document is gold." in press("Enter")
 
 
 def test_an_edit_takes_the_mention_that_is_shown(page):
     with reviewing(page, "s.conllu") as press:
         assert "no mention is chosen" in press("ArrowDown m ArrowRight s d")
         assert press("u Escape ArrowUp ArrowUp").startswith("Undone")
-        assert press("Escape m" + " ArrowRight" * 3 + " x") == "Saved: move “la maison” to “la maison le”"
+        assert press("Escape m k" + " ArrowRight" * 3 + " x") == "Saved: move “la maison” to “la maison le”"
     assert saved("story") == ["move"]
 
 

@@ -1,4 +1,4 @@
-"""A sentence's id, speaker and times follow its words through joins and splits."""
+"""A sentence's id, speaker, times and tree follow its words through joins and splits."""
 
 from dataclasses import replace
 
@@ -43,3 +43,27 @@ def test_words_that_projection_gave_to_another_speaker_become_that_speakers_sent
     mixed.split(5)
     assert [sentence.get("speaker") for sentence in mixed.sentences] == ["A", "B", "A"]
     assert not any(word.misc for word in mixed.sentences[1].words)
+
+
+def test_a_split_and_a_join_keep_the_edges_that_they_do_not_cut():
+    plain = document("Paul dit que Anne dort\nelle rêve")
+
+    def with_tree(sentence, edges):
+        pairs = zip(sentence.words, (edge.split(":") for edge in edges.split()), strict=True)
+        words = (replace(w, head=head, deprel=name, deps=f"{head}:{name}") for w, (head, name) in pairs)
+        return replace(sentence, words=tuple(words)).with_comment("syntax", None)
+
+    def trees():
+        assert all(w.deps == f"{w.head}:{w.deprel}" for s in editor.sentences for w in s.words)
+        return [" ".join(word.deps for word in sentence.words) for sentence in editor.sentences]
+
+    edges = "2:nsubj 0:root 5:mark 5:nsubj 2:ccomp", "2:nsubj 0:root"
+    editor = Editor(
+        replace(plain, sentences=tuple(map(with_tree, plain.sentences, edges))), get_language("fr")
+    )
+    editor.split(3)
+    assert trees() == ["2:nsubj 0:root 2:dep", "2:nsubj 0:root", edges[1]]
+    editor.join(3)
+    assert tuple(editor.sentences) == editor.silver.sentences
+    editor.join(5)
+    assert trees() == [f"{edges[0]} 7:nsubj 2:parataxis"]

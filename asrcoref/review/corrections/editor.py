@@ -113,6 +113,9 @@ class Editor:
     def link(self, span: Positions, partner: Positions | None) -> None:
         """Give one mention to the partner's entity, or to a new one."""
         old, model = self.mention(span), self.mention(partner) if partner else self._stranger(span)
+        if not partner and "etype" in old.fields:
+            # It is another thing, but of the same kind.
+            model = replace(model, fields={"etype": old.fields["etype"]})
         if old.entity != model.entity:
             # Bridge and SplitAnte are between entities, and `result` hands them to a mention that stays.
             self._swap(old, _in_entity(replace(old, bridges=(), split_antecedents=()), model))
@@ -151,7 +154,10 @@ class Editor:
         index, _, sentence = self.sentence_at(position)
         if index == 0:
             raise EditError("no sentence comes before this one")
-        self.sentences[index - 1 : index + 1] = [sentences.join(self.sentences[index - 1], sentence)]
+        whole, start = sentences.join(self.sentences[index - 1], sentence), self.starts[index - 1]
+        if self._silver_index(start) == self._silver_index(start + len(whole.words) - 1):
+            whole = self._as_projected(whole, start)
+        self.sentences[index - 1 : index + 1] = [whole]
         del self.starts[index]
 
     def result(self) -> tuple[Document, set[EntityLink]]:

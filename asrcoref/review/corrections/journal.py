@@ -54,10 +54,9 @@ class Journal:
         return self._patch
 
     def lines_of(self, step: str) -> list[Correction]:
-        """Those that a step of the review page wrote, undid or redid."""
-        return (
-            [line for line in (*self.patch.corrections, *self._undone) if line.step == step] if step else []
-        )
+        """Those that a step of the review page wrote, undid or redid, whatever number it was given."""
+        lines = (*self.patch.corrections, *self._undone)
+        return [line for line in lines if step and f"{line.step}-".startswith(f"{step}-")]
 
     @contextmanager
     def editing(self, revision: str | None = None, step: str = "") -> Iterator[Patch]:

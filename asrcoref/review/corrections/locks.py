@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import SoftFileLock, Timeout
 
 from asrcoref.core.errors import InputError
+from asrcoref.review.corrections.file import COLUMNS
 
 _SECONDS = 10
 
@@ -24,8 +25,17 @@ def locked(file: Path, seconds: float = _SECONDS) -> Iterator[None]:
         raise InputError(lock.lock_file, message) from None
 
 
-def clear_dead_locks(folder: Path) -> None:
-    """A writer that was killed leaves its lock. Taking a lock breaks it if its holder is dead."""
+def clear_after_kills(folder: Path) -> None:
+    """A killed writer leaves its lock and its draft. Taking a lock breaks it if its holder is dead."""
+    drafts, is_busy = list(folder.glob(".*.part")), False
     for lock in folder.glob("*.corrections.lock"):
-        with suppress(InputError), locked(lock, seconds=0.2):
-            pass
+        try:
+            with locked(lock, seconds=0.2):
+                pass
+        except InputError:
+            is_busy = True
+    # A live writer holds its lock for as long as it has a draft.
+    for draft in () if is_busy else drafts:
+        with suppress(OSError):
+            if "\t".join(COLUMNS[:3]).encode().startswith(draft.read_bytes()[:12]):
+                draft.unlink()

@@ -1,12 +1,12 @@
 """Split and join sentences, keeping their ids, text, times, speakers and empty nodes true."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
 from asrcoref.core.document import MultiwordToken, Sentence, Word, comment_key
-from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, parse_deps, placeholder
+from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, is_parsed, parse_deps, placeholder
 from asrcoref.formats.clock import Interval, covering, word_items, word_times
 from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.corrections.anchors import EditError
@@ -39,7 +39,7 @@ def split(sentence: Sentence, at: int, second_id: str) -> tuple[Sentence, Senten
 
 
 def as_projected(half: Sentence, originals: Sequence[Sentence], skipped: int) -> Sentence:
-    """Half of a joined sentence, with the id, speaker and times that its words had before the join.
+    """A sentence with the id, speaker, times and tree that its words had before any split or join.
 
     It lies in these sentences, and starts after so many words of the first.
     """
@@ -119,7 +119,8 @@ def _zero_edges(word: Word) -> list[tuple[str, str]]:
 
 
 def _assemble(pieces: Sequence[Piece], comments: tuple[str, ...]) -> Sentence:
-    """One sentence of these stretches of others. Their trees no longer hold, so it gets the placeholder."""
+    """One sentence of these stretches of others. It keeps their trees, if each has one."""
+    has_trees = all(is_parsed(sentence) for sentence, _ in pieces)
     words: list[Word] = []
     tokens: list[MultiwordToken] = []
     mentions = []
@@ -131,25 +132,51 @@ def _assemble(pieces: Sequence[Piece], comments: tuple[str, ...]) -> Sentence:
             ids[word.id] = f"{overt}.{empty}" if empty else str(overt)
         shift = len(words) - positions.start
         mentions += [mention.shifted(shift) for mention in sentence.mentions if mention.words[0] in positions]
-        words += (_renumbered(sentence.words[position], ids) for position in positions)
+        words += (_renumbered(sentence.words[position], ids, has_trees) for position in positions)
         tokens += (
             replace(token, first=int(ids[str(token.first)]), last=int(ids[str(token.last)]))
             for token in sentence.multiword_tokens
             if str(token.first) in ids
         )
-    whole = Sentence(tuple(words), tuple(mentions), tuple(tokens), comments)
+    whole = Sentence(
+        tuple(_one_tree(words) if has_trees else words), tuple(mentions), tuple(tokens), comments
+    )
     if whole.get("turn_time"):
         whole = _with_times(whole, word_times(whole))
     text = "".join(form + " " * is_spaced for form, _, is_spaced in whole.spaced_tokens()).rstrip()
-    return whole.with_comment("text", text).with_comment(SYNTAX_KEY, PLACEHOLDER)
+    whole = whole.with_comment("text", text)
+    return whole if has_trees else whole.with_comment(SYNTAX_KEY, PLACEHOLDER)
 
 
-def _renumbered(word: Word, ids: dict[str, str]) -> Word:
-    edges = [(ids[head], relation) for head, relation in _zero_edges(word) if head in ids]
+def _renumbered(word: Word, ids: dict[str, str], has_tree: bool) -> Word:
+    """In a tree, a word whose governor is now in another sentence has none until `_one_tree`."""
+    kept = parse_deps(word.deps) if has_tree else _zero_edges(word)
+    edges = [(ids[head], relation) for head, relation in kept if head in ids]
     # These two name word ids of the old sentence.
     misc = tuple(item for item in word.misc if not item.startswith(("Functor=", "CopyOf=")))
     if word.is_empty:
         return replace(word, id=ids[word.id], deps=format_deps(edges) or "_", misc=misc)
+    if has_tree:
+        deps = "_" if word.deps == "_" else format_deps(edges)
+        return replace(word, id=ids[word.id], head=ids.get(word.head, "_"), deps=deps)
     head, relation = placeholder(int(ids[word.id]))
     deps = "_" if word.deps == "_" else format_deps([(head, relation), *edges])
     return replace(word, id=ids[word.id], head=head, deprel=relation, deps=deps)
+
+
+def _one_tree(words: Sequence[Word]) -> Iterator[Word]:
+    """The first root stays, or else the loose word with most dependents becomes it. The others hang on it."""
+    dependents = Counter(word.head for word in words)
+    loose = [word for word in words if not word.is_empty and word.head in ("0", "_")]
+    root = max(loose, key=lambda w: (w.head == "0", w.deprel != "punct", w.head == "_" and dependents[w.id]))
+    for word in words:
+        edges = parse_deps(word.deps)
+        if word not in loose:
+            # Its only enhanced edge may have led out of the sentence.
+            yield word if word.deps else replace(word, deps=f"{word.head}:{word.deprel}")
+            continue
+        # UD sets two clauses side by side with `parataxis`, and has `dep` for a relation that is unknown.
+        relation = "parataxis" if word.head == "0" else "punct" if word.deprel == "punct" else "dep"
+        edge = ("0", "root") if word is root else (root.id, relation)
+        deps = "_" if word.deps == "_" else format_deps([edge, *(own for own in edges if own[0] != "0")])
+        yield replace(word, head=edge[0], deprel=edge[1], deps=deps)

@@ -1,5 +1,6 @@
 """Undo and redo, in a file that several people write. Each takes back only their own steps."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,8 +10,14 @@ from asrcoref.review.corrections.patch import Patch
 
 
 def tab_of(step: str) -> str:
-    """The review page names a step `TAB-KEY`."""
+    """The review page names a step `TAB-KEY`, and its server adds `-NUMBER`."""
     return step.partition("-")[0]
+
+
+def number_of(step: str) -> int:
+    """A reviewer's steps are numbered through all the documents. One with no number is older than any."""
+    found = re.fullmatch(r"\w+-\w+-(\d{1,12})", step)
+    return int(found[1]) if found else 0
 
 
 def last_step(lines: Sequence[Correction], reviewer: str, step: str) -> list[Correction]:

@@ -41,15 +41,26 @@ def find_audio(
     found = {}
     if path.is_dir() or manifest or patterns:
         catalogue = Catalogue(path, AUDIO_SUFFIXES, manifest=manifest, patterns=patterns)
+        named = set(recordings.values())
         for name in wanted:
             with suppress(InputError):
-                found[name] = catalogue.find(name if manifest or patterns else recordings[name] or name).file
+                if manifest or patterns or not (recording := recordings[name]):
+                    found[name] = catalogue.find(name).file
+                elif file := _file_of(recording, catalogue, named):
+                    found[name] = file
     else:
         found = dict.fromkeys(_documents_of(path, recordings), path)
     if silent := [name for name in wanted if name not in found]:
         names = ", ".join(silent[:5])
         log.warning("%s has no recording for %d of the documents: %s.", path, len(silent), names)
     return found
+
+
+def _file_of(recording: str, catalogue: Catalogue, named: Collection[str | None]) -> Path | None:
+    """`talk.large` may be a transcript of `talk.mp3`, unless `talk` is another recording. `talk-b` is not."""
+    file = catalogue.named(recording)
+    is_another_s = file and nfc(file.stem) != recording and nfc(file.stem) in named
+    return None if is_another_s else file
 
 
 def _documents_of(file: Path, recordings: Mapping[str, str | None]) -> list[str]:

@@ -13,9 +13,10 @@ from typing import Any
 from asrcoref.core.errors import AsrcorefError
 from asrcoref.review.agreement.settling import begin_settling
 from asrcoref.review.corrections.apply import corrections_file
-from asrcoref.review.corrections.locks import clear_dead_locks
+from asrcoref.review.corrections.locks import clear_after_kills
 from asrcoref.review.page import views
 from asrcoref.review.page.audio import find_audio
+from asrcoref.review.page.trail import Trail
 from asrcoref.review.queue.document import DocumentReview
 from asrcoref.review.queue.files import ReviewCorpus, RunFiles, Stamp, file_stamp
 
@@ -43,7 +44,7 @@ class OpenDocuments:
         self._lock, self._serials = threading.RLock(), count(1)
         self._last_used = 0.0
         self._load()
-        clear_dead_locks(self._corpus.folder)
+        clear_after_kills(self._corpus.folder)
         if files.settle:
             begin_settling(files.settle, self.names, self._corpus.folder)
         words = 0
@@ -59,6 +60,7 @@ class OpenDocuments:
         """A document's number holds for as long as `run` stays the same."""
         self.audio = find_audio(self._files, corpus.recordings, corpus.names)
         self._paths = [corrections_file(corpus.folder, name) for name in corpus.names]
+        self.trail = Trail(self._paths, self._files.reviewer)
         self._open: dict[int, DocumentReview] = {}
         self._surveyed: dict[int, _Surveyed] = {}
 
@@ -81,6 +83,12 @@ class OpenDocuments:
                 yield review
             finally:
                 self._last_used = time.monotonic()
+
+    def last_step(self, tab: str, is_undone: bool) -> dict[str, Any]:
+        """The document in which the next undo, or redo, lies, and what it would take."""
+        with self._current():
+            found = self.trail.last(tab, is_undone)
+            return {"name": self.names[found[0]], "what": views.describe(found[1])} if found else {}
 
     def progress(self, run: str = "", since: int = 0) -> dict[str, Any]:
         """The overviews that are newer than a page's. A page of another `run` starts again."""

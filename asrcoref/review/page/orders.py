@@ -9,10 +9,12 @@ from flask import abort
 
 from asrcoref.review.agreement.differences import settle
 from asrcoref.review.corrections.anchors import EditError, Positions
+from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import Action, Correction
 from asrcoref.review.corrections.patch import Patch
 from asrcoref.review.corrections.undo import tab_of
 from asrcoref.review.page import views
+from asrcoref.review.page.trail import Trail
 from asrcoref.review.queue.document import DocumentReview
 
 _STEP = re.compile(r"(?:[a-z0-9]{1,32}-[a-z0-9]{1,32})?")
@@ -26,17 +28,24 @@ class ForeignStepError(EditError):
         self.line = line
 
 
-def carry_out(order: dict[str, Any], review: DocumentReview) -> list[Correction]:
+def origin_of(line: Correction) -> str:
+    """The tab that made it, or a mark for the commands, which have none."""
+    return tab_of(line.step) or "-"
+
+
+def carry_out(order: dict[str, Any], review: DocumentReview, trail: Trail) -> list[Correction]:
     """The lines that it wrote, once they are on disk. An order that arrives twice is carried out once."""
     name, revision, step = order.get("action"), str(order.get("revision")), order.get("step", "")
     if not (isinstance(step, str) and _STEP.fullmatch(step)):
         abort(400, "A step is named TAB-KEY.")
     if lines := review.lines_of(step):
         return lines
+    step = step and trail.numbered(step)
 
     def check(line: Correction) -> None:
-        is_own = line.step and tab_of(line.step) == tab_of(step)
-        if not is_own and order.get("confirmed") != views.line_key(line):
+        # Only lines with no name can be someone else's. The page asks once for each tab that made them.
+        trusted = tab_of(step), *str(order.get("trusted", "")).split()
+        if not (review.reviewer or origin_of(line) in trusted):
             raise ForeignStepError(line)
 
     if name in ("undo", "redo"):
@@ -69,9 +78,18 @@ def _edit(order: dict[str, Any], review: DocumentReview, patch: Patch) -> None:
         if name == Action.ACCEPT:
             _check_nothing_is_open(review, patch.editor.sentence_at(span[0])[0])
         target = _span(order.get("target"), size) if Action(name).needs_target else None
+        _check_it_changes(Action(name), span, target, patch.editor)
         patch.edit(Action(name), span, target)
     else:
         abort(400, "No such action.")
+
+
+def _check_it_changes(action: Action, span: Positions, target: Positions | None, editor: Editor) -> None:
+    if action in (Action.LINK, Action.MERGE) and target:
+        if span == target:
+            raise EditError("a mention cannot be linked to itself. Pick a mention of another entity")
+        if editor.mention(span).entity == editor.mention(target).entity:
+            raise EditError(f"“{editor.text(span)}” and “{editor.text(target)}” are in one entity already")
 
 
 def _check_nothing_is_open(review: DocumentReview, index: int) -> None:

@@ -20,7 +20,7 @@ from asrcoref.review.corrections.anchors import EditError
 from asrcoref.review.page import views
 from asrcoref.review.page.audio import cut_clip, seconds_to_play
 from asrcoref.review.page.documents import OpenDocuments
-from asrcoref.review.page.orders import ForeignStepError, carry_out
+from asrcoref.review.page.orders import ForeignStepError, carry_out, origin_of
 from asrcoref.review.queue.document import DocumentReview
 
 HOST = "127.0.0.1"
@@ -35,7 +35,8 @@ _HEADERS = {
 }
 
 
-def create_app(documents: OpenDocuments, token: str) -> Flask:
+def create_app(documents: OpenDocuments, token: str, next_command: str = "") -> Flask:
+    """`next_command` is the one that writes the corrected corpus."""
     app = Flask("asrcoref.review")
     # Any other name in the Host header is a site that has pointed its own name at this machine.
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
@@ -82,11 +83,15 @@ def create_app(documents: OpenDocuments, token: str) -> Flask:
 
     @app.get("/")
     def page() -> str:
-        return render_template("review.html")
+        return render_template("review.html", next_command=next_command)
 
     @app.get("/documents")
     def progress() -> Response:
         return jsonify(documents.progress(request.args.get("run", ""), request.args.get("since", 0, int)))
+
+    @app.get("/last-step")
+    def last_step() -> Response:
+        return jsonify(documents.last_step(request.args.get("tab", ""), request.args.get("action") == "redo"))
 
     @app.get("/documents/<int:number>")
     def document(number: int) -> Response:
@@ -104,10 +109,12 @@ def create_app(documents: OpenDocuments, token: str) -> Flask:
             sentences = list(review.patch.editor.sentences)
             known = sentences if order.get("revision") == review.revision else []
             try:
-                outcome = views.outcome(review, carry_out(order, review), order.get("action"))
+                outcome = views.outcome(
+                    review, carry_out(order, review, documents.trail), order.get("action")
+                )
             except ForeignStepError as error:
                 line = error.line
-                question = {"key": views.line_key(line), "what": views.describe(line)}
+                question = {"origin": origin_of(line), "what": views.describe(line)}
                 return jsonify(error=str(error), question=question), 409
             except EditError as error:
                 return jsonify(error=str(error), state=views.state(review)), 409
@@ -131,13 +138,15 @@ def create_app(documents: OpenDocuments, token: str) -> Flask:
     return app
 
 
-def serve(documents: OpenDocuments, port: int, on_ready: Callable[[str], object]) -> None:
+def serve(documents: OpenDocuments, port: int, next_command: str, on_ready: Callable[[str], object]) -> None:
     """Run until interrupted. Port 0 takes any that is free."""
     # Waitress warns whenever a request waits for another, which a page that is loading does all the time.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     token = secrets.token_hex(24)
     try:
-        server: Any = create_server(create_app(documents, token), host=HOST, port=port, threads=8)
+        server: Any = create_server(
+            create_app(documents, token, next_command), host=HOST, port=port, threads=8
+        )
     except OSError as error:
         raise AsrcorefError(
             f"port {port} cannot be used ({error.strerror}). Give --port another, or 0."

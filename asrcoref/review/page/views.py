@@ -9,6 +9,7 @@ import regex
 
 from asrcoref.core.document import Sentence, Word
 from asrcoref.corpus.syntax.fixed import has_fixed_head
+from asrcoref.formats.clock import word_times
 from asrcoref.projection.ledger import Fate
 from asrcoref.review.agreement.differences import in_words
 from asrcoref.review.corrections.editor import digest, placed_mentions
@@ -149,6 +150,7 @@ def state(review: DocumentReview, known: Sequence[Sentence] = ()) -> dict[str, A
             start: {
                 "speaker": sentence.get("speaker"),
                 "times": times_of(sentence),
+                "hasWordTimes": any(word_times(sentence)),
                 "mentions": [
                     [m.words, entity_label(m.entity), m.head, has_fixed_head(m)] for m in sentence.mentions
                 ],

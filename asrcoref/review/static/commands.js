@@ -1,14 +1,27 @@
 // What the reviewer can do. A command returns the server's confirmation, or throws a Refusal.
 "use strict";
 
-/** The documents of this tab's edits, and of those that it has undone, so that undo finds its way back. */
-const trail = { undo: [], redo: [] };
+const NOT_EDITS = ["accept", "settle", "sign-off", "withdraw"];
 
-async function edit(action, details = {}) {
-  const { done } = await server.send({ action, ...details });
-  trail.undo.push(store.doc.name);
-  trail.redo = [];
-  return done;
+/** `then` follows once the edit is saved. A gold document changes only after a yes. */
+async function edit(action, details = {}, then = () => {}) {
+  const save = async () => {
+    const { done } = await sendWithNotice({ action, ...details }, "u");
+    then();
+    return done;
+  };
+  if (!store.overview.isGold || NOT_EDITS.includes(action)) return save();
+  forgetWaitingKeys();
+  const text = "It is signed off as gold. This edit makes it silver, until it is signed off again.";
+  return ask(`Edit ${store.doc.name}?`, text, "Edit", save);
+}
+
+/** `key` is the one that would take the order back. */
+async function sendWithNotice(order, key) {
+  const wasGold = store.overview.isGold;
+  const answer = await server.send(order);
+  if (answer.done && wasGold && !store.overview.isGold) answer.done += `. The document is silver now: ${key} takes that back`;
+  return answer;
 }
 
 function chosenMention() {
@@ -16,12 +29,18 @@ function chosenMention() {
   return store.mention;
 }
 
-async function moveMention(target) {
+/** A mention stays chosen while plain words are selected, but only to take them in. */
+function meantMention() {
+  const [mention, { selection }] = [chosenMention(), store];
+  if (selection.length > 1 && !store.isKept && !selection.some((word) => mention.words.includes(word)))
+    throw new Refusal("the selected words are not a mention. Press a to make them one");
+  return mention;
+}
+
+function moveMention(target) {
   const { words } = chosenMention();
   if (!target.length) throw new Refusal("a mention needs a word. Press d to delete it");
-  const done = await edit("move", { words, target });
-  store.chosen = target;
-  return done;
+  return edit("move", { words, target }, () => (store.chosen = target));
 }
 
 /** Move one edge by a word, and on past any span that another mention has. */
@@ -35,18 +54,15 @@ function nudge(step) {
   return moveMention(words);
 }
 
-async function addSelection(action, details) {
+function addSelection(action, details) {
   const words = store.selection;
-  const done = await edit(action, { words, ...details });
-  store.choose(words);
-  return done;
+  return edit(action, { words, ...details }, () => store.choose(words));
 }
 
 function stepWord(step, isSelecting) {
   const { start, stop } = isSelecting ? store.sentence : { start: 0, stop: store.doc.asr.words.length };
   const position = Math.max(start, Math.min(stop - 1, store.cursor + step));
-  if (isSelecting) store.cursor = position;
-  else store.moveTo(position);
+  store.moveTo(position, isSelecting ? store.mark : position);
 }
 
 async function stepSentence(step) {
@@ -79,7 +95,8 @@ function whatIsLeft() {
   const others = store.overviews.filter((other) => other !== store.overview && !other.isGold).length;
   const rest = others ? ` ${plural(others, "other document")} to go: press ] for the next.` : "";
   if (stale.length) return `Still to withdraw: ${plural(stale.length, "correction")}.${rest}`;
-  if (isGold) return others ? `This document is gold.${rest}` : "Every document is gold.";
+  if (isGold && !others) return `Every document is gold. To write the corpus, run: ${$("#next-command").textContent}`;
+  if (isGold) return `This document is gold.${rest}`;
   return `Every sentence of this document is accepted: press g to sign it off.${rest}`;
 }
 
@@ -98,19 +115,30 @@ async function goOn() {
 }
 
 function stepMember(step) {
-  const kin = store.doc.entities.get(chosenMention().entity);
-  store.choose(kin.at((kin.indexOf(store.mention) + step) % kin.length).words);
+  const [mention, { doc, chain }] = [chosenMention(), store];
+  const kin = doc.mentions.filter((other) => other.entity === chain || other === mention);
+  store.choose(kin.at((kin.indexOf(mention) + step) % kin.length).words);
 }
 
 function stepChain(step) {
   const chains = [...store.doc.entities.values()].filter((kin) => kin.length > 1);
   if (!chains.length) throw new Refusal("this document has no entity with two mentions");
-  const at = chains.findIndex(([first]) => first.entity === store.mention?.entity);
+  const at = chains.findIndex(([first]) => first.entity === store.chain);
   store.choose(chains.at((Math.max(at, step < 0 ? 0 : -1) + step) % chains.length)[0].words);
 }
 
+/** If a dialog cannot open, the letters that were typed for it must not run as commands. */
+function beforeTyping(check) {
+  try {
+    return check();
+  } catch (error) {
+    forgetWaitingKeys();
+    throw error;
+  }
+}
+
 function linkTo(isWhole) {
-  const mention = chosenMention();
+  const mention = beforeTyping(meantMention);
   pickEntity(mention, isWhole, (other, merges) =>
     edit(merges ? "merge" : "link", { words: mention.words, target: other.words }),
   );
@@ -124,26 +152,33 @@ async function accept(leave) {
   return hint ? `${done}. ${hint}` : done;
 }
 
-/** Undo or redo, and show the place. A step from another tab may be another person's, so it takes a yes. */
-async function travel(action, confirmed) {
-  const [from, to] = action === "undo" ? [trail.undo, trail.redo] : [trail.redo, trail.undo];
-  const number = store.overviews.findIndex(({ name }) => name === from.at(-1));
+/** Undo or redo, and show the place. A step with no name from another tab may be another person's. */
+async function travel(action) {
+  const { name } = await server.get("last-step", { action, tab: server.tab });
+  const number = store.overviews.findIndex((overview) => overview.name === name);
   if (number >= 0) await store.open(number);
-  const { done, place, question } = await server.send({ action, confirmed }).catch((error) => {
-    from.pop();
-    throw error;
-  });
+  const trusted = sessionStorage.trusted ?? "";
+  const { done, place, question } = await sendWithNotice({ action, trusted }, action === "undo" ? "U" : "u");
   if (question) {
     const verb = action === "undo" ? "Undo" : "Redo";
     forgetWaitingKeys();
-    const text = `It was not made in this tab, so it may be someone else's: ${question.what}.`;
-    return ask(`${verb} this edit?`, text, verb, () => travel(action, question.key));
+    say("");
+    const text = `It was not made in this tab, so it may be someone else's: ${question.what}. A yes holds for that tab's other edits too.`;
+    return ask(`${verb} this edit?`, text, verb, () => {
+      sessionStorage.trusted = `${trusted} ${question.origin}`;
+      return travel(action);
+    });
   }
-  from.pop();
-  to.push(store.doc.name);
   if (place.length) store.select(place[0], place.at(-1));
   store.chosen = store.doc.mentionOn(place)?.words ?? store.chosen;
   return done;
+}
+
+/** Of the stale corrections in the sentence that is shown, the nearest to the cursor. */
+function staleHere() {
+  const isHere = ({ words }) => words.length && store.doc.sentenceAt(words[0]) === store.sentence;
+  const distance = ({ words }) => Math.min(...words.map((word) => Math.abs(word - store.cursor)));
+  return store.overview.stale.filter(isHere).sort((a, b) => distance(a) - distance(b))[0];
 }
 
 const commands = {
@@ -189,7 +224,7 @@ const commands = {
   /** With no `reading`, the place stays as it is. */
   settle: ({ difference }, reading = null) => edit("settle", { difference, reading }),
 
-  delete: () => edit("delete", { words: chosenMention().words }),
+  delete: () => edit("delete", { words: meantMention().words }),
   growStart: () => nudge((words) => [words[0] - 1, ...words]),
   shrinkStart: () => nudge((words) => words.slice(1)),
   growEnd: () => nudge((words) => [...words, words.at(-1) + 1]),
@@ -208,15 +243,17 @@ const commands = {
 
   keep() {
     chosenMention();
-    store.kept = store.kept === "always" ? "" : "always";
+    store.isKept = !store.isKept;
   },
 
   link: () => linkTo(false),
   merge: () => linkTo(true),
 
-  unlink({ label, words } = chosenMention()) {
+  unlink({ label, words, entity } = meantMention()) {
     if (!label) throw new Refusal("this mention is already alone in its entity");
-    return edit("unlink", { words });
+    return edit("unlink", { words }, () => {
+      if (String(words) === String(store.chosen)) store.left = { words, entity };
+    });
   },
 
   split: () => edit("split", { words: [store.cursor] }),
@@ -224,8 +261,8 @@ const commands = {
   undo: () => travel("undo"),
   redo: () => travel("redo"),
 
-  withdraw(stale = store.overview.stale[0]) {
-    if (!stale) throw new Refusal("every correction of this document fits");
+  withdraw(stale = staleHere()) {
+    if (!stale) throw new Refusal(`every correction of this ${store.overview.stale.length ? "sentence" : "document"} fits`);
     return edit("withdraw", { key: stale.key });
   },
 

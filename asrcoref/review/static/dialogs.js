@@ -1,7 +1,8 @@
 // The review page's two dialogs. Keys reach them through `dialog.press`, in the order they were typed.
 "use strict";
 
-const MAX_CHOICES = 60;
+// The picker draws so many more each time that its end comes into view.
+const CHOICES_AT_ONCE = 60;
 
 const dialog = {
   /** While one is open, the function that takes its keys. */
@@ -25,6 +26,13 @@ const dialog = {
     $("#current").focus({ preventScroll: true });
   },
 };
+
+/** For a key that was typed before its box had the focus. */
+function typeInto(input, { key }) {
+  const { selectionStart: start, selectionEnd: end } = input;
+  if (key.length === 1) input.setRangeText(key, start, end, "end");
+  if (key === "Backspace") input.setRangeText("", start < end ? start : Math.max(0, start - 1), end, "end");
+}
 
 /** Enter, or the first button, calls `agree`. */
 function ask(title, text, yes, agree) {
@@ -89,17 +97,21 @@ function pickEntity(mention, merges, take) {
       element("small", {}, others.length ? ` — ${others.join(", ")}` : ""),
     );
   };
+  const drawUpTo = (stop) => {
+    const drawn = list.children.length;
+    list.append(...shown.slice(drawn, stop).map((choice, at) => item(choice, drawn + at)));
+  };
+  list.onscroll = () => {
+    if (list.scrollTop + 2 * list.clientHeight > list.scrollHeight) drawUpTo(list.children.length + CHOICES_AT_ONCE);
+  };
   const show = (at) => {
     const query = folded(input.value.trim());
     const labelled = all.filter(({ other }) => [other.entity, other.entity.replace(/^.*\D/, "")].includes(query));
-    shown = [...new Set([...labelled, ...all.filter(({ text }) => text.includes(query))])].slice(
-      0,
-      MAX_CHOICES,
-    );
+    shown = [...new Set([...labelled, ...all.filter(({ text }) => text.includes(query))])];
     index = Math.max(0, Math.min(at, shown.length - 1));
-    list.replaceChildren(
-      ...(shown.length ? shown.map(item) : [element("li", {}, "No other entity has these words.")]),
-    );
+    list.replaceChildren(...(shown.length ? [] : [element("li", {}, "No other entity has these words.")]));
+    drawUpTo(index + CHOICES_AT_ONCE);
+    $("#picker output").value = `${shown.length.toLocaleString("en")} of ${all.length.toLocaleString("en")}`;
     list.children[index].scrollIntoView({ block: "nearest" });
     input.setAttribute("aria-activedescendant", `choice-${index}`);
   };
@@ -111,8 +123,7 @@ function pickEntity(mention, merges, take) {
   const press = ({ key, shiftKey }) => {
     if (key === "Enter") return shown.length ? finish(shown[index], shiftKey) : undefined;
     if (key === "ArrowDown" || key === "ArrowUp") return show(index + (key === "ArrowDown" ? 1 : -1));
-    // Letters come this way only if they were typed before the dialog had opened.
-    if (key.length === 1) input.value += key;
+    typeInto(input, { key });
     return show(0);
   };
   dialog.open($("#picker"), press, (other, isWhole) => finish({ other }, isWhole));

@@ -25,10 +25,9 @@ class ReviewDocument {
   /** `sentences` holds only those that have changed. */
   update({ revision, overview, starts, cuts, accepted, restored, settled, sentences }) {
     Object.assign(this, { revision, settled, name: overview.name, restored: new Set(restored) });
-    for (const [start, { speaker, times, mentions }] of Object.entries(sentences)) {
+    for (const [start, { mentions, ...about }] of Object.entries(sentences)) {
       this.contents.set(Number(start), {
-        speaker,
-        times,
+        ...about,
         mentions: mentions.map((m) => this.mentionFrom(m, Number(start))),
       });
     }

@@ -55,7 +55,7 @@ function around(items, index) {
 
 function drawHeader() {
   const { name, isGold, accepted, sentences } = store.overview;
-  const label = (o) => o.name + (o.isGold ? " ★" : "") + (o.stale.length ? ` (${o.stale.length} stale)` : "");
+  const label = (o) => o.name + (o.isGold ? " ★" : "") + (o.stale.length ? ` (${o.stale.length} stale)` : "") + (o.error ? " (cannot be read)" : "");
   const [list, labels] = [$("#document"), store.overviews.map(label)];
   // A list that is open would close if it were made again.
   if (String(labels) !== String([...list.options].map(({ textContent }) => textContent)))
@@ -109,17 +109,18 @@ function drawQueue() {
 }
 
 function drawStale() {
-  const { stale, lapsed } = store.overview;
+  const [{ stale, lapsed }, nearest] = [store.overview, staleHere()];
   const item = (own) =>
     element(
       "li",
-      {},
+      { ariaCurrent: own === nearest },
       element("span", {}, `${own.what}: ${own.why}.`, element("small", {}, [own.context, own.reviewer].filter(Boolean).join(" · "))),
       own.words.length ? button("Go there", () => store.select(own.words[0], own.words.at(-1))) : "",
       button("Withdraw", () => commands.withdraw(own)),
     );
   $("#stale").hidden = !stale.length;
   $("#stale ul").replaceChildren(...stale.map(item));
+  $("#stale [aria-current=true]")?.scrollIntoView({ block: "nearest" });
   $("#lapsed").hidden = !lapsed;
   $("#lapsed").textContent =
     `${lapsed?.reviewer || "A reviewer"} signed this document off, but it has changed since, so it is silver again. ` +
@@ -152,11 +153,13 @@ function drawSentence() {
     `Sentence ${sentence.index + 1}`,
     sentence.speaker,
     sentence.times && clock(sentence.times[0]),
+    doc.hasAudio && whatPlays(sentence),
   ];
   $("#about").replaceChildren(about.filter(Boolean).join(" · "));
   if (sentence.isAccepted) $("#about").append(element("span", { className: "done" }, "✓ accepted"));
-  for (const node of document.querySelectorAll("[data-command^=play]")) node.hidden = !(doc.hasAudio && sentence.times);
-  $("[data-command=keep]").ariaPressed = store.kept === "always";
+  $("[data-command=play]").hidden = !(doc.hasAudio && sentence.times);
+  $("[data-command=playFromCursor]").hidden = !(doc.hasAudio && sentence.hasWordTimes);
+  $("[data-command=keep]").ariaPressed = store.isKept;
 
   $("#sentence").replaceChildren(doc.asr.render(sentence.start, sentence.stop));
   for (const node of $("#sentence").querySelectorAll(".word")) {
@@ -171,6 +174,14 @@ function drawSentence() {
   $("#human").hidden = !doc.human;
   if (doc.human) $("#human").replaceChildren(doc.human.render(...sentence.human));
   $("#doubts").replaceChildren(...doc.doubtsOf(sentence).map(doubtItem));
+}
+
+function whatPlays({ times, hasWordTimes }) {
+  if (!times) return "no times, so it cannot be played";
+  if (hasWordTimes) return "";
+  const sharing = store.doc.sentences.filter((other) => other.times?.[0] < times[1] && times[0] < other.times[1]).length;
+  const passage = `the whole passage of ${Math.round(times[1] - times[0])} s, which holds ${sharing} sentences`;
+  return sharing > 1 ? `no word times, so Play gives ${passage}` : "";
 }
 
 function doubtItem(doubt, index) {
@@ -215,10 +226,11 @@ function inContext(mention, reach = 3) {
 }
 
 function drawEntity() {
-  const { doc, mention } = store;
-  const kin = mention ? doc.entities.get(mention.entity) : [];
-  const size = mention?.label ? plural(kin.length, "mention") : "singleton";
-  $("#entity h2").textContent = mention ? `Entity ${mention.entity} · ${size}` : "No mention is chosen";
+  const { doc, mention, chain } = store;
+  const kin = doc.mentions.filter((other) => other.entity === chain || other === mention);
+  const members = doc.entities.get(chain)?.length;
+  const size = members > 1 ? plural(members, "mention") : "singleton";
+  $("#entity h2").textContent = mention ? `Entity ${chain} · ${size}` : "No mention is chosen";
   const head = mention?.words.length > 1 && mention.head !== null && doc.asr.words[mention.head];
   $("#entity p").textContent = head ? `Head: “${head}”, ${mention.isFixed ? "set in review" : "until it is parsed"}` : "";
   const item = (other) =>
@@ -227,7 +239,13 @@ function drawEntity() {
       { ariaCurrent: other === mention, onclick: (event) => runClicked(() => store.choose(other.words), event) },
       element("span", {}, ...inContext(other, 5)),
       other.label ? button("Move out", () => commands.unlink(other), { title: "Give it an entity of its own" }) : "",
+      other.entity === chain ? "" : element("small", {}, "moved out"),
     );
-  $("#entity ol").replaceChildren(...kin.map(item));
-  $("#entity [aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  // The list stays where the reviewer has scrolled it, until another mention is chosen.
+  const [list, chosen] = [$("#entity ol"), `${doc.basis} ${chain} ${store.chosen}`];
+  const { scrollTop } = list;
+  list.replaceChildren(...kin.map(item));
+  list.scrollTop = scrollTop;
+  if (list.chosen !== chosen) $("#entity [aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  list.chosen = chosen;
 }

@@ -22,7 +22,7 @@ const drag = {
   },
 
   begin({ target, button, shiftKey }) {
-    if (button || dialog.press || waiting) return;
+    if (button || dialog.press) return;
     this.bracket = target.closest(".bracket");
     this.to = this.bracket?.edge ?? target.position ?? null;
     this.from = shiftKey && !this.bracket && this.to !== null ? store.mark : this.to;
@@ -38,23 +38,18 @@ const drag = {
 
   end() {
     if (!this.isOn) return;
-    const { from, to, bracket, words } = this;
+    const [{ from, to, bracket, words }, { doc }] = [this, store];
     this.from = null;
     run(() => {
+      if (doc !== store.doc) throw new Refusal("the page has gone on to another document");
       if (bracket) {
         store.choose(bracket.mention.words);
         return String(words) === String(store.chosen) ? undefined : moveMention(words);
       }
-      if (from !== to) [store.mark, store.cursor] = [from, to];
-      else pointAt(to);
+      store.moveTo(to, from);
     });
   },
 };
-
-function pointAt(position) {
-  if (store.kept !== "always") store.kept = "";
-  store.moveTo(position);
-}
 
 /** The mention that a click on a word or a bracket of the ASR text means. */
 function mentionUnder(target) {

@@ -2,10 +2,10 @@
 "use strict";
 
 const player = {
-  /** The document and the sentence that are playing. */
+  /** The document and the stretch of it that are playing. Sentences with no word times may share one. */
   playing: null,
 
-  where: () => `${store.doc.basis} ${store.sentence.start}`,
+  where: () => `${store.doc.basis} ${store.sentence.times}`,
 
   async play(word) {
     const { doc } = store;

@@ -83,10 +83,11 @@ class DocumentView {
     const top = line?.getBoundingClientRect().top;
     [this.entity, this.clicked] = [entity, line?.row];
     this.filter();
+    if (!entity) document.body.style.paddingBottom = "";
     if (!this.shown.includes(this.clicked)) return;
     this.drawMore(this.shown.indexOf(this.clicked) + 1);
     // With few lines left, the page would be too short to scroll that far.
-    document.body.style.paddingBottom = entity ? "100vh" : "";
+    if (entity) document.body.style.paddingBottom = "100vh";
     scrollBy(0, this.lineOf(this.clicked).getBoundingClientRect().top - top);
   }
 
@@ -105,7 +106,8 @@ class DocumentView {
     this.shown = this.rows.filter((row) => isShown(row) && isFollowed(row) && (!words || says(row)));
     this.waiting = [...this.shown];
     const back = element("button", { onclick: () => this.follow(null) }, "Show every entity");
-    const count = `${this.shown.length.toLocaleString("en")} of ${plural(this.rows.length, "sentence")}.`;
+    const only = this.entity ? `, for the entity ${this.entity} only` : "";
+    const count = `${this.shown.length.toLocaleString("en")} of ${plural(this.rows.length, "sentence")}${only}.`;
     this.caption.replaceChildren(count, this.entity ? back : element("span", {}, " Click a bracket to follow its entity."));
     this.body.replaceChildren();
     if (this.panel.open) this.drawMore();
@@ -124,14 +126,16 @@ class DocumentView {
   line(row) {
     const [cut, next] = row.human;
     const turns = this.turns.filter(([start], at) => cut < next && start < next && (this.turns[at + 1]?.[0] ?? next) > cut);
-    const speakers = new Set(turns.length > 1 ? turns.map(([, who]) => who) : [row.speaker]);
-    const label = [row.index + 1, [...speakers].filter(Boolean).join(", "), row.unmatched && `unmatched: ${row.unmatched}`];
+    const label = [row.index + 1, row.unmatched && `unmatched: ${row.unmatched}`];
+    // Each transcript has its own names for the speakers.
+    const speakers = { human: turns, asr: [[row.asr[0], row.speaker]] };
     const cells = ["human", "asr"].map((name) => {
       const cell = element("td", { className: `text ${name}`, dir: "auto" }, this.sides[name].render(...row[name]));
       for (const word of cell.querySelectorAll(".word")) {
         word.classList.toggle("hit", this.hits[name].has(word.position));
-        const turn = name === "human" && turns.length > 1 && turns.find(([start]) => Math.max(start, cut) === word.position);
-        if (turn) word.closest(".unit").before(element("small", { className: "speaker" }, `${turn[1] || "?"}: `));
+        const turn = speakers[name].find(([start]) => Math.max(start, row[name][0]) === word.position);
+        if (turn && (turn[1] || speakers[name].length > 1))
+          word.closest(".unit").before(element("small", { className: "speaker" }, `${turn[1] || "?"}: `));
       }
       return cell;
     });
@@ -161,14 +165,16 @@ for (const panel of panels) {
 
 let searches = 0;
 
-/** Words are looked for in every document, and those that lack them are hidden. */
+/** Sentences are looked for in every document, and those that have none are hidden. */
 async function applyFilters() {
-  const { name, order, words, found } = filters.elements;
-  const [search, wanted, sign] = [++searches, words.value.trim(), order.value === "number" ? 1 : -1];
+  const { name, order, words, show, found } = filters.elements;
+  const [search, sign] = [++searches, order.value === "number" ? 1 : -1];
+  const wanted = words.value.trim() || (show.value === "all" ? "" : show.value);
   const sorted = panels.toSorted((a, b) => sign * (a.dataset[order.value] - b.dataset[order.value]));
   if (sorted.some((panel, at) => panel !== list.children[at])) list.append(...sorted);
   for (const panel of panels) panel.hidden = !folded(panel.querySelector("strong").textContent).includes(folded(name.value.trim()));
-  views.forEach((view) => view.filter());
+  // A new search is of the whole text, whichever entity was being followed.
+  views.forEach((view) => (wanted ? view.follow(null, null) : view.filter()));
   found.value = wanted && "Searching…";
   let [sentences, documents] = [0, 0];
   for (const panel of wanted ? sorted.filter(({ hidden }) => !hidden) : []) {

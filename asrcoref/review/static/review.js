@@ -14,7 +14,7 @@ const KEYS = {
 };
 const DIALOG_KEYS = ["Enter", "Escape", "ArrowUp", "ArrowDown"];
 // Two quick clicks on one of these are meant as two.
-const REPEATABLE = /^(next|previous|grow|shrink)/;
+const REPEATABLE = /^(next|previous|grow|shrink|undo|redo)/;
 
 let turn = Promise.resolve();
 let waiting = 0;
@@ -65,7 +65,15 @@ function keyName(event) {
   return key in KEYS ? key : (code.match(/^Digit([1-9])$/)?.[1] ?? key);
 }
 
+function pressInSearch(event) {
+  if (event.key === "Enter") return commands.findNext();
+  if (event.key === "Escape") return $("#current").focus({ preventScroll: true });
+  return typeInto($("#search"), event);
+}
+
 function press(event) {
+  // These keys were typed while `f` was waiting its turn.
+  if (document.activeElement === $("#search")) return pressInSearch(event);
   if (event.key === "Escape") {
     if (dialog.press) return dialog.close();
     dismissRefusals();
@@ -88,7 +96,7 @@ addEventListener("keydown", (event) => {
   if (event.isComposing) return;
   if (target === $("#search")) {
     if (key === "Enter") run(commands.findNext);
-    if (key === "Escape") $("#current").focus({ preventScroll: true });
+    if (key === "Escape") pressInSearch(event);
     return;
   }
   // On a French keyboard, a bracket takes Option on a Mac, and AltGr, which Windows sends as Ctrl and Alt.
@@ -114,13 +122,15 @@ addEventListener("click", (event) => {
   } else if (dialog.pick && mention) {
     run(() => dialog.pick?.(mention, shiftKey));
   } else if (line && detail < 2) {
-    const choose = () => (target.closest(".bracket") ? store.choose(mention.words) : pointAt(target.position ?? line.start));
+    const choose = () => (target.closest(".bracket") ? store.choose(mention.words) : store.moveTo(target.position ?? line.start));
     runClicked(choose, event);
   } else if (detail && !dialog.press && target.closest("[type=checkbox], summary")) {
     $("#current").focus({ preventScroll: true });
   }
 });
 
+// A button that kept the focus would take the next Enter or Space.
+addEventListener("mousedown", (event) => event.target.closest("button:not(dialog *)") && event.preventDefault());
 $("#sentence").addEventListener("pointerdown", (event) => drag.begin(event));
 addEventListener("pointermove", (event) => drag.move(event));
 addEventListener("pointerup", () => drag.end());
@@ -131,6 +141,9 @@ $("#document").addEventListener("change", ({ target }) => {
   runClicked(() => store.goTo(number, 0), { detail: 1 });
 });
 $("#scope").addEventListener("change", ({ target }) => run(() => (store.isScoped = target.checked)));
+addEventListener("beforeunload", (event) => {
+  if ($("#status").className === "saving") event.preventDefault();
+});
 showPartners($("#current"), () => store.doc);
 
 run(async () => {
@@ -139,6 +152,7 @@ run(async () => {
   await (store.overviews[number] && word >= 0 ? store.goTo(number, word) : store.goToFirstPlace());
   store.place = { number: store.doc.number, start: store.sentence.start };
   $("#current").focus({ preventScroll: true });
-  say("Every edit is saved as you make it.");
+  const { name, what } = await server.get("last-step", { action: "undo" });
+  say(`Every edit is saved as you make it.${what ? ` The last one, in ${name}: ${what}.` : ""}`);
 });
 inTurn(() => void setTimeout(() => server.poll(), EAGER_POLL_MS));

@@ -58,15 +58,16 @@ const server = {
   async send(order) {
     await this.resend();
     const { doc } = store;
+    say("Saving…", "saving");
     return this.deliver(doc, { ...order, step: `${this.tab}-${randomName()}`, revision: doc.revision });
   },
 
   async deliver(doc, order) {
     const answer = await this.request(`documents/${doc.number}`, {}, order).catch((error) => {
-      if (!(error instanceof NoAnswer)) throw error;
+      if (!(error instanceof NoAnswer || this.pending)) throw error;
       this.pending = { doc, order };
       forgetWaitingKeys();
-      throw new Unconfirmed(`${NO_ANSWER}, so that edit may be saved or not. It is sent again once the server answers`);
+      throw new Unconfirmed(`the last edit may be saved or not, since ${error.message}`);
     });
     this.pending = null;
     this.answered++;

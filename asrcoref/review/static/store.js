@@ -15,8 +15,10 @@ const store = {
   /** The words of the chosen mention, and the doubt that is shown. */
   chosen: [],
   doubt: null,
-  /** The chosen mention stays although the cursor enters another: under the "arrows", or "always". */
-  kept: "",
+  /** Whether the chosen mention stays although the cursor enters another. */
+  isKept: false,
+  /** The mention that was last moved out of its entity, and that entity. */
+  left: null,
   /** The place of the queue that is being worked on, wherever the reviewer has looked since. */
   place: null,
   isScoped: false,
@@ -27,6 +29,12 @@ const store = {
   },
   get mention() {
     return this.doc.mentionOn(this.chosen);
+  },
+  /** The entity that is shown and stepped through. Moving a member out does not lose the place in it. */
+  get chain() {
+    const { mention, left } = this;
+    const hasLeft = left && mention && !mention.label && String(left.words) === String(mention.words);
+    return hasLeft && this.doc.entities.has(left.entity) ? left.entity : mention?.entity;
   },
   get selection() {
     return range(Math.min(this.mark, this.cursor), Math.max(this.mark, this.cursor));
@@ -54,7 +62,7 @@ const store = {
   show(number, answer) {
     this.doc = new ReviewDocument(number, answer);
     this.setOverview(number, answer.state.overview);
-    Object.assign(this, { chosen: [], doubt: null, kept: "", cursor: 0, mark: 0 });
+    Object.assign(this, { chosen: [], doubt: null, isKept: false, left: null, cursor: 0, mark: 0 });
   },
 
   /** An edit may have put the selection, the chosen mention or the doubt into another sentence. */
@@ -75,30 +83,40 @@ const store = {
     this.show(number, answer);
   },
 
-  /** The chosen mention stays while the cursor is on it or on plain words, so that it can be extended. */
+  /** On plain words the chosen mention stays, so that it can be extended. */
   moveTo(position, mark = position) {
     const before = this.sentence;
     [this.cursor, this.mark] = [position, mark];
-    if (this.sentence !== before) Object.assign(this, { chosen: [], doubt: null, kept: "" });
-    if (!this.chosen.includes(position) && !(this.kept && this.mention))
-      this.chosen = this.doc.asr.covering[position].at(-1)?.words ?? this.chosen;
+    if (this.sentence !== before) Object.assign(this, { chosen: [], doubt: null, isKept: false });
+    if (!(this.isKept && this.mention)) this.chosen = this.pointedAt()?.words ?? this.chosen;
+  },
+
+  /** The mention that the selection covers best. */
+  pointedAt() {
+    const { selection } = this;
+    const fit = ({ words }) => {
+      const shared = words.filter((word) => selection.includes(word)).length;
+      return shared / (words.length + selection.length - shared);
+    };
+    const touched = new Set(selection.flatMap((position) => this.doc.asr.covering[position]));
+    return [...touched].sort((a, b) => fit(b) - fit(a))[0];
   },
 
   /** Choose whatever mention the cursor is on. */
   release() {
-    [this.chosen, this.kept] = [[], ""];
+    [this.chosen, this.isKept] = [[], false];
     this.moveTo(this.cursor);
   },
 
   choose(words) {
     this.moveTo(words[0]);
-    [this.chosen, this.kept] = [words, "arrows"];
+    this.isKept &&= String(words) === String(this.chosen);
+    this.chosen = words;
   },
 
   select(first, last) {
-    [this.chosen, this.kept] = [[], ""];
+    [this.chosen, this.isKept] = [[], false];
     this.moveTo(first, Math.min(last, this.doc.sentenceAt(first).stop - 1));
-    this.chosen = this.doc.mentionOn(this.selection)?.words ?? this.chosen;
   },
 
   showDoubt(doubt) {

@@ -61,13 +61,22 @@ class Side {
 
   /** The first and the last word of each place that says this, as written and in whole words. */
   find(query) {
-    this.pieces ??= this.words.flatMap((_, at) => piecesOf(this.spelling(at)).map((piece) => [piece, at]));
-    const [wanted, hits] = [piecesOf(query), []];
-    for (let first = 0; wanted.length && first + wanted.length <= this.pieces.length; first++) {
-      if (!wanted.every((piece, step) => this.pieces[first + step][0] === piece)) continue;
-      let last = this.pieces[first + wanted.length - 1][1];
+    this.pieces ??= this.words.flatMap((_, at) =>
+      piecesOf(this.spelling(at)).map((text, part) => ({ text, at, isGlued: !part && this.joints[at - 1] === "0" })),
+    );
+    const [{ pieces }, wanted, hits] = [this, piecesOf(query), []];
+    for (let first = 0; wanted.length && first < pieces.length; first++) {
+      let next = first;
+      // The words of `do|n't` part elsewhere than the letters of `don't`.
+      const follows = (piece) => {
+        let text = pieces[next++]?.text ?? "";
+        while (text !== piece && piece.startsWith(text) && pieces[next]?.isGlued) text += pieces[next++].text;
+        return text === piece;
+      };
+      if (!wanted.every(follows)) continue;
+      let last = pieces[next - 1].at;
       while (this.joints[last] === "+") last++;
-      hits.push([this.pieces[first][1], last]);
+      hits.push([pieces[first].at, last]);
     }
     return hits;
   }
