@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from os import PathLike
 from typing import Any
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import abridged
 from asrcoref.core.errors import AsrcorefError, InputError, StrPath
 from asrcoref.core.memory import without_garbage_collection
@@ -56,7 +57,7 @@ class Agreement(AgreementScores):
 
 
 def agreement(
-    silver: Corpus, corrections: Iterable[StrPath], *, language: str = "fr", shared: bool = True
+    silver: Corpus, corrections: Iterable[StrPath], *, language: str = DEFAULT_LANGUAGE, shared: bool = True
 ) -> Agreement:
     """Compare two or more folders of corrections to one silver corpus, each the work of one reviewer.
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
+from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document, Mention
 from asrcoref.core.errors import InputError, StrPath
 from asrcoref.core.trees import is_parsed
@@ -29,7 +30,7 @@ def derive_corrections(
     corrected: Corpus,
     corrections: StrPath,
     *,
-    language: str = "fr",
+    language: str = DEFAULT_LANGUAGE,
     heads: bool = True,
     append: bool = False,
     sign_off: bool = False,
