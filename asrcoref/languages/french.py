@@ -4,7 +4,8 @@ from asrcoref.languages.numerals import Numerals
 from asrcoref.languages.profile import Language, word_set
 
 _ENCLITIC = "ce|je|tu|ils?|elles?|on|nous|vous|moi|toi|lui|leur|les?|la|là|en|y"
-_VOWEL = "aeiouyéèêëàâîïôûùEO"
+# With the capitals that earlier sound rules write: the `om` of `moment` is not nasal before `A`.
+_VOWEL = "aeiouyéèêëàâîïôûùAEIO"
 
 _DETERMINERS = word_set(
     "le la les un une ce cet cette ces mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs"
@@ -121,6 +122,7 @@ FRENCH = Language(
     verbs=word_set("ai as a ont es est sont suis ait aie aient eu eut sait sais soit soient met mets va vas"),
     unstressed=word_set("ne t"),
     determiners=_DETERMINERS,
+    partitives=word_set("de"),
     connectives=word_set("de à en et ou pour par sur sous dans avec sans chez"),
     coordinators=word_set("et ou ni"),
     clause_openers=word_set("alors mais donc parce puisque enfin car oui non bon voilà"),
@@ -136,6 +138,7 @@ FRENCH = Language(
     alike=(
         _DETERMINERS,
         word_set("ce ça cela ceci"),
+        word_set("celui celle ceux celles"),
         word_set("il ils elle elles"),
         word_set("il ils y i"),
         word_set("on nous"),

@@ -72,6 +72,8 @@ class Language:
     determiners: frozenset[str] = frozenset()
     standalone: frozenset[str] = frozenset()
     """Determiners that are often a pronoun or a conjunction, even before a noun."""
+    partitives: frozenset[str] = frozenset()
+    """Prepositions that can take the place of an article."""
     connectives: frozenset[str] = frozenset()
     """Prepositions and conjunctions, on which a mention does not end."""
     coordinators: frozenset[str] = frozenset()

@@ -108,6 +108,8 @@ class Draft:
         self.joined: set[int] = set()
         """Sentences that continue the one before."""
         self.removed: set[int] = set()
+        self.silent: set[int] = set()
+        """Nodes on which the source says nothing."""
 
     def source_mentions(self) -> Iterator[Mention]:
         """The document's mentions, counting positions from its first word."""

@@ -8,23 +8,36 @@ def find_head(source: Mention, draft: Draft) -> int | None:
     """The node that the head was heard as, if it was."""
     head = source.head
     if head in draft.partners and draft.kinds[head] == WordKind.LEXICAL:
-        node = _longest_partner(head, draft)
+        node = _main_partner(head, draft)
         return None if len(draft.nodes[node].sources) > 1 and _is_swallowed(head, node, draft) else node
     heard = [word for word in source.words if word in draft.partners]
     lexical = [word for word in heard if not is_function_word(word, draft)]
     if head is not None and not is_function_word(head, draft):
         found = next((word for word in lexical if _says_again(head, word, draft)), None)
+        if found is None and head - 1 in heard and head + 1 in heard:
+            return _word_instead(head, draft)
     elif lexical or all(is_function_word(word, draft) for word in source.words):
         # The head is unknown, or a parser put it on a filler or an article.
         found = head if head in heard and is_content(head, draft) else next(iter(lexical or heard), None)
     else:
         found = None
-    return None if found is None else _longest_partner(found, draft)
+    return None if found is None else _main_partner(found, draft)
 
 
-def _longest_partner(word: int, draft: Draft) -> int:
-    own = draft.partners[word]
-    return own[0] if len(own) == 1 else max(own, key=lambda position: len(draft.nodes[position].form))
+def _word_instead(head: int, draft: Draft) -> int | None:
+    """The one word in its place, inside a phrase that was heard: `un outil de` as `un document de`."""
+    at = draft.partners[head - 1][-1] + 1
+    if draft.partners[head + 1][0] != at + 1 or (node := draft.nodes[at]).sources or not node.is_spoken:
+        return None
+    return at if draft.language.closed_class.isdisjoint(draft.language.keys(node.form)) else None
+
+
+def _main_partner(word: int, draft: Draft) -> int:
+    """Of several, a pronoun or else the longest: `were` may be written `we` and `'re`."""
+    if len(own := draft.partners[word]) == 1:
+        return own[0]
+    forms = {position: draft.nodes[position].form.lower() for position in own}
+    return max(own, key=lambda position: (forms[position] in draft.language.pronouns, len(forms[position])))
 
 
 def _is_swallowed(word: int, node: int, draft: Draft) -> bool:

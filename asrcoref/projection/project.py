@@ -115,10 +115,13 @@ def project_aligned(
         if draft.nodes[span.start].sentence in draft.removed:
             continue
         mentions, sentence_id = tuple(sorted([m for _, m in own], key=reading_order)), f"{prefix}{number}"
+        reason = None if own else why_unmatched(draft, span)
+        if reason and policy == Policy.REPAIR:
+            draft.silent.update(span)
         sentence = build_sentence(draft, span, sentence_id, mentions)
         for outcome, mention in own:
             targets[id(outcome)] = sentence_id, sentence.span_of(mention), sentence.text_of(mention)
-        if not own and (reason := why_unmatched(draft, span)):
+        if reason:
             unmatched.append(sentence := sentence.with_comment(UNMATCHED_KEY, reason))
             if drop_unmatched:
                 continue

@@ -8,6 +8,7 @@ from asrcoref.projection.breaks import break_unpunctuated
 from asrcoref.projection.confidence import rate
 from asrcoref.projection.draft import Draft, Outcome
 from asrcoref.projection.ledger import Fate
+from asrcoref.projection.silence import silent_nodes
 from asrcoref.projection.spans import place
 
 # Mentions on each side among which the other copy of a repetition is looked for, and words between them.
@@ -27,6 +28,7 @@ def repair(draft: Draft, min_confidence: float = 0.0) -> list[Outcome]:
         if first < last:
             draft.joined.update(range(first + 1, last + 1))
     break_unpunctuated(draft, mentions)
+    draft.silent = silent_nodes(sources, outcomes, draft)
     return outcomes
 
 

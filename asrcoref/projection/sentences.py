@@ -16,6 +16,7 @@ from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, placeholde
 from asrcoref.projection.alignment.arrays import changes
 from asrcoref.projection.alignment.credits import is_credits
 from asrcoref.projection.draft import Draft, Node
+from asrcoref.projection.silence import MARK
 
 UNMATCHED_KEY = "unmatched"
 # A sentence with no mention, and a smaller share of its words linked, has no human counterpart.
@@ -74,6 +75,11 @@ def build_sentence(draft: Draft, span: range, name: str, mentions: tuple[Mention
             miscs += [()] * len(token.words)
         else:
             miscs.append(misc)
+    if not draft.silent.isdisjoint(span):
+        positions = (at for at, node in zip(span, nodes, strict=True) if node.parents is None)
+        for index, at in enumerate(positions):
+            if at in draft.silent:
+                miscs[index] = tuple(sorted((*miscs[index], MARK)))
     words = [
         _word(number, node.form, "_", "X" if node.is_spoken else "PUNCT", "_", "_", head, relation, "_", misc)
         for (number, head, relation), node, misc in zip(_flat_tree(len(overt)), overt, miscs, strict=True)

@@ -71,8 +71,8 @@ def _word_for_word(source: Mention, draft: Draft) -> list[int]:
 def describe_change(source: Mention, span: list[int], draft: Draft) -> list[str]:
     """Nothing if the words are the same, case, hyphens and punctuation aside."""
     language = draft.language
-    before = "".join([_letters(draft.source[position].form, language) for position in source.words])
-    after = "".join([_letters(draft.nodes[position].form, language) for position in span])
+    before = "".join([letters(draft.source[position].form, language) for position in source.words])
+    after = "".join([letters(draft.nodes[position].form, language) for position in span])
     if before == after:
         return []
     if _is_subsequence(after, before) and any(word not in draft.partners for word in source.words):
@@ -84,7 +84,7 @@ def describe_change(source: Mention, span: list[int], draft: Draft) -> list[str]
 
 
 @lru_cache(1 << 16)
-def _letters(form: str, language: Language) -> str:
+def letters(form: str, language: Language) -> str:
     return "".join(filter(str.isalnum, fold("".join(language.words(form)) or form)))
 
 
@@ -179,7 +179,10 @@ def _determiner_before(span: list[int], source: Mention, draft: Draft) -> list[i
         stands_in and draft.speaker_of(before.sources[0]) == draft.speaker_of(opening)
     ):
         return []
-    if before.sentence != first.sentence or not _ends_in(before, language.determiners, draft):
+    # `l'utilité` is heard as `pas d'utilité`.
+    is_partitive = stands_in and not before.sources and not _follows_lost_word(opening, draft)
+    articles = language.determiners | language.partitives if is_partitive else language.determiners
+    if before.sentence != first.sentence or not _ends_in(before, articles, draft):
         return []
     takes_one = first.parents is None and not _ends_in(first, language.determiners | language.pronouns, draft)
     # `au` is more often a misheard `à` than an added article, and `that` more often no determiner at all.

@@ -17,6 +17,7 @@ from asrcoref.languages import get_language
 from asrcoref.languages.profile import fold
 from asrcoref.languages.tokeniser import Text
 from asrcoref.projection.alignment.credits import without_credits
+from asrcoref.projection.alignment.leftovers import with_annotated_copies, with_near_misses
 from asrcoref.projection.alignment.pairing import KeyPairs, pair_keys
 from asrcoref.projection.alignment.pairs import COLUMNS, word_pairs
 from asrcoref.projection.alignment.recording import Recording
@@ -127,6 +128,9 @@ def align_document(
     is_linked[pairs.source] = True
     match_rate = is_linked[is_spoken].mean() if is_spoken.any() else is_linked.mean()
 
+    pairs = with_near_misses(
+        with_annotated_copies(pairs, source), source, recording.keys.keys, recording.language
+    )
     lacking = int(pairs.source[0]), len(is_linked) - 1 - int(pairs.source[-1])
     stretch = find_stretch(recording, range(pairs.target.min(), pairs.target.max() + 1), *lacking, within)
     text = recording.text[stretch]

@@ -49,6 +49,10 @@ class KeyPairs(NamedTuple):
     def take(self, which: Integers | Flags) -> "KeyPairs":
         return KeyPairs(*(column[which] for column in self))  # type: ignore[arg-type]
 
+    def joined(self, *others: "KeyPairs") -> "KeyPairs":
+        pairs = KeyPairs(*map(np.concatenate, zip(self, *others, strict=True)))  # type: ignore[arg-type]
+        return pairs.take(np.lexsort((pairs.target, pairs.source)))
+
 
 NO_PAIRS = KeyPairs(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0))
 
@@ -104,10 +108,9 @@ class _Pairing:
         self._take(in_order)
         pieces = np.cumsum(changes(self.partners == OPEN) | changes(self.speakers), dtype=int)
         moved = self._fill(Gaps(pieces, self.partners), 1, are_moved=True)
-        pairs = KeyPairs(*map(np.concatenate, zip(self.settled, in_order, moved, strict=True)))  # type: ignore[arg-type]
+        pairs = self.settled.joined(in_order, moved)
         share = self.shares[self.speakers[pairs.source], pairs.target]
-        pairs = pairs._replace(probability=pairs.probability * np.minimum(share, 1))
-        return pairs.take(np.lexsort((pairs.target, pairs.source)))
+        return pairs._replace(probability=pairs.probability * np.minimum(share, 1))
 
     def _take(self, pairs: KeyPairs) -> None:
         self.partners[pairs.source], self.is_free[pairs.target] = pairs.target, False
