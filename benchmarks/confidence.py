@@ -1,4 +1,4 @@
-"""Fit the confidence of a mention, and measure it on the benchmark that it was not fitted on.
+"""Fit the confidence of a mention, and measure it on the interview or meeting that it was not fitted on.
 
 uv run python benchmarks/confidence.py [SHARED] [--plot docs/images/reliability.svg]
 """
@@ -21,19 +21,21 @@ from asrcoref.corpus.strict import standardise
 from asrcoref.languages import get_language
 from asrcoref.projection.confidence import WEIGHTS, Signs, signs_of
 from asrcoref.projection.draft import Draft
+from asrcoref.projection.ledger import DOUBTFUL
 from asrcoref.projection.repair import place_all
 
-BINS = 10
+BANDS = (0.5, 0.8, 0.9, 0.95, 0.97, 0.99)
 # The weight of the prior that pulls each coefficient towards 0.
-SHRINKAGE = 4.0
+SHRINKAGE = 1.0
 MIN_PLOTTED = 10
 
 
 class Sample(NamedTuple):
-    """For each kept mention that the benchmark judges, its signs and whether it is right."""
+    """For each kept mention that the benchmark judges: its signs, whether it is right, and its recording."""
 
     signs: np.ndarray
     right: np.ndarray
+    recording: np.ndarray
 
 
 def signs_by_mention(human: Path, transcripts: Path, language: str) -> Iterator[np.ndarray | None]:
@@ -50,7 +52,10 @@ def interview_verdicts(folder: Path, projected: Path, rows: list[LedgerRow]) -> 
     """A mention is right if the gold annotation has one on the same letters."""
     grader = importlib.import_module("grade_projection")
     systems = grader.read(projected)
-    golds = {name: gold for gold in grader.read(folder / "gold.conllu").values() for name in gold.judged}
+    golds = {}
+    for recording, gold in grader.read(folder / "gold.conllu").items():
+        gold.judged = gold.judged or {recording: set(range(len(gold.letters)))}
+        golds.update(dict.fromkeys(gold.judged, gold))
     at = {
         name: grader.locate(s.letters, golds[name].letters, golds[name].judged[name])
         for name, s in systems.items()
@@ -109,43 +114,49 @@ def sample(folder: Path, kind: str, language: str) -> Sample:
     with tempfile.TemporaryDirectory() as scratch:
         projected, ledger = Path(scratch, "out.conllu"), Path(scratch, "out.tsv")
         project_annotations(human, folder / kind, projected, ledger=ledger, language=language)
-        right = verdicts(folder, projected, list(read_ledger(ledger)))
-        both = zip(signs_by_mention(human, folder / kind, language), right, strict=True)
-        return Sample(*map(np.array, zip(*(pair for pair in both if pair[1] is not None), strict=True)))
+        rows = list(read_ledger(ledger))
+        # An excerpt is named after its document, with `-p` and a number.
+        recordings = (row.document.partition("-p")[0] for row in rows)
+        signs, right = signs_by_mention(human, folder / kind, language), verdicts(folder, projected, rows)
+        judged = (one for one in zip(signs, right, recordings, strict=True) if one[1] is not None)
+        return Sample(*map(np.array, zip(*judged, strict=True)))
 
 
-def fit(*samples: Sample) -> np.ndarray:
-    """Each benchmark weighs as much as the smallest."""
-    size = min(len(one.right) for one in samples)
-
+def fit(signs: np.ndarray, right: np.ndarray) -> np.ndarray:
     def loss(weights: np.ndarray) -> float:
-        losses = (
-            np.logaddexp(0, np.where(right, -1, 1) * (signs @ weights)).mean() for signs, right in samples
-        )
-        return size * sum(losses) + SHRINKAGE / 2 * weights[1:] @ weights[1:]
+        misfit = np.logaddexp(0, np.where(right, -1, 1) * (signs @ weights)).sum()
+        return misfit + SHRINKAGE / 2 * weights[1:] @ weights[1:]
 
     return minimize(loss, np.zeros(len(Signs._fields))).x
 
 
-def reliability(weights: np.ndarray, tested: Sample) -> list[tuple[float, float, int]]:
-    """For each tenth of the scale: the mean confidence, the share that is right, and the mentions."""
-    chances = expit(tested.signs @ weights)
-    bins = np.minimum(chances * BINS, BINS - 1).astype(int)
+def cross_fitted(training: Sample, tested: Sample) -> np.ndarray:
+    """The confidence of each mention, as the ledger rounds it, by a fit that lacks its recording."""
+    chances = np.zeros(len(tested.right))
+    for name in np.unique(tested.recording):
+        others, own = training.recording != name, tested.recording == name
+        chances[own] = expit(tested.signs[own] @ fit(training.signs[others], training.right[others]))
+    return chances.round(2)
+
+
+def reliability(chances: np.ndarray, right: np.ndarray) -> list[tuple[float, float, int]]:
+    """For each band: the mean confidence, the share that is right, and the mentions."""
+    bands = np.digitize(chances, BANDS)
     return [
-        (chances[bins == n].mean(), tested.right[bins == n].mean(), (bins == n).sum())
-        for n in np.unique(bins)
+        (chances[bands == n].mean(), right[bands == n].mean(), (bands == n).sum()) for n in np.unique(bands)
     ]
 
 
-def calibration_error(weights: np.ndarray, tested: Sample) -> float:
-    return sum(abs(said - right) * count for said, right, count in reliability(weights, tested)) / len(
-        tested.right
-    )
+def caught(chances: np.ndarray, right: np.ndarray) -> float:
+    doubted = np.argsort(chances, kind="stable")[: len(right) // 10]
+    return 100 * (~right[doubted]).sum() / (~right).sum()
 
 
-def caught(weights: np.ndarray, tested: Sample) -> float:
-    doubted = np.argsort(expit(tested.signs @ weights).round(2), kind="stable")[: len(tested.right) // 10]
-    return 100 * (~tested.right[doubted]).sum() / (~tested.right).sum()
+def figures(chances: np.ndarray, right: np.ndarray) -> str:
+    error = sum(abs(said - share) * count for said, share, count in reliability(chances, right)) / len(right)
+    is_doubtful = chances < DOUBTFUL
+    cells = f"{(~right).sum()} of {len(right):,} | {error:.3f} | {caught(chances, right):.0f}"
+    return f"{cells} | {100 * is_doubtful.mean():.1f} | {100 * is_doubtful[~right].mean():.0f}"
 
 
 def plot(curves: dict[str, list[tuple[float, float, int]]], path: Path) -> None:
@@ -159,7 +170,7 @@ def plot(curves: dict[str, list[tuple[float, float, int]]], path: Path) -> None:
         said, right, counts = np.array([point for point in points if point[2] >= MIN_PLOTTED]).T
         axes.plot(said, right, label=name)
         axes.scatter(said, right, s=3 * np.sqrt(counts))
-    axes.set(xlabel="Confidence", ylabel="Share that is right", xlim=(0.7, 1.01), ylim=(0.7, 1.01))
+    axes.set(xlabel="Confidence", ylabel="Share that is right", xlim=(0.4, 1.02), ylim=(0.4, 1.02))
     axes.legend(loc="lower right")
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "asrcoref"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})
@@ -167,24 +178,24 @@ def plot(curves: dict[str, list[tuple[float, float, int]]], path: Path) -> None:
 
 def main(shared: Path, picture: Path | None) -> None:
     sys.path.append(str(shared / "tools"))
-    interviews = sample(shared / "data" / "parallel", "excerpts", "fr")
-    meetings = {kind: sample(shared / "data" / "ami", kind, "en") for kind in ("speakers", "timed", "plain")}
-    pooled = Sample(*map(np.concatenate, zip(*meetings.values(), strict=True)))
-    on_interviews, on_meetings = fit(interviews), fit(pooled)
-    rows = [("interviews", "meetings", on_meetings, interviews)]
-    rows += [(f"meetings, {kind}", "interviews", on_interviews, one) for kind, one in meetings.items()]
-    rows += [(name, "both, as shipped", np.array(WEIGHTS), tested) for name, _, _, tested in rows]
-    print("| Measured on | Fitted on | Right | Calibration error | Caught |\n|---|---|--:|--:|--:|")
-    for name, fitted, weights, tested in rows:
-        figures = 100 * tested.right.mean(), calibration_error(weights, tested), caught(weights, tested)
-        print("| {} | {} | {:.1f} | {:.3f} | {:.0f} |".format(name, fitted, *figures))
-    print("\nFitted on both:", Signs(*fit(interviews, pooled).round(2).tolist()))
+    data = shared / "data"
+    samples = {"interviews": sample(data / "ancor-paired", "whisper", "fr")}
+    samples |= {
+        f"meetings, {kind}": sample(data / "ami", kind, "en") for kind in ("speakers", "timed", "plain")
+    }
+    training = Sample(*map(np.concatenate, zip(*samples.values(), strict=True)))
+    samples["excerpts"] = sample(data / "parallel", "excerpts", "fr")
+    chances = {name: cross_fitted(training, tested) for name, tested in samples.items()}
+    print(
+        "| Case | Wrong | Calibration error | Caught | Doubtful | Of the wrong |\n|---|--:|--:|--:|--:|--:|"
+    )
+    for name, tested in samples.items():
+        print(f"| {name} | {figures(chances[name], tested.right)} |")
+    print("\nFitted on all:", Signs(*fit(training.signs, training.right).round(2).tolist()))
+    print("Shipped:      ", WEIGHTS)
     if picture:
-        curves = {
-            "Interviews, fitted on meetings": reliability(on_meetings, interviews),
-            "Meetings, fitted on interviews": reliability(on_interviews, pooled),
-        }
-        plot(curves, picture)
+        names = "interviews", "meetings, speakers"
+        plot({name: reliability(chances[name], samples[name].right) for name in names}, picture)
 
 
 if __name__ == "__main__":

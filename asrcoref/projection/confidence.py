@@ -14,6 +14,7 @@ NEIGHBOURS = 3
 # Two words are in step if their partners follow each other with no more words than this between them.
 MAX_SKIPPED = 1
 MIN_DOUBT = 0.002
+_UNPARSED = ("X", "_")
 
 
 class Signs(NamedTuple):
@@ -24,51 +25,75 @@ class Signs(NamedTuple):
     """The log of the chance that the head's link is wrong: a rival place, another speaker, another word."""
     neighbours: float
     """The share of the words around it that are in step."""
-    added: float
-    """Whether it holds words that only the transcript has."""
+    nested: float
+    """Whether a longer mention that is no coordination has the same head: `[les [écoles]]`."""
+    repeated: float
+    """Whether its first word was said twice and written once, so that either copy may be the one."""
+    discontinuous: float
 
 
-# Fitted on both benchmarks by benchmarks/confidence.py. Lost and changed words are no signs,
-# since they count against a mention on one benchmark and for it on the other.
-WEIGHTS = Signs(constant=2.33, doubt=-0.26, neighbours=0.39, added=-0.16)
+# Fitted on the documents of ancor-paired and on the meetings by benchmarks/confidence.py.
+WEIGHTS = Signs(
+    constant=2.44, doubt=-0.52, neighbours=0.32, nested=-5.18, repeated=-2.02, discontinuous=-3.37
+)
 # No benchmark has a recogniser's scores, so this weight is set and not fitted. It is applied to a word's
 # distance from the transcript's mean score, which leaves the average confidence where it was.
 SCORE_WEIGHT = 1.0
 
 
 def rate(sources: Sequence[Mention], outcomes: Sequence[Outcome], draft: Draft) -> None:
-    """Give each mention that was placed its confidence."""
+    """Give each mention that was placed its confidence, and a merged one that of the mention that stayed."""
     if placed := [outcome for outcome in outcomes if outcome.mention]:
-        heads = [_head(outcome.mention) for outcome in outcomes if outcome.mention]
+        heads = [outcome.mention.head or 0 for outcome in outcomes if outcome.mention]
         odds = signs_of(sources, outcomes, draft) @ WEIGHTS + SCORE_WEIGHT * _scores(heads, draft)
         for outcome, chance in zip(placed, (1 / (1 + np.exp(-odds))).tolist(), strict=True):
             outcome.confidence = chance
-
-
-def _head(mention: Mention) -> int:
-    return mention.words[0] if mention.head is None else mention.head
+    for outcome in outcomes:
+        if outcome.merged_into:
+            outcome.confidence = outcome.merged_into.confidence
 
 
 def signs_of(sources: Sequence[Mention], outcomes: Sequence[Outcome], draft: Draft) -> Floats:
-    """A row of `Signs` for each outcome that has a mention."""
-    placed = [(source, o.mention) for source, o in zip(sources, outcomes, strict=True) if o.mention]
-    edges = [(a.words[0], a.words[-1] + 1, b.words[0], b.words[-1] + 1) for a, b in placed]
-    first, stop, low, high = np.array(edges, int).reshape(-1, 4).T
+    """A row of `Signs` for each outcome that has a mention, and is not rated yet."""
+    placed = [source for source, outcome in zip(sources, outcomes, strict=True) if outcome.mention]
+    certainty = np.array([outcome.confidence for outcome in outcomes if outcome.mention])
+    first, last, size = (
+        np.array([(m.words[0], m.words[-1], len(m.words)) for m in placed], int).reshape(-1, 3).T
+    )
     partners = np.full(len(draft.source), -1)
     partners[list(draft.partners)] = [own[0] for own in draft.partners.values()]
     is_content = np.frombuffer(bytes(draft.kinds), np.uint8) != WordKind.SILENT
     content = totals(is_content).astype(int)
-    added = totals(np.array([node.is_spoken and not node.sources for node in draft.nodes]))
-    links = (draft.nodes[_head(mention)].sources for _, mention in placed)
-    certainty = np.array([draft.confidence.get(own[0], 1.0) if own else 0.0 for own in links])
+    is_repeated = (first > 0) & (partners[first - 1] < 0) & is_content[first - 1]
+    is_repeated[is_repeated] = [
+        draft.source_keys(word - 1) == draft.source_keys(word) for word in first[is_repeated].tolist()
+    ]
     return np.column_stack(
         [
             np.ones(len(placed)),
             np.log(np.maximum(1 - certainty, MIN_DOUBT)),
-            _in_step(partners[is_content], content[first], content[stop], draft),
-            added[high] > added[low],
+            _in_step(partners[is_content], content[first], content[last + 1], draft),
+            _are_nested(placed, draft),
+            is_repeated,
+            last - first >= size,
         ]
     )
+
+
+def _are_nested(mentions: Sequence[Mention], draft: Draft) -> list[bool]:
+    """Only where the source was parsed: otherwise its heads are guesses."""
+    longest: dict[int | None, int] = {}
+    for mention in mentions:
+        head, words = mention.head, mention.words
+        if (
+            len(words) > longest.get(head, 1)
+            and head is not None
+            and draft.source[head].upos not in _UNPARSED
+        ):
+            following = (draft.source[word].form.lower() for word in words if word > head)
+            if draft.language.coordinators.isdisjoint(following):
+                longest[head] = len(words)
+    return [len(mention.words) < longest.get(mention.head, 0) for mention in mentions]
 
 
 def _in_step(partners: Integers, first: Integers, stop: Integers, draft: Draft) -> Floats:

@@ -14,6 +14,8 @@ from asrcoref.files.plain import write_whole
 from asrcoref.files.tables import read_table, table_writer
 
 FORMAT_VERSION = 1
+DOUBTFUL = 0.97
+"""A mention whose confidence is lower is doubtful, in the report as in the review queue."""
 
 
 class Fate(StrEnum):

@@ -19,7 +19,6 @@ MAX_REPEAT_DISTANCE = 4
 def repair(draft: Draft, min_confidence: float = 0.0) -> list[Outcome]:
     sources, outcomes = place_all(draft)
     rate(sources, outcomes, draft)
-    settle_clashes(outcomes)
     drop_doubtful(outcomes, min_confidence)
     _merge_repetitions(sources, outcomes, draft)
     mentions = [outcome.mention for outcome in outcomes if outcome.mention]
@@ -33,12 +32,14 @@ def repair(draft: Draft, min_confidence: float = 0.0) -> list[Outcome]:
 
 
 def place_all(draft: Draft) -> tuple[list[Mention], list[Outcome]]:
-    """The source's mentions, and the place of each before any clash is settled."""
+    """The source's mentions, and the place of each. Until it is rated, one has its head's confidence."""
     draft.link_punctuation()
     draft.isolate_unmatched_runs()
     draft.restore_empty_nodes()
     sources = list(draft.source_mentions())
-    return sources, [place(source, draft) for source in sources]
+    outcomes = [place(source, draft) for source in sources]
+    settle_clashes(outcomes)
+    return sources, outcomes
 
 
 def drop_doubtful(outcomes: list[Outcome], min_confidence: float) -> None:

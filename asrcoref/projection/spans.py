@@ -48,7 +48,9 @@ def place(source: Mention, draft: Draft) -> Outcome:
     mention = new_mention(
         source.entity, tuple(span), head, fields, source.bridges, source.split_antecedents, source.line
     )
-    return Outcome(Fate.ADJUSTED if reasons else Fate.EXACT, reasons, mention)
+    said = draft.nodes[head].sources
+    certainty = draft.confidence.get(said[0], 1.0) if said else 0.0
+    return Outcome(Fate.ADJUSTED if reasons else Fate.EXACT, reasons, mention, certainty)
 
 
 def _word_for_word(source: Mention, draft: Draft) -> list[int]:
