@@ -111,10 +111,10 @@ def carry(
     """For each of the key's mentions, its place on the response's nodes if it has one, and its fate."""
     recording = Recording(_transcript(response), language)
     alignment = align_document(key, recording)
-    if not alignment.links or alignment.match_rate < min_match:
+    if fault := alignment.fit.fault(min_match):
         raise MismatchError(
             f"{key.id}: {alignment.match_rate:.0%} of its words are in the response's document "
-            f"'{response.id or key.id}', and {min_match:.0%} is needed. Check that both are transcripts of "
+            f"'{response.id or key.id}', and {fault}. Check that both are transcripts of "
             "one recording, or lower --min-match."
         )
     projection = project_aligned(

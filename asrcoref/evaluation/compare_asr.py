@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from asrcoref.core.document import Document
-from asrcoref.core.errors import AsrcorefError, InputError
+from asrcoref.core.errors import AsrcorefError, InputError, MismatchError
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.strict import standardise
 from asrcoref.evaluation.recognisers import MEASURES, compare_recognisers, document_counts
 from asrcoref.evaluation.significance import Comparison
 from asrcoref.formats.corpora.corefud.reader import named_documents
-from asrcoref.projection.alignment.aligner import align_document, error_rates_of
-from asrcoref.projection.bounds import warn_of_bounds
+from asrcoref.projection.alignment.aligner import error_rates_of
+from asrcoref.projection.bounds import aligned_between
 from asrcoref.projection.ledger import Fate
 from asrcoref.projection.project import Policy, project_aligned
 from asrcoref.projection.settings import AlignSettings
@@ -109,7 +109,7 @@ def compare_asr(
                     system: _measure(document, finder, settings.min_match)
                     for system, finder in finders.items()
                 }
-            except InputError as error:
+            except (InputError, MismatchError) as error:
                 result.failures[name] = str(error)
                 continue
             result.documents += 1
@@ -128,10 +128,9 @@ def compare_asr(
 def _measure(document: Document, finder: Transcripts, min_match: float) -> tuple[list[float], bool]:
     """Its counts, and whether projection would take it."""
     pairing = finder.find(document.id or "")
-    warn_of_bounds(document, *pairing)
-    alignment = align_document(document, pairing.recording, pairing.start, pairing.end)
+    alignment = aligned_between(document, *pairing)
     language, fates = pairing.recording.language, [Fate.DROPPED for _ in document.mentions()]
-    if is_found := bool(alignment.links) and alignment.match_rate >= min_match:
+    if is_found := not alignment.fit.fault(min_match):
         projection = project_aligned(document, alignment, language, "", Policy.REPAIR, drop_unmatched=False)
         fates = [row.fate for row in projection.ledger]
     return document_counts(document, fates, error_rates_of(alignment), language), is_found

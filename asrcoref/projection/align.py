@@ -12,10 +12,10 @@ from asrcoref.corpus.files import as_file
 from asrcoref.files.drafts import Drafts
 from asrcoref.files.tables import table_writer
 from asrcoref.formats.corpora import Corpus, as_document
-from asrcoref.projection.alignment.aligner import Alignment, align_document, error_rates_of
+from asrcoref.projection.alignment.aligner import Alignment, error_rates_of
 from asrcoref.projection.alignment.pairs import COLUMNS, word_pairs
 from asrcoref.projection.alignment.wer import ErrorRate
-from asrcoref.projection.bounds import aligned_between, warn_of_bounds
+from asrcoref.projection.bounds import aligned_between, found_between
 from asrcoref.projection.settings import AlignSettings
 from asrcoref.projection.transcripts import Transcripts, recording_for, source_documents_in
 
@@ -33,8 +33,7 @@ def align(
     """Find one document in the transcript, between two times if they are given, and pair their words."""
     source = as_document(document)
     recording = recording_for(source, transcript, language, rttm)
-    warn_of_bounds(source, recording, start, end)
-    return align_document(source, recording, start, end)
+    return aligned_between(source, recording, start, end)
 
 
 class AlignedDocument(NamedTuple):
@@ -71,7 +70,7 @@ def align_corpus(
             try:
                 pairing = finder.find(document.id or "")
                 alignment, recording = (
-                    aligned_between(document, *pairing, settings.min_match),
+                    found_between(document, *pairing, settings.min_match),
                     pairing.recording.name,
                 )
             except (InputError, MismatchError) as error:

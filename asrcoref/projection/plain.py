@@ -8,6 +8,7 @@ from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.languages import get_language
 from asrcoref.languages.tokeniser import tokenise
 from asrcoref.projection.alignment.aligner import Alignment
+from asrcoref.projection.alignment.fit import Fit
 from asrcoref.projection.breaks import break_unpunctuated
 from asrcoref.projection.draft import Draft
 from asrcoref.projection.sentences import build_sentence, one_line, sentence_prefix, sentence_spans
@@ -18,7 +19,7 @@ def plain_document(transcript: Transcript, language: str) -> Document:
     if not (text := tokenise(cleaned(transcript), profile)).tokens:
         return Document(name, ())
     source = Document(name, ())
-    draft = Draft(source, Alignment((), text.words, (), 0.0, text, source, profile.code), profile)
+    draft = Draft(source, Alignment((), text.words, (), text, Fit(), source, profile.code), profile)
     break_unpunctuated(draft)
     spans, prefix = enumerate(sentence_spans(draft), 1), sentence_prefix(name)
     first, *rest = (build_sentence(draft, span, f"{prefix}{number}") for number, span in spans)

@@ -15,7 +15,7 @@ from asrcoref.corpus.recordings import NoRecordingError
 from asrcoref.corpus.strict import Conventions
 from asrcoref.formats.corpora import Corpus, as_document
 from asrcoref.projection.alignment.aligner import Alignment, error_rates_of
-from asrcoref.projection.bounds import aligned_between
+from asrcoref.projection.bounds import found_between
 from asrcoref.projection.filtering import filtered
 from asrcoref.projection.ledger import Fate, Rows, dropped
 from asrcoref.projection.project import Policy, Projection, project_aligned, refused
@@ -48,7 +48,7 @@ def project(
 
 
 def _projected(source: Document, pairing: Pairing, settings: ProjectSettings) -> tuple[Projection, Alignment]:
-    alignment, recording = aligned_between(source, *pairing, settings.min_match), pairing.recording
+    alignment, recording = found_between(source, *pairing, settings.min_match), pairing.recording
     rules = Policy(settings.policy), settings.drop_unmatched, settings.min_confidence
     projection = project_aligned(source, alignment, recording.language, recording.name, *rules)
     document, ledger = filtered(projection.document, projection.ledger)

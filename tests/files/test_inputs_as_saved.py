@@ -87,7 +87,7 @@ def test_a_file_whose_name_is_not_utf_8_goes_from_init_to_a_release(cli, bicycle
     [
         ("velo.srt", "05:00:00,55:30:00", 1, "its start, 5:00:00, lies past the end of the transcript"),
         ("velo.srt", "0,0.5", 1, "Only 0:00:00 to 0:00:00 was searched"),
-        ("velo.txt", "05:00:00,55:30:00", 0, "has no times, so the start and end are not used"),
+        ("velo.txt", "05:00:00,55:30:00", 1, "the transcript 'velo' has no times"),
     ],
 )
 def test_times_of_a_manifest_that_cannot_be_used_are_named(cli, bicycle, transcript, times, status, message):

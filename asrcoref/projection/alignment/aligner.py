@@ -9,16 +9,15 @@ import numpy as np
 from markupsafe import Markup
 
 from asrcoref.core import notebook
-from asrcoref.core.defaults import MIN_MATCH as MIN_MATCH
 from asrcoref.core.document import Document, Word
-from asrcoref.core.errors import MismatchError
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.languages import get_language
 from asrcoref.languages.profile import fold
 from asrcoref.languages.tokeniser import Text
-from asrcoref.projection.alignment.credits import without_credits
+from asrcoref.projection.alignment.credits import credit_keys
+from asrcoref.projection.alignment.fit import Fit, fit_of
 from asrcoref.projection.alignment.leftovers import with_annotated_copies, with_near_misses
-from asrcoref.projection.alignment.pairing import KeyPairs, pair_keys
+from asrcoref.projection.alignment.pairing import pair_keys
 from asrcoref.projection.alignment.pairs import COLUMNS, word_pairs
 from asrcoref.projection.alignment.recording import Recording
 from asrcoref.projection.alignment.source import SourceText
@@ -42,16 +41,20 @@ class Alignment:
     target: Sequence[str]
     """The words of the stretch of the transcript that the document covers."""
     links: Sequence[Link]
-    match_rate: float
-    """The share of the document's words, fillers aside, that were found."""
     text: Text
-    """The tokens that `target` comes from. Not public, nor are the next two."""
+    """The tokens that `target` comes from. Not public, nor are the next three."""
+    fit: Fit
     document: Document = field(compare=False)
     language: str = field(compare=False)
 
     def __repr__(self) -> str:
         sizes = f"{len(self.source):,} human words with {len(self.target):,} of the transcript"
         return f"<Alignment of {sizes}: {self.match_rate:.0%} found>"
+
+    @property
+    def match_rate(self) -> float:
+        """The share of the document's words, fillers aside, that were found."""
+        return self.fit.found
 
     @property
     def wer(self) -> float:
@@ -96,18 +99,6 @@ def error_rates_of(alignment: Alignment) -> ErrorRates:
     return error_rates(token_forms(alignment.document), heard, get_language(alignment.language))
 
 
-def checked_alignment(
-    document: Document, recording: Recording, start: float | None, end: float | None, min_match: float
-) -> Alignment:
-    alignment = align_document(document, recording, start, end)
-    if not alignment.links or alignment.match_rate < min_match:
-        raise MismatchError(
-            f"match rate {alignment.match_rate:.0%} with the transcript '{recording.name}', and "
-            f"{min_match:.0%} is needed. Check that it is the right recording, or lower --min-match."
-        )
-    return alignment
-
-
 @without_garbage_collection()
 def align_document(
     document: Document, recording: Recording, start: float | None = None, end: float | None = None
@@ -115,33 +106,23 @@ def align_document(
     """`start` and `end` bound the search. Without them the document's own times serve as a hint."""
     source = SourceText(document, recording.language)
     within = recording.keys_between(start, end)
-    pairs = _pair_keys(source, recording, within)
+    pairs = pair_keys(source, recording, within)
     if start is None and end is None and (hint := recording.keys_between(*source_times(document))) != within:
-        hinted = _pair_keys(source, recording, hint)
+        hinted = pair_keys(source, recording, hint)
         pairs = hinted if len(hinted.source) >= (1 - HINT_TOLERANCE) * len(pairs.source) else pairs
+    credits = credit_keys(pairs, recording)
+    pairs = pairs.take(~np.isin(pairs.target, credits))
     if not len(pairs.source):
-        return Alignment(source.words, (), (), 0.0, recording.text[:0], document, recording.language.code)
+        return Alignment(source.words, (), (), recording.text[:0], Fit(), document, recording.language.code)
 
-    optional = recording.language.fillers | recording.language.unstressed
-    is_spoken = ~np.fromiter(map(optional.__contains__, source.keys.keys), bool)
-    is_linked = np.zeros_like(is_spoken)
-    is_linked[pairs.source] = True
-    match_rate = is_linked[is_spoken].mean() if is_spoken.any() else is_linked.mean()
-
+    fit = fit_of(pairs, source, recording, within, credits)
     pairs = with_near_misses(
         with_annotated_copies(pairs, source), source, recording.keys.keys, recording.language
     )
-    lacking = int(pairs.source[0]), len(is_linked) - 1 - int(pairs.source[-1])
+    lacking = int(pairs.source[0]), len(source.keys.keys) - 1 - int(pairs.source[-1])
     stretch = find_stretch(recording, range(pairs.target.min(), pairs.target.max() + 1), *lacking, within)
     text = recording.text[stretch]
     if not text.has_own_sentences:
         adopt_segmentation(text.tokens, stretch.start, source, recording, pairs)
     links = link_words(text.tokens, stretch.start, source, recording, pairs)
-    return Alignment(
-        source.words, text.words, links, float(match_rate), text, document, recording.language.code
-    )
-
-
-def _pair_keys(source: SourceText, recording: Recording, within: range) -> KeyPairs:
-    pairs = pair_keys(source, recording, within)
-    return without_credits(pairs, recording) if len(pairs.source) else pairs
+    return Alignment(source.words, text.words, links, text, fit, document, recording.language.code)

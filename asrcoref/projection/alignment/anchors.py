@@ -7,6 +7,8 @@ from itertools import accumulate
 from math import inf, log2, sqrt
 from typing import NamedTuple
 
+from asrcoref.projection.alignment.arrays import Floats
+
 SEED = 3
 # A seed that is more frequent is tried only where the document is expected.
 MAX_PLACES = 8
@@ -48,12 +50,17 @@ def index_seeds(keys: Sequence[str], size: int = SEED) -> SeedIndex:
     return dict(index)
 
 
-def find_anchors(source: list[str], target: list[str], index: SeedIndex, within: range) -> list[KeyMatch]:
-    """Equal runs in the same order in both texts, none overlapping, inside `within` of the target."""
+def find_anchors(
+    source: list[str], target: list[str], index: SeedIndex, within: range, looped: Floats
+) -> list[KeyMatch]:
+    """Equal runs in the same order in both texts, none overlapping, inside `within` of the target.
+
+    `looped` counts the keys of a recogniser's loops before each key of the target.
+    """
     size = min(SEED, len(source))
     runs = _equal_runs(source, target, index if size == SEED else index_seeds(target, size), size, within)
     anchors: list[KeyMatch] = []
-    for run in _best_chain(sorted(set(runs))):
+    for run in _best_chain(sorted(set(runs)), looped.tolist()):
         overlap = (
             max(0, anchors[-1].source_end - run.source, anchors[-1].target_end - run.target) if anchors else 0
         )
@@ -134,7 +141,7 @@ def _follow(tracks: list[_Track], run: KeyMatch) -> list[_Track]:
     return sorted([*others, _Track(gain, shift, run.source_end)], reverse=True)
 
 
-def _best_chain(runs: Sequence[KeyMatch]) -> list[KeyMatch]:
+def _best_chain(runs: Sequence[KeyMatch], looped: list[float]) -> list[KeyMatch]:
     """Of sorted runs, the series that goes forward in both texts and has the most gains less costs."""
     scores: list[float] = []
     previous: list[int] = []
@@ -145,7 +152,7 @@ def _best_chain(runs: Sequence[KeyMatch]) -> list[KeyMatch]:
             if scores[leaders[other]] <= best:
                 break
             before = leaders[other] if other == index - LOOKBACK else other
-            if scores[before] > best and (score := scores[before] - _cost(runs[before], run)) > best:
+            if scores[before] > best and (score := scores[before] - _cost(runs[before], run, looped)) > best:
                 best, link = score, before
         scores.append(best + run.gain)
         previous.append(link)
@@ -157,14 +164,17 @@ def _best_chain(runs: Sequence[KeyMatch]) -> list[KeyMatch]:
     return chain[::-1]
 
 
-def _cost(before: KeyMatch, after: KeyMatch) -> float:
+def _cost(before: KeyMatch, after: KeyMatch, looped: list[float]) -> float:
     """Grows slowly with a gap, so that a long passage on one side only can still be stepped over."""
     if after.source_end <= before.source_end or after.target_end <= before.target_end:
         return inf
     source_gap, target_gap = after.source - before.source_end, after.target - before.target_end
     shorter = min(source_gap, target_gap)
     counted_twice = after.gain * -shorter / (after.source_end - after.source) if shorter < 0 else 0.0
-    jump = abs(source_gap - target_gap)
+    # A loop is stepped over for nothing.
+    jump = max(
+        source_gap - target_gap, target_gap - source_gap - looped[after.target] + looped[before.target_end], 0
+    )
     return (
         counted_twice
         + log2(1 + jump)

@@ -61,7 +61,9 @@ def pair_keys(source: SourceText, recording: Recording, within: range) -> KeyPai
     size = len(source.keys.keys)
     if not size or not within:
         return NO_PAIRS
-    anchors = find_anchors(source.keys.keys, recording.keys.keys, recording.seeds, within)
+    anchors = find_anchors(
+        source.keys.keys, recording.keys.keys, recording.seeds, within, totals(recording.is_looped)
+    )
     if anchors:
         first, last = anchors[0], anchors[-1]
         low, high = first.target - first.source - REACH, last.target_end + size - last.source_end + REACH

@@ -11,11 +11,13 @@ from asrcoref.core.transcript import Transcript
 from asrcoref.languages import get_language
 from asrcoref.languages.tokeniser import tokenise
 from asrcoref.projection.alignment.anchors import SeedIndex, index_seeds
-from asrcoref.projection.alignment.arrays import Floats, changes, run_starts, run_stops
+from asrcoref.projection.alignment.arrays import Flags, Floats, changes, run_starts, run_stops
 from asrcoref.projection.alignment.keys import keys_of
 
 # Times from a manifest are rough, and so are a recogniser's for single words.
 WORD_MARGIN_SECONDS = 1.0
+# A loop has so many copies of a passage that is no longer than this, and repeats so many keys.
+LOOP_COPIES, MAX_LOOP_KEYS, MIN_LOOP = 4, 60, 10
 
 
 class Recording:
@@ -38,6 +40,18 @@ class Recording:
     @cached_property
     def seeds(self) -> SeedIndex:
         return index_seeds(self.keys.keys)
+
+    @cached_property
+    def is_looped(self) -> Flags:
+        """Whether each key lies in a passage that a recogniser wrote over and over."""
+        keys = np.fromiter(map(hash, self.keys.keys), int, len(self.keys.keys))
+        found = np.zeros(len(keys), bool)
+        for period in range(1, min(MAX_LOOP_KEYS + 1, len(keys) // LOOP_COPIES)):
+            edges = np.flatnonzero(np.diff(keys[period:] == keys[:-period], prepend=False, append=False))
+            runs = edges.reshape(-1, 2)
+            for start, stop in runs[runs[:, 1] - runs[:, 0] >= max(MIN_LOOP, (LOOP_COPIES - 1) * period)]:
+                found[start : stop + period] = True
+        return found
 
     @cached_property
     def key_times(self) -> Floats:
