@@ -9,11 +9,15 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from asrcoref import Document, project_annotations, read_corefud, write_corefud
+from asrcoref import Document, Transcript, project_annotations, read_corefud, write_corefud
+from asrcoref.core.defaults import MIN_MATCH
+from asrcoref.projection.alignment.aligner import align_document
+from asrcoref.projection.alignment.recording import Recording
 
 POLICIES = ("repair", "published")
 INTERVIEWS = {"corpus_ESLO-012_C-3": "ESLO1_ENT_012_C", "corpus_ESLO-006_C-1": "ESLO1_ENT_006_C"}
@@ -74,6 +78,35 @@ def largest_intake(parallel: Path, work: Path, seed: int) -> float:
     return max(letters / own[name] for name, letters in taken.items())
 
 
+def with_inventions(text: str) -> str:
+    """With a line of credits and twelve copies of one sentence in its middle."""
+    lines = re.split(r"(?<=[.?!])\s+", text.strip())
+    middle = len(lines) // 2
+    invented = ["Sous-titrage Société Radio-Canada", *["Je ne sais pas ce que je vais faire."] * 12]
+    return "\n".join([*lines[:middle], *invented, *lines[middle:]])
+
+
+def pairings(parallel: Path) -> dict[str, tuple[int, int]]:
+    """For each way of pairing the excerpts with a text, how many are accepted, and of how many."""
+
+    def prepared(text: str) -> Recording:
+        return Recording(Transcript.from_text(text), "fr")
+
+    files = sorted((parallel / "recordings").glob("*.txt"))
+    recordings = {file.stem: prepared(file.read_text(encoding="utf-8")) for file in files}
+    verdicts = defaultdict(list)
+    for document in read_corefud(parallel / "human.conllu"):
+        own = (parallel / "excerpts" / f"{document.id}.txt").read_text(encoding="utf-8")
+        texts = [("own text", prepared(own)), ("own text, with inventions", prepared(with_inventions(own)))]
+        texts += [
+            ("own recording" if document.id.startswith(name) else "wrong recording", recording)
+            for name, recording in recordings.items()
+        ]
+        for kind, recording in texts:
+            verdicts[kind].append(not align_document(document, recording).fit.fault(MIN_MATCH))
+    return {kind: (sum(own), len(own)) for kind, own in verdicts.items()}
+
+
 def plain_texts(corpus: Path, folder: Path) -> Path:
     folder.mkdir()
     for document in read_corefud(corpus):
@@ -122,7 +155,11 @@ def main(shared: Path) -> None:
     print("|---|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
+        paired = data / "ancor-paired"
         cases: list[Case] = [
+            ("ancor-paired", paired / "human.conllu", paired / "whisper", paired / "gold.conllu", "fr")
+        ]
+        cases += [
             (f"parallel, {name}", parallel / "human.conllu", parallel / name, parallel / "gold.conllu", "fr")
             for name in ("excerpts", "recordings")
         ]
@@ -134,6 +171,8 @@ def main(shared: Path) -> None:
             print(f"| {name} | {policy} | {' | '.join(f'{figures[m]:.2f}' for m in MEASURES)} |")
         intake = max(largest_intake(parallel, work, seed) for seed in range(10))
         print(f"\nOn thinned text, over ten seeds, an excerpt takes in at most {intake:.2f} times its own.\n")
+        for kind, (accepted, tried) in pairings(parallel).items():
+            print(f"{kind}: {accepted} of {tried} accepted\n")
 
         print("| Meetings | Policy | Found | Astray | Kept | Caught |\n|---|---|--:|--:|--:|--:|")
         speakers = data / "ami" / "speakers"

@@ -1,4 +1,4 @@
-"""Speed beside spacy-alignments or another release in the same run, and how time and memory grow.
+"""Speed beside spacy-alignments or another release in the same run, and how CPU time and memory grow.
 
 uv run python benchmarks/speed.py [SHARED] [--against CHECKOUT]
 """
@@ -64,9 +64,9 @@ def seconds(work: Callable[[], object], runs: int) -> float:
         for module in [module for name, module in sys.modules.items() if name.startswith("asrcoref.")]:
             for function in vars(module).values():
                 getattr(function, "cache_clear", lambda: None)()
-        start = time.perf_counter()
+        start = time.process_time()
         work()
-        return time.perf_counter() - start
+        return time.process_time() - start
 
     return min(once() for _ in range(runs))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from asrcoref.core.annotated import UNANNOTATED, UNMATCHED_KEY
 from asrcoref.core.document import LANGUAGE_KEY, Document, Sentence
 
 STATUS_KEY = "meta::annotation"
@@ -23,9 +24,18 @@ def is_human(document: Document) -> bool:
 
 
 def with_status(document: Document, gold: bool) -> Document:
-    """Silver carries no mark."""
-    first = (sentence.with_comment(STATUS_KEY, GOLD if gold else None) for sentence in document.sentences[:1])
-    return replace(document, sentences=(*first, *document.sentences[1:]))
+    """Silver carries no status, and gold has no word that is marked as not annotated."""
+    sentences = tuple(map(vouched_for, document.sentences)) if gold else document.sentences
+    first = (sentence.with_comment(STATUS_KEY, GOLD if gold else None) for sentence in sentences[:1])
+    return replace(document, sentences=(*first, *sentences[1:]))
+
+
+def vouched_for(sentence: Sentence) -> Sentence:
+    """A person has read it, so a word with no mention is none. Older silver stays as a release has it."""
+    if not any(UNANNOTATED in word.misc for word in sentence.words):
+        return sentence
+    words = (replace(w, misc=tuple(item for item in w.misc if item != UNANNOTATED)) for w in sentence.words)
+    return replace(sentence, words=tuple(words)).with_comment(UNMATCHED_KEY, None)
 
 
 def with_word_errors(sentence: Sentence, counts: Iterable[tuple[int, int]]) -> Sentence:

@@ -8,6 +8,7 @@ _DETERMINERS = word_set("a an the this that these those my your his her its our 
 
 ENGLISH = Language(
     code="en",
+    telltales=word_set("the and you that it this with have they what she there yeah are be"),
     abbreviations=word_set("mr. mrs. ms. dr. prof. st. jr. sr. vs. etc. inc. mt."),
     token_boundary=rf"(?<=\w)(?<!\b(?:{_PREFIX}))(?=-\w)|(?<=\w-)(?<!\b(?:{_PREFIX})-)(?=\w)",
     contractions={"gonna": "gon na", "wanna": "wan na", "gotta": "got ta", "cannot": "can not"},

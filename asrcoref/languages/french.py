@@ -26,6 +26,7 @@ _REGIONAL = {
 
 FRENCH = Language(
     code="fr",
+    telltales=word_set("je vous nous est et pas une des les ce ça dans pour avec mais oui elle"),
     abbreviations=word_set("m. mm. mme. mlle. dr. pr. prof. mgr. st. ste. etc. cf. av. apr. env. bd."),
     token_boundary=(
         r"(?<=(?:^|['-])(?:[cçdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)')"

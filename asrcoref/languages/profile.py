@@ -43,6 +43,8 @@ class Language:
     """Every word in a profile is folded. The defaults make the neutral profile."""
 
     code: str
+    telltales: frozenset[str] = frozenset()
+    """Frequent words that are rare in any other language."""
     abbreviations: frozenset[str] = frozenset()
     """Words whose full stop does not end a sentence."""
     token_boundary: str = r"(?!)"

@@ -1,6 +1,5 @@
 """From a transcript's segments to tokens and sentences."""
 
-import logging
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,10 +11,7 @@ from rapidfuzz.distance import Indel
 
 from asrcoref.core.memory import quick
 from asrcoref.core.transcript import Segment, TimedWord, Token, Transcript
-from asrcoref.languages import language_code
 from asrcoref.languages.profile import UNSPACED, Language
-
-log = logging.getLogger(__name__)
 
 Times = tuple[float | None, float | None]
 
@@ -27,7 +23,6 @@ _ELISION_APART = regex.compile(
     r"\b((?<!')[cçdjlmnst]|\p{L}{0,5}qu|aujourd) ['’] ?(?=[aeiouyhàâäéèêëîïôöùûœæ])", regex.IGNORECASE
 )
 _HYPHEN_APART = regex.compile(r"(?<=\p{L}) -(?=\p{Ll})|(?<=\b\p{Lu}\p{Ll}+) -(?=\p{Lu})")
-_NO_LANGUAGE = frozenset(("", "auto", "mul", "multi", "und", "unknown", "zxx"))
 _LAST_LATIN_LETTER = "\u024f"
 _CLOSERS = frozenset("»”)]\"'")
 # So few words with another speaker's label, inside a sentence, are a slip of the diariser.
@@ -63,13 +58,6 @@ class Text:
 
 
 def tokenise(transcript: Transcript, language: Language) -> Text:
-    if (stated := language_code(transcript.language or "")) not in _NO_LANGUAGE and stated != language.code:
-        log.warning(
-            "%s states the language '%s', and is read as '%s'. Check --language, or the recipe's language.",
-            f"The transcript '{transcript.name}'" if transcript.name else "The transcript",
-            stated,
-            language.code,
-        )
     text = Text([], [], [], [], any(segment.tokens for segment in transcript.segments))
     segments = [(s, tokens) for s in transcript.segments if (tokens := _tokens(s, language))]
     # In punctuated text a segment is a subtitle or a wrapped line, and a sentence may run on past it.

@@ -6,6 +6,7 @@ from asrcoref.core.document import Document
 from asrcoref.core.transcript import Transcript
 from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.languages import get_language
+from asrcoref.languages.detection import check_transcript
 from asrcoref.languages.tokeniser import tokenise
 from asrcoref.projection.alignment.aligner import Alignment
 from asrcoref.projection.alignment.fit import Fit
@@ -15,6 +16,7 @@ from asrcoref.projection.sentences import build_sentence, one_line, sentence_pre
 
 
 def plain_document(transcript: Transcript, language: str) -> Document:
+    check_transcript(transcript, language)
     name, profile = one_line(transcript.name) or "document", get_language(language)
     if not (text := tokenise(cleaned(transcript), profile)).tokens:
         return Document(name, ())

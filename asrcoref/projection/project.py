@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from asrcoref.core import notebook
+from asrcoref.core.annotated import UNMATCHED_KEY
 from asrcoref.core.document import Document, Mention, Sentence, reading_order
 from asrcoref.core.memory import quick, without_garbage_collection
 from asrcoref.core.trees import with_deps
@@ -22,7 +23,6 @@ from asrcoref.projection.ledger import COLUMNS, Fate, LedgerRow
 from asrcoref.projection.published import copy_brackets, realign
 from asrcoref.projection.repair import repair
 from asrcoref.projection.sentences import (
-    UNMATCHED_KEY,
     build_sentence,
     one_line,
     sentence_prefix,

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from asrcoref.core.annotated import UNANNOTATED
 from asrcoref.core.document import Mention, MultiwordToken, Sentence, Word
 from asrcoref.core.memory import quick
 from asrcoref.core.transcript import Token
@@ -16,9 +17,7 @@ from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, placeholde
 from asrcoref.projection.alignment.arrays import changes
 from asrcoref.projection.alignment.credits import is_credits
 from asrcoref.projection.draft import Draft, Node
-from asrcoref.projection.silence import MARK
 
-UNMATCHED_KEY = "unmatched"
 # A sentence with no mention, and a smaller share of its words linked, has no human counterpart.
 MIN_LINKED = 0.3
 
@@ -79,7 +78,7 @@ def build_sentence(draft: Draft, span: range, name: str, mentions: tuple[Mention
         positions = (at for at, node in zip(span, nodes, strict=True) if node.parents is None)
         for index, at in enumerate(positions):
             if at in draft.silent:
-                miscs[index] = tuple(sorted((*miscs[index], MARK)))
+                miscs[index] = tuple(sorted((*miscs[index], UNANNOTATED)))
     words = [
         _word(number, node.form, "_", "X" if node.is_spoken else "PUNCT", "_", "_", head, relation, "_", misc)
         for (number, head, relation), node, misc in zip(_flat_tree(len(overt)), overt, miscs, strict=True)

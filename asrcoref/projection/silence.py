@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from asrcoref.core.annotated import UNANNOTATED
 from asrcoref.core.document import Mention
 from asrcoref.projection.draft import Draft, Node, Outcome
 from asrcoref.projection.ledger import Fate
 from asrcoref.projection.spans import letters
-
-MARK = "Annotated=No"
 
 
 def silent_nodes(sources: Sequence[Mention], outcomes: Sequence[Outcome], draft: Draft) -> set[int]:
@@ -17,7 +16,7 @@ def silent_nodes(sources: Sequence[Mention], outcomes: Sequence[Outcome], draft:
     """
     nodes, said = draft.nodes, draft.source
     silent = {at for at, node in enumerate(nodes) if node.is_spoken and not _is_as_said(node, draft)}
-    unknown = [position for position, word in enumerate(said) if MARK in word.misc]
+    unknown = [position for position, word in enumerate(said) if UNANNOTATED in word.misc]
     for source, outcome in zip(sources, outcomes, strict=True):
         if outcome.fate is Fate.DROPPED:
             unknown += source.words

@@ -5,6 +5,7 @@ from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
+from asrcoref.core.annotated import UNMATCHED_KEY
 from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError, MismatchError, StrPath
@@ -19,7 +20,6 @@ from asrcoref.projection.bounds import found_between
 from asrcoref.projection.filtering import filtered
 from asrcoref.projection.ledger import Fate, Rows, dropped
 from asrcoref.projection.project import Policy, Projection, project_aligned, refused
-from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.projection.settings import ProjectSettings
 from asrcoref.projection.transcripts import Pairing, recording_for
 
@@ -98,5 +98,5 @@ def _withdraw(ledger: Rows, lost: Path) -> Made:
     }
 
 
-PROJECT = Stage("project", "5", _project, gives=("document", "ledger", "pairs"), section="project")
+PROJECT = Stage("project", "6", _project, gives=("document", "ledger", "pairs"), section="project")
 WITHDRAW = Stage("withdraw", "1", _withdraw, gives=("ledger",))

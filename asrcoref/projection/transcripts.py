@@ -19,6 +19,7 @@ from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, as_transcript, open
 from asrcoref.formats.transcripts.bundle import Bundle
 from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.formats.transcripts.rttm import RttmFiles, with_speakers
+from asrcoref.languages.detection import check_transcript
 from asrcoref.projection.alignment.recording import Recording
 
 
@@ -96,6 +97,7 @@ class Transcripts:
         return self._recording
 
     def _prepared(self, transcript: Transcript, names: Sequence[str], is_only_recording: bool) -> Recording:
+        check_transcript(transcript, self._language)
         if self._rttm:
             transcript = with_speakers(transcript, self._rttm.find(names, is_only_recording))
         return Recording(transcript, self._language)

@@ -141,16 +141,6 @@ def test_an_rttm_is_not_overwritten(cli):
     assert Path("all.rttm").read_text() == before
 
 
-@pytest.mark.parametrize(
-    ("stated", "warns"),
-    [("english", True), ("en-US", True), ("french", False), ("fr-FR", False), ("auto", False)],
-)
-def test_another_language_gets_a_warning(cli, stated, warns):
-    Path("a.json").write_text(json.dumps({"language": stated, "text": " ".join(SAID.values())}))
-    run = cli("align", "human.conllu", "a.json")
-    assert (run.status, "states the language 'en'" in " ".join(run.err.split())) == (0, warns)
-
-
 def test_a_real_call_gets_its_speakers(data):
     call = data / "formats" / "earnings21" / "4387332"
     words = read_transcript(f"{call}.ctm").text.split()

@@ -1,9 +1,11 @@
 """Floors under the figures of docs/benchmarks.md, by the same code and grader."""
 
+import confidence
 import pytest
-from accuracy import grade, grade_meetings, own_text_cases, there_and_back
+from accuracy import grade, grade_meetings, own_text_cases, pairings, there_and_back
 
 from asrcoref import project_annotations
+from asrcoref.projection.confidence import WEIGHTS
 
 
 @pytest.fixture
@@ -22,6 +24,26 @@ def parallel(data, graded):
     return lambda name, **options: graded(
         folder / "human.conllu", folder / name, folder / "gold.conllu", **options
     )
+
+
+def test_whole_documents(data, graded):
+    folder = data / "ancor-paired"
+    assert graded(folder / "human.conllu", folder / "whisper", folder / "gold.conllu")["mention_f1"] >= 96.5
+
+
+def test_the_least_confident_tenth_holds_most_of_the_wrong_mentions(data, monkeypatch):
+    monkeypatch.syspath_prepend(data.parent / "tools")
+    signs, right, _ = confidence.sample(data / "ancor-paired", "whisper", "fr")
+    assert confidence.caught(confidence.expit(signs @ WEIGHTS).round(2), right) >= 55
+
+
+def test_an_excerpt_is_found_in_its_own_recording_and_in_no_other(data):
+    assert pairings(data / "parallel") == {
+        "own text": (48, 48),
+        "own text, with inventions": (48, 48),
+        "own recording": (48, 48),
+        "wrong recording": (0, 144),
+    }
 
 
 def test_excerpts_and_whole_recordings(parallel):

@@ -1,6 +1,7 @@
 """Projection where people talk at once, text has no punctuation, and words are written as signs."""
 
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from test_alignment import words
 
 from asrcoref import Segment, TimedWord, Transcript, project, read_ledger, write_corefud
 from asrcoref.core.errors import ArgumentError
+from asrcoref.projection.ledger import DOUBTFUL as DOUBTFUL_CONFIDENCE
 from asrcoref.projection.plain import plain_document
 
 
@@ -211,11 +213,23 @@ MISHEARD = "Mon oncle répare des vélos, oui, elle mange beaucoup avant de ferm
 
 def test_confidence_falls_with_the_neighbours_and_with_the_recogniser_s_score():
     sure, doubtful = (row.confidence for row in projected(DOUBTFUL, MISHEARD).ledger)
-    assert sure > 0.98 > 0.95 > doubtful > 0
+    assert sure > DOUBTFUL_CONFIDENCE > doubtful > 0
     low, high = (
         projected(DOUBTFUL, timed(MISHEARD, scores={"elle": s})).ledger[1].confidence for s in (0.1, 1)
     )
     assert low < doubtful <= high
+
+
+def test_a_mention_on_another_s_head_is_doubtful_if_a_parser_chose_the_heads():
+    def doubtful(human, upos):
+        doc = document(human)
+        words = tuple(replace(word, upos=upos) for word in doc.sentences[0].words)
+        doc = replace(doc, sentences=(replace(doc.sentences[0], words=words),))
+        ledger = project(doc, Transcript.from_text(doc.text)).ledger
+        return [row.target_text for row in ledger if row.confidence < DOUBTFUL_CONFIDENCE]
+
+    assert doubtful("on aime [e1 les [e2 *jardins]] ici", "NOUN") == ["jardins"]
+    assert doubtful("on aime [e1 les [e2 *jardins]] ici", "X") == []
 
 
 def test_min_confidence_drops_into_the_ledger(cli):

@@ -128,6 +128,36 @@ SAME = "exact same-words"
             ["dropped head-not-heard"],
         ),
         (
+            "il ouvre [e1 la vitrine] vers midi",
+            "Il ouvre la citerne, oui, vers midi.",
+            "Il ouvre [e1 la citerne] , oui , vers midi .",
+            ["adjusted words-changed"],
+        ),
+        (
+            "il achète [e1 un *sac de farine] demain",
+            "Il achète un paquet de farine demain.",
+            "Il achète [e1 un paquet de farine] demain .",
+            ["adjusted words-changed"],
+        ),
+        (
+            "il ne trouve pas [e1 la place] pour dormir",
+            "Il ne trouve pas de place pour dormir.",
+            "Il ne trouve pas [e1 de place] pour dormir .",
+            ["adjusted determiner"],
+        ),
+        (
+            "il revient toujours vers [e1 la place] pour dormir",
+            "Il revient toujours de place pour dormir.",
+            "Il revient toujours de [e1 place] pour dormir .",
+            ["adjusted words-missing"],
+        ),
+        (
+            "le matin très tôt bon alors [e1 nous] nous levons avant le jour",
+            "Le matin très tôt nous levons avant le jour.",
+            "Le matin très tôt [e1 nous] levons avant le jour .",
+            [SAME],
+        ),
+        (
             "il attend toujours [e1 Marcel] depuis hier",
             "Il attend toujours depuis hier.",
             "Il attend toujours depuis hier .",
@@ -172,6 +202,11 @@ def test_english():
         language="en",
     )
     assert show(result.document) == "[e1 I] do+ n't know [e2 [e3 Ann+] 's 25 cats] ."
+
+
+def test_the_head_of_a_pronoun_with_its_verb_is_the_pronoun():
+    (sentence,) = projected("so [e1 were] ready now", "So we're ready now.", language="en").document.sentences
+    assert sentence.words[sentence.mentions[0].head].form == "we"
 
 
 def test_a_language_with_no_profile_borrows_the_source_s_word_boundaries():

@@ -6,6 +6,7 @@ from typing import Any
 from asrcoref.core.transcript import Transcript
 from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, read_transcript
 from asrcoref.formats.transcripts.rttm import Diarised, with_speakers
+from asrcoref.languages.detection import check_transcript
 from asrcoref.pipeline.engine.store import Stored
 from asrcoref.projection.alignment.recording import Recording
 from asrcoref.projection.transcripts import Pairing
@@ -37,4 +38,5 @@ class Heard(Stored):
         return with_speakers(said, self.speakers) if self.speakers else said
 
     def __call__(self) -> Pairing:
-        return Pairing(Recording(self.read(), self.language), *self.times)
+        check_transcript(transcript := self.read(), self.language)
+        return Pairing(Recording(transcript, self.language), *self.times)

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote
 
 from asrcoref.core.document import Document
 from asrcoref.core.version import __version__
-from asrcoref.corpus.status import with_status
+from asrcoref.corpus.status import vouched_for, with_status
 from asrcoref.languages import get_language
 from asrcoref.projection.ledger import LedgerRow
 from asrcoref.review.corrections.editor import digest
@@ -76,6 +76,8 @@ def correct(document: Document, file: Path, language: str, ledger: Sequence[Ledg
         return Corrected(editable(document), tuple(ledger), 0, ())
     patch = Patch(document, get_language(language), corrections)
     corrected, lost_links = patch.editor.result()
+    read = (vouched_for(s) if patch.is_accepted(index) else s for index, s in enumerate(corrected.sentences))
+    corrected = replace(corrected, sentences=tuple(read))
     stale = [f"{file.name}:{why}" for why in patch.why_stale()]
     if signature := patch.lapsed_sign_off:
         stale.append(f"{file.name}:{signature.line}: sign-off: {why_lapsed(signature, bool(stale))}")

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate, count
 
+from asrcoref.core.annotated import UNMATCHED_KEY
 from asrcoref.core.conllu.brackets import MAX_NESTING, reads_back
 from asrcoref.core.document import Bridge, Document, Mention, Sentence, reading_order
 from asrcoref.corpus.links import EntityLink, mend_links
 from asrcoref.corpus.strict import map_mentions
 from asrcoref.corpus.syntax.fixed import has_fixed_head, with_fixed_head
 from asrcoref.languages.profile import Language
-from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.projection.spans import moved_fields
 from asrcoref.review.corrections import sentences
 from asrcoref.review.corrections.anchors import EditError, Positions

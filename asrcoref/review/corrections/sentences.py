@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
+from asrcoref.core.annotated import UNMATCHED_KEY
 from asrcoref.core.document import MultiwordToken, Sentence, Word, comment_key
 from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, format_deps, is_parsed, parse_deps, placeholder
 from asrcoref.formats.clock import Interval, covering, word_items, word_times
-from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.corrections.anchors import EditError
 
 _SHARED_KEYS = ("speaker", "addressee", "turn_time", UNMATCHED_KEY)

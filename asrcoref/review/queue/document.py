@@ -12,7 +12,7 @@ from asrcoref.core.memory import without_garbage_collection
 from asrcoref.review.agreement.differences import Disagreement
 from asrcoref.review.agreement.settling import Disputes
 from asrcoref.review.corrections.anchors import Anchor, EditError, Positions
-from asrcoref.review.corrections.editor import digest, placed_mentions
+from asrcoref.review.corrections.editor import digest
 from asrcoref.review.corrections.journal import Journal
 from asrcoref.review.corrections.ledger import LocatedRow
 from asrcoref.review.corrections.places import place_of
@@ -70,8 +70,7 @@ class DocumentReview(Journal):
                 Doubt("difference", d.spans[0], 1, f"The reviewers differ on {_KINDS[d.kind]}")
                 for d in self.disputes.differences
             ]
-        mentions = [mention.words for mention in placed_mentions(self.silver.sentences)]
-        return find_doubts(self.entries, mentions, self.parallel, self.language, self._frequencies)
+        return find_doubts(self.entries, self.silver, self.parallel, self.language, self._frequencies)
 
     @cached_property
     def basis(self) -> str:

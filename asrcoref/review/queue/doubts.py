@@ -7,16 +7,18 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from asrcoref.core.annotated import unannotated
+from asrcoref.core.document import Document
 from asrcoref.languages.profile import Language, fold
-from asrcoref.projection.ledger import Fate, LedgerRow
+from asrcoref.projection.ledger import DOUBTFUL, Fate, LedgerRow
 from asrcoref.review.corrections.anchors import Positions
+from asrcoref.review.corrections.editor import placed_mentions
 from asrcoref.review.corrections.ledger import LocatedRow
 from asrcoref.review.parallel import ParallelText, TextSide, WordMatch
 from asrcoref.review.queue.frequencies import MentionFrequencies
 from asrcoref.review.reasons import explain
 
 LIKELY, POSSIBLE, REMOTE, NEGLIGIBLE = 0.6, 0.3, 0.05, 0.005
-WEAK_CONFIDENCE = 0.93
 # Going to a sentence costs about as much as reading so many words.
 OVERHEAD_WORDS = 3
 # So many added words in a row may hold a mention, whatever they look like.
@@ -35,12 +37,12 @@ class Doubt:
 
 def find_doubts(
     entries: Sequence[LocatedRow],
-    mentions: Collection[Positions],
+    silver: Document,
     parallel: ParallelText | None,
     language: Language,
     frequencies: MentionFrequencies,
 ) -> list[Doubt]:
-    """In the order of the text. `mentions` are the silver ones. Added words need the human transcript."""
+    """In the order of the text. Without the human transcript, the added words are those that silver marks."""
     doubts = []
     last: Positions = (0,)
     for row, source, target in entries:
@@ -58,12 +60,13 @@ def find_doubts(
             least = REMOTE if is_safe else POSSIBLE
             message = f"“{row.source_text}” became “{row.target_text}”: {explain(row.reason)}"
             doubts.append(Doubt("adjusted", target, least + (1 - row.confidence), message, row))
-        elif target and row.confidence < WEAK_CONFIDENCE:
-            message = f"“{row.target_text}” is weakly aligned (confidence {row.confidence:.2f})"
+        elif target and row.confidence < DOUBTFUL:
+            message = f"“{row.target_text}” may be on the wrong words (confidence {row.confidence:.2f})"
             doubts.append(Doubt("weak", target, 1 - row.confidence, message, row))
-    if parallel:
-        doubts += _added_mentions(mentions, parallel.asr, language, frequencies)
-        doubts += _added_runs(parallel.asr)
+    mentions = [mention.words for mention in placed_mentions(silver.sentences)]
+    asr = parallel.asr if parallel else _as_marked(silver, language)
+    doubts += _added_mentions(mentions, asr, language, frequencies)
+    doubts += _added_runs(asr)
     return sorted(doubts, key=lambda doubt: doubt.words)
 
 
@@ -94,6 +97,15 @@ def _where_dropped(source: Positions, parallel: ParallelText) -> tuple[Positions
         return (parallel.beside(source[0]),), NEGLIGIBLE
     first = min(found)
     return tuple(range(first, min(max(found) + 1, asr.sentence_stop(first)))), weight
+
+
+def _as_marked(silver: Document, language: Language) -> TextSide:
+    side = TextSide(silver, language)
+    for start, sentence in zip(side.starts, silver.sentences, strict=True):
+        for position in unannotated(sentence):
+            if side.keys[start + position]:
+                side.matches[start + position] = WordMatch.ALONE
+    return side
 
 
 def _added_runs(asr: TextSide) -> Iterator[Doubt]:

@@ -11,8 +11,9 @@ from typing import Any
 from asrcoref.core.errors import StrPath
 from asrcoref.files.plain import write_whole
 from asrcoref.projection.alignment.wer import ErrorRate
+from asrcoref.projection.ledger import DOUBTFUL
 from asrcoref.review.reasons import MEANINGS, explain
-from asrcoref.review.report.section import CONFIDENCE_BINS
+from asrcoref.review.report.section import CONFIDENCE_BANDS
 
 _BLOCK = 1 << 20
 
@@ -22,7 +23,7 @@ class _Totals:
     documents: list[dict[str, Any]] = field(default_factory=list)
     fates: Counter[str] = field(default_factory=Counter)
     reasons: Counter[str] = field(default_factory=Counter)
-    confidence: list[int] = field(default_factory=lambda: [0] * CONFIDENCE_BINS)
+    confidence: list[int] = field(default_factory=lambda: [0] * len(CONFIDENCE_BANDS))
     raw: ErrorRate = field(default_factory=ErrorRate)
     normalised: ErrorRate = field(default_factory=ErrorRate)
 
@@ -62,6 +63,8 @@ def write_report(sections: Iterable[dict[str, Any]], path: StrPath, title: str) 
                 title=title,
                 totals=totals,
                 meanings=MEANINGS,
+                bands=CONFIDENCE_BANDS,
+                doubtful=DOUBTFUL,
                 details=iter(partial(waiting.read, _BLOCK), ""),
                 static=lambda name: (files("asrcoref.review") / "static" / name).read_text(encoding="utf-8"),
             )

@@ -3,27 +3,29 @@
 import base64
 import json
 import zlib
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from asrcoref.core.annotated import UNMATCHED_KEY
 from asrcoref.core.document import Document, Mention
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.corpus.status import is_gold
 from asrcoref.languages import get_language
 from asrcoref.projection.afterwards import error_rates_afterwards
 from asrcoref.projection.alignment.wer import ErrorRate, ErrorRates
-from asrcoref.projection.ledger import Fate, LedgerRow
+from asrcoref.projection.ledger import DOUBTFUL, Fate, LedgerRow
 from asrcoref.projection.project import WordLinks
-from asrcoref.projection.sentences import UNMATCHED_KEY
 from asrcoref.review.corrections.editor import placed_mentions
 from asrcoref.review.corrections.ledger import RELINKED, locate_rows
 from asrcoref.review.labels import entity_label
 from asrcoref.review.parallel import ParallelText, TextSide
 from asrcoref.review.reasons import codes, explain
 
-CONFIDENCE_BINS = 10
+# Where each bar of the chart starts. Most mentions are near 1, so the bars are narrower there.
+CONFIDENCE_BANDS = (0.0, 0.5, 0.8, 0.9, 0.95, DOUBTFUL, 0.98, 0.99, 1.0)
 
 
 @without_garbage_collection()
@@ -60,10 +62,8 @@ def report_section(
         "human": {**sides[0].to_json(), "mentions": mentions[0]},
         "asr": {**sides[1].to_json(), "mentions": mentions[1]},
     }
-    bins = Counter(
-        min(round(100 * row.confidence) * CONFIDENCE_BINS // 100, CONFIDENCE_BINS - 1)
-        for row in ledger
-        if row.fate != Fate.DROPPED
+    bands = Counter(
+        bisect_right(CONFIDENCE_BANDS, r.confidence) - 1 for r in ledger if r.fate != Fate.DROPPED
     )
     reasons = Counter(f"{row.fate} {code}" for row in ledger for code in codes(row.reason))
     return {
@@ -72,7 +72,7 @@ def report_section(
         "words": len(sides[0].words),
         "fates": {fate.value: sum(row.fate == fate for row in ledger) for fate in Fate},
         "reasons": dict(sorted(reasons.items())),
-        "confidence": [bins[index] for index in range(CONFIDENCE_BINS)],
+        "confidence": [bands[index] for index in range(len(CONFIDENCE_BANDS))],
         "wer": [[rate.errors, rate.words] for rate in rates],
         "detail": base64.b64encode(
             zlib.compress(json.dumps(detail, separators=(",", ":")).encode())

@@ -24,4 +24,4 @@ def _report(
     return {"section": report_section(human, document, ledger, language, links, (raw, normalised))}
 
 
-REPORT = Stage("report", "4", _report, gives=("section",))
+REPORT = Stage("report", "5", _report, gives=("section",))
