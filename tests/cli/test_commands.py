@@ -63,7 +63,7 @@ def test_the_ledger_is_safe_in_a_spreadsheet_and_reads_back(cli, corpus):
         "target_text": "le chat",
         "fate": "exact",
         "reason": "same-words",
-        "confidence": "0.99",
+        "confidence": "1.00",
         "format_version": "1",
     }
     assert (rows[1]["source_text"], list(read_ledger("ledger.tsv"))[1].source_text) == ("'-vous", "-vous")

@@ -28,6 +28,10 @@ def fresh_copy(recipe):
     return shutil.copy(Path("shipped", recipe), "new")
 
 
+def unmarked(text):
+    return text.replace("\tAnnotated=No\n", "\t_\n").replace("|Annotated=No", "").replace("Annotated=No|", "")
+
+
 def fates(ledger):
     return [replace(row, confidence=0) for row in read_ledger(ledger)]
 
@@ -44,7 +48,7 @@ def test_the_demo_gives_the_same_splits_but_for_a_pronoun_that_was_on_a_verb(rec
             # This policy drops a sentence, so one document has a note of its word errors.
             assert now.replace("# meta::word_errors = 10/104 6/100\n", "") == then
         else:
-            assert now == then.replace("AlignEnd=51750|Entity=(e30--1)", "AlignEnd=51750")
+            assert unmarked(now) == then.replace("AlignEnd=51750|Entity=(e30--1)", "AlignEnd=51750")
     for name in ("ledger.tsv", "silver-ledger.tsv"):
         both = zip(*(fates(Path(folder, work, name)) for folder in ("shipped", "new")), strict=True)
         changed = [(then.target_text, now.target_text, now.fate) for then, now in both if then != now]

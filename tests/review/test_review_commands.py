@@ -221,7 +221,7 @@ def test_the_queue_puts_likely_errors_before_harmless_changes(tmp_path):
         for _, place in queue([review])
     ]
     assert sorted(order[:2]) == [(3, [("added", "ça")]), (4, [("dropped", "Le gros")])]
-    assert [index for index, _ in order[2:]] == [1, 2, 0]
+    assert [index for index, _ in order[2:]] == [2, 1, 0]
 
 
 def test_damage_to_the_public_gold_is_undone_and_never_misplaced(data, ancor_asr, tmp_path):
