@@ -33,7 +33,7 @@ def text_of(function):
 
 def released(corpus):
     version = str(len(list(Path().glob("releases/*.zip"))))
-    folder = asrcoref.make_release({"dev": corpus}, name="T", version=version)
+    folder = asrcoref.make_release({"dev": corpus}, name="T", version=version, licence="CC0")
     return next(folder.glob("*/*dev.conllu")).read_text(encoding="utf-8")
 
 

@@ -6,7 +6,14 @@ from typing import Annotated, Literal
 import typer
 
 import asrcoref
-from asrcoref.cli.common import DATA_FAILED, AsJson, LanguageCode, fail_if, given
+from asrcoref.cli.common import (
+    AsJson,
+    LanguageCode,
+    SharedRecordings,
+    fail_if,
+    failing_on,
+    given,
+)
 from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import AsrcorefError
 from asrcoref.display.terminal import count, say
@@ -53,7 +60,9 @@ def release(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="By default, the folder `releases`.")
     ] = None,
-    licence: Annotated[str, typer.Option("--licence", "--license", help="Such as 'CC BY-NC-SA 4.0'.")] = "",
+    licence: Annotated[
+        str, typer.Option("--licence", "--license", help="Needed. Such as 'CC BY-NC-SA 4.0'.")
+    ] = "",
     authors: Annotated[
         list[str] | None, typer.Option("--author", help="'Family, Given', or a group. Once for each.")
     ] = None,
@@ -66,6 +75,10 @@ def release(
         list[str] | None, typer.Option("--format", help="Also write conll2012, jsonlines, datasets or eaf.")
     ] = None,
     language: LanguageCode = DEFAULT_LANGUAGE,
+    allow_failures: Annotated[
+        bool, typer.Option("--allow-failures", help="Go without documents that the ledger says have failed.")
+    ] = False,
+    allow_shared_recordings: SharedRecordings = False,
 ) -> None:
     """Write a versioned release of split files.
 
@@ -75,7 +88,7 @@ def release(
 
     if recipe := next((path for path in splits if path.suffix == ".toml"), None):
         raise AsrcorefError(f"a recipe is released by its [release] section. Run `asrcoref run {recipe}`.")
-    try:
+    with failing_on(ReleaseError):
         folder = asrcoref.make_release(
             splits,
             name=name,
@@ -85,11 +98,10 @@ def release(
             description=description,
             ledger=ledger,
             language=language,
+            allow_failures=allow_failures,
+            allow_shared_recordings=allow_shared_recordings,
             **given(output=output, human=human, gold=gold, formats=formats, authors=authors),
         )
-    except ReleaseError as error:
-        say(f"error: {error}")
-        raise typer.Exit(DATA_FAILED) from None
     say(f"The release is {folder}.")
 
 

@@ -15,8 +15,10 @@ from asrcoref.cli.common import (
     LanguageCode,
     Manifest,
     OutputCorpus,
+    SharedRecordings,
     Threads,
     fail_if,
+    failing_on,
 )
 from asrcoref.cli.settings import AlignOptions, ProjectOptions, ReparseOptions, TranscribeOptions
 from asrcoref.core.defaults import DEFAULT_LANGUAGE
@@ -205,23 +207,27 @@ def split(
     ] = None,
     seed: Annotated[int, typer.Option(help="For --ratio.")] = 0,
     by_recording: Annotated[
-        bool, typer.Option("--by-recording", help="With --ratio, keep a recording in one split.")
+        bool, typer.Option("--by-recording", help="Count recordings in --ratio, as is the default.")
     ] = False,
+    allow_shared_recordings: SharedRecordings = False,
 ) -> None:
     """Divide a corpus into splits, document by document."""
+    from asrcoref.corpus.leaks import LeakError
     from asrcoref.corpus.splits import UNASSIGNED
 
     if more and not (like or ratio):
         raise AsrcorefError("give one of --like SPLIT.conllu..., --manifest CSV and --ratio SHARE...")
-    written = asrcoref.split_corpus(
-        source,
-        output,
-        like=[*like, *(more or ())] if like else (),
-        manifest=manifest,
-        ratio=_shares([*ratio, *(more or ())]) if ratio else (),
-        by_recording=by_recording,
-        seed=seed,
-    )
+    with failing_on(LeakError):
+        written = asrcoref.split_corpus(
+            source,
+            output,
+            like=[*like, *(more or ())] if like else (),
+            manifest=manifest,
+            ratio=_shares([*ratio, *(more or ())]) if ratio else (),
+            seed=seed,
+            by_recording=by_recording or None,
+            allow_shared_recordings=allow_shared_recordings,
+        )
     for name, documents in written.items():
         say(f"{output / name}.conllu: {count(len(documents), 'document')}.")
     for name in written.get(UNASSIGNED, ()):

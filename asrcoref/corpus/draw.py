@@ -3,11 +3,12 @@
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from asrcoref.core.errors import InputError
+from asrcoref.corpus.leaks import ALLOWING
 from asrcoref.corpus.splits import SPLIT_NAME, USUAL_SPLITS, SplitSettings
 from asrcoref.files.plain import write_whole
 from asrcoref.files.tables import read_table, table_writer
@@ -44,13 +45,21 @@ class Assignment:
 
     def draw(self, recordings: Mapping[str, str], settings: SplitSettings) -> dict[str, str]:
         """The split of each document, given its recording. One that was drawn before keeps its split."""
-        groups = {name: own if settings.by_recording else name for name, own in recordings.items()}
+        by_recording = settings.by_recording
+        if by_recording is None:
+            by_recording = not settings.allow_shared_recordings
+        groups = {name: own if by_recording else name for name, own in recordings.items()}
         shares, total = settings.ratio, sum(settings.ratio.values())
         rule = " ".join(f"{split} {100 * share / total:.4g}%," for split, share in shares.items())
-        rule += f" seed {settings.seed}" + ", by recording" * settings.by_recording
-        kept = self._draws.get(rule, {}) if self._draws else self._taken_over(groups, shares)
-        if self._draws and not kept:
-            log.info("The ratio or the seed is new, so the splits are drawn anew: %s.", rule)
+        rule += f" seed {settings.seed}"
+        # To allow shared recordings moves nothing, and to forbid them draws anew.
+        stricter = f"{rule}, by recording"
+        rule = stricter if by_recording else rule
+        kept = self._draws.get(rule) or self._draws.get(stricter, {})
+        if not self._draws:
+            kept = self._taken_over(groups, settings)
+        elif not kept:
+            log.info("The splits are drawn anew, for their rule is new: %s.", rule)
         splits = _share_out(groups, shares, settings.seed, kept)
         self._note(rule, kept | {name: Drawn(groups[name], split) for name, split in splits.items()})
         return splits
@@ -71,21 +80,34 @@ class Assignment:
                     for name in sorted(documents):
                         write((name, *documents[name], rule, FORMAT_VERSION))
 
-    def _taken_over(self, groups: Mapping[str, str], shares: Mapping[str, float]) -> dict[str, Drawn]:
-        """From the files of a folder that has no record, unless they plainly follow another ratio."""
-        found: dict[str, Drawn] = {}
-        for split in dict.fromkeys((*shares, *USUAL_SPLITS)):
-            if (file := self._path.with_name(f"{split}.conllu")).is_file():
-                survey(file)
-                for text, _ in index_corefud(file):
-                    found.setdefault(text.id, Drawn(groups.get(text.id, text.id), split))
+    def splits(self) -> set[str]:
+        """All that the folder has ever had, as far as the record goes."""
+        return {own.split for documents in self._draws.values() for own in documents.values()}
+
+    def _taken_over(self, groups: Mapping[str, str], settings: SplitSettings) -> dict[str, Drawn]:
+        """From the files of a folder that has no record, unless they plainly follow another rule."""
+        shares = settings.ratio
+        written = splits_in(self._path.parent, (*shares, *USUAL_SPLITS))
+        found = {name: Drawn(groups.get(name, name), split) for name, split in written.items()}
+        if settings.by_recording and len(set(found.values())) > len(dict(found.values())):
+            return {}
         by_document = {name: own._replace(group=name) for name, own in found.items()}
         if not found.keys() & groups.keys() or not (
             _fits(found, groups, shares) or _fits(by_document, {name: name for name in groups}, shares)
         ):
             return {}
-        log.info("The documents of %s keep their splits. Another seed draws anew.", self._path.parent)
+        log.info("The documents of %s keep their splits. Empty it to draw anew.", self._path.parent)
         return {name: own for name, own in found.items() if own.split in shares}
+
+
+def splits_in(folder: Path, splits: Iterable[str]) -> dict[str, str]:
+    """The split of each document that the folder's files of these names hold."""
+    found: dict[str, str] = {}
+    for split in dict.fromkeys(splits):
+        if (file := folder / f"{split}.conllu").is_file():
+            survey(file)
+            found = {text.id: split for text, _ in index_corefud(file)} | found
+    return found
 
 
 def _fits(found: Mapping[str, Drawn], groups: Mapping[str, str], shares: Mapping[str, float]) -> bool:
@@ -106,8 +128,11 @@ def _share_out(
     counts = Counter(placed[group] for group in present & placed.keys())
     order = sorted(present - placed.keys(), key=lambda own: hashlib.sha256(f"{seed} {own}".encode()).digest())
     if len(present) < len(shares):
-        unit = "documents" if len(present) == len(groups) else "recordings"
-        raise ValueError(f"{len(present)} {unit} cannot fill {len(shares)} splits. Ask for fewer.")
+        unit = "document" if len(present) == len(groups) else "recording"
+        remedy = "Ask for fewer" + f", or {ALLOWING}" * (unit == "recording")
+        raise ValueError(
+            f"{len(present)} {unit}{'s' * (len(present) != 1)} cannot fill {len(shares)} splits. {remedy}."
+        )
     # Each split gets one, and each further one goes to the split that is furthest below its share.
     added, scale = Counter(dict.fromkeys(shares, 0)), len(present) / sum(shares.values())
     for _ in order:

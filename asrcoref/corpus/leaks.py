@@ -1,13 +1,20 @@
 """The one check that no document is on both sides of training: by its id, its recording or its text."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError
 from asrcoref.corpus.copies import copies_between
+
+ALLOWING = "give --allow-shared-recordings, or set allow_shared_recordings = true"
+_REMEDIES = {
+    "id": "Keep it in one split.",
+    "text": "Put them in one split, or remove one.",
+    "recording": f"Keep each recording in one split. If its speakers are meant to be in both, {ALLOWING}.",
+}
 
 
 class Fingerprint(NamedTuple):
@@ -37,6 +44,12 @@ class Leak(NamedTuple):
 class LeakError(AsrcorefError):
     """Documents that would be both learnt from and judged on."""
 
+    @classmethod
+    def of(cls, leaks: Sequence[Leak]) -> Self:
+        more = f" (the first of {len(leaks):,} leaks)" * (len(leaks) > 1)
+        cause = f"{leaks[0]}{more}, so a model would be judged on what it has learnt."
+        return cls(f"{cause} {_REMEDIES[leaks[0].kind]}")
+
 
 Sets = Mapping[str, Iterable[Document | Fingerprint]]
 """By a name for messages, such as `train`. Documents within one set may be alike."""
@@ -52,16 +65,8 @@ def fingerprint_of_text(name: str, text: str, recording: str = "") -> Fingerprin
 
 
 def refuse_leaks(sets: Sets, *, allow_shared_recordings: bool = False) -> None:
-    if not (leaks := list(find_leaks(sets, allow_shared_recordings=allow_shared_recordings))):
-        return
-    remedy = "Keep it in one of them." if leaks[0].kind == "id" else "Put them together, or remove one."
-    if leaks[0].kind == "recording":
-        remedy = (
-            "Keep each recording in one split. If its speakers are meant to be in both, "
-            "give --allow-shared-recordings, or set allow_shared_recordings = true."
-        )
-    more = f" (the first of {len(leaks):,} leaks)" * (len(leaks) > 1)
-    raise LeakError(f"{leaks[0]}{more}, so a model would be judged on what it has learnt. {remedy}")
+    if leaks := list(find_leaks(sets, allow_shared_recordings=allow_shared_recordings)):
+        raise LeakError.of(leaks)
 
 
 def find_leaks(sets: Sets, *, allow_shared_recordings: bool = False) -> Iterator[Leak]:

@@ -45,6 +45,7 @@ def run_demo(folder: Path, backend: str, threads: int | None) -> RunSummary:
             name="Demo",
             version=version + "-unparsed" * (not stanza),
             licence="GPL-3.0-or-later",
+            auto_version=True,
             **source,
         )
         outputs.put("recipe.toml", Output(text, lambda path: path.write_text(text, encoding="utf-8")))

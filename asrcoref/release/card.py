@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from asrcoref.core.annotated import UNANNOTATED
 from asrcoref.corpus.statistics import TABLE_ROWS, Statistics
 from asrcoref.files.markup import markdown_escaped as escape
 from asrcoref.files.markup import plain_table
@@ -14,6 +15,7 @@ from asrcoref.release.record import (
     CHECKSUMS,
     FORMATS,
     LEDGER,
+    NOT_IN_WER,
     PREDICTED,
     RECORD,
     DocumentRecord,
@@ -34,7 +36,7 @@ def data_card(record: ReleaseRecord) -> str:
         *_agreement(record),
         *_formats(record),
         "## Licence",
-        about.licence or "None is stated. The licences of the source corpus and of the audio apply.",
+        about.licence,
         *(["## Citation", _verbatim(about.citation)] if about.citation else []),
         "## Provenance",
         _verbatim(
@@ -67,7 +69,12 @@ def _splits(record: ReleaseRecord, splits: _BySplit) -> Iterator[str]:
         yield f"Links removed for want of an antecedent: {removed:,}. `{RECORD}` lists them."
     if shared := record.shared_recordings():
         names = ", ".join(f"{recording} ({', '.join(own)})" for recording, own in shared.items())
-        yield f"These recordings have documents in more than one split: {escape(names)}."
+        yield (
+            "The splits share speakers, but no text, for this release sets `allow_shared_recordings`. "
+            f"These recordings have documents in more than one split: {escape(names)}."
+        )
+    elif record.allow_shared_recordings:
+        yield "This release sets `allow_shared_recordings`, so its splits may share speakers, but no text."
 
 
 def _agreement(record: ReleaseRecord) -> Iterator[str]:
@@ -120,7 +127,14 @@ def _statistics(splits: _BySplit) -> Iterator[str]:
     totals = [sum((d.statistics for d in documents), Statistics()) for documents in splits.values()]
     yield "## Statistics"
     rows = [[label, *(total.cell(key) for total in totals)] for key, label in TABLE_ROWS.items()]
-    yield plain_table([["Statistics", *splits], *rows], "markdown")
+    marked = [sum(d.unannotated_words or 0 for d in documents) for documents in splits.values()]
+    shares = (f"{n / max(total.words, 1):.1%}" for n, total in zip(marked, totals, strict=True))
+    yield plain_table([["Statistics", *splits], *rows, ["%unannotated words", *shares]], "markdown")
+    if any(marked):
+        yield (
+            f"An unannotated word has `{UNANNOTATED}` in its MISC, or is in an `# unmatched` sentence. "
+            "The human annotation says nothing of it, so a trainer should not learn that it is no mention."
+        )
 
 
 def _projection(record: ReleaseRecord, splits: _BySplit) -> Iterator[str]:
@@ -139,6 +153,8 @@ def _projection(record: ReleaseRecord, splits: _BySplit) -> Iterator[str]:
             + f" `{LEDGER}` gives the fate of each source mention."
             * any(d.fates for d in record.documents)
         )
+    if words := record.provenance.get(NOT_IN_WER):
+        yield f"Sentences were dropped, and the WER leaves out the {words:,} human words opposite them."
     if record.left_out:
         reasons = ", ".join(
             f"{n:,} {reason}" for reason, n in sorted(Counter(record.left_out.values()).items())
@@ -152,7 +168,7 @@ def _figures(documents: Sequence[DocumentRecord]) -> dict[str, str]:
         "Source mentions": fates.total(),
         **{fate.capitalize(): fates[fate] for fate in Fate},
         "Corrections applied": sum(document.corrections for document in documents),
-        "Corrections that no longer fit": sum(document.stale_corrections for document in documents),
+        "Mentions with no source": sum(document.added_mentions for document in documents),
     }
     return {
         "WER": _rate(document.word_errors for document in documents),

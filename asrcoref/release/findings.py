@@ -6,14 +6,16 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from asrcoref.core.annotated import unannotated
 from asrcoref.core.document import Document, Mention
+from asrcoref.corpus.leaks import Fingerprint, fingerprint_of_text
 from asrcoref.corpus.recordings import nfc
 from asrcoref.corpus.statistics import Statistics, statistics
 from asrcoref.corpus.status import is_gold
 from asrcoref.projection.ledger import Fate, LedgerRow
 
 # The reasons for which a whole document is left out.
-_NOT_BUILT = ("document-not-found", "no-transcript", "unreadable-transcript", "document-failed")
+NOT_BUILT = ("document-not-found", "no-transcript", "unreadable-transcript", "document-failed")
 _Places = dict[tuple[str, str], tuple[str, list[Mention]]]
 
 
@@ -21,17 +23,23 @@ class Findings(BaseModel):
     recording: str | None
     gold: bool
     statistics: Statistics
+    unannotated_words: int
+    text: str
+    """For the leak check."""
     fates: dict[str, int]
     ledger_fault: str
     """The first thing that its ledger says and the document belies, if there is one."""
-    unaccounted: int
-    """How many of its mentions no row of the ledger leads to."""
+    added_mentions: int
+    """Those to which no row leads, if it has a ledger."""
     ids: dict[str, list[str]]
     """Those of each kind, which must be unique in a file."""
     conventions: tuple[tuple[str, ...], bool]
     """What must be alike throughout a file: the entity fields, and whether there are DEPS."""
     sways_others: bool
     """Whether it has anything else that could make a valid neighbour in its file invalid."""
+
+    def fingerprint(self, name: str) -> Fingerprint:
+        return fingerprint_of_text(name, self.text, self.recording or "")
 
 
 def examine(document: Document, rows: Sequence[LedgerRow]) -> Findings:
@@ -40,13 +48,16 @@ def examine(document: Document, rows: Sequence[LedgerRow]) -> Findings:
     # In a valid document, every sentence has DEPS or none has.
     has_deps = any(word.deps != "_" or word.is_empty for word in sentences[0].words)
     ends_spaced = all(is_spaced for *_, is_spaced in list(sentences[-1].spaced_tokens())[-1:])
+    targets = {(nfc(row.target_sentence), row.target_span) for row in rows}
     return Findings(
         recording=document.get("recording"),
         gold=is_gold(document),
         statistics=statistics(document),
+        unannotated_words=sum(not own.words[at].is_empty for own in sentences for at in unannotated(own)),
+        text=document.text,
         fates=Counter(row.fate.value for row in rows),
         ledger_fault=_ledger_fault(rows, document, places) if rows else "",
-        unaccounted=len(places.keys() - {(nfc(row.target_sentence), row.target_span) for row in rows}),
+        added_mentions=len(places.keys() - targets) if rows else 0,
         ids={"entity": list(document.entities()), "sentence": [own.id for own in sentences if own.id]},
         conventions=(document.entity_fields, has_deps),
         sways_others=not ends_spaced or any(sentence.get("parallel_id") for sentence in sentences),
@@ -54,7 +65,7 @@ def examine(document: Document, rows: Sequence[LedgerRow]) -> Findings:
 
 
 def _ledger_fault(rows: Sequence[LedgerRow], document: Document, places: _Places) -> str:
-    if row := next((row for row in rows if row.reason in _NOT_BUILT), None):
+    if row := next((row for row in rows if row.reason in NOT_BUILT), None):
         return f"it says that the document was left out ({row.reason})"
     if places and not any(row.target_span or row.reason.startswith(("reviewer-", "stage-")) for row in rows):
         # Only a reviewer could have put mentions there, and without restoring any that was dropped.

@@ -1,11 +1,11 @@
 """Release splits that are files or documents, where a recipe releases what it has built."""
 
-import logging
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
@@ -24,13 +24,18 @@ from asrcoref.formats.corpora.corefud.writer import CorefudWriter
 from asrcoref.languages import get_language, language_code
 from asrcoref.projection.afterwards import error_rates_afterwards
 from asrcoref.projection.ledger import Ledger, LedgerRow, ledger_by_document, write_ledger
-from asrcoref.release.findings import examine
-from asrcoref.release.record import AGREEMENT, DocumentRecord, ReleaseError, ReleaseRecord, describe_release
+from asrcoref.release.findings import NOT_BUILT, examine
+from asrcoref.release.record import (
+    AGREEMENT,
+    NOT_IN_WER,
+    DocumentRecord,
+    ReleaseError,
+    ReleaseRecord,
+    describe_release,
+)
 from asrcoref.release.settings import DEFAULT_FOLDER, ReleaseSettings
 from asrcoref.release.writing import Part, write_release
 from asrcoref.review.agreement.measure import Agreement
-
-log = logging.getLogger(__name__)
 
 
 def make_release(
@@ -49,6 +54,8 @@ def make_release(
     language: str = DEFAULT_LANGUAGE,
     authors: str | Sequence[str] = (),
     agreement: Agreement | None = None,
+    allow_failures: bool = False,
+    allow_shared_recordings: bool = False,
 ) -> Path:
     """Write a release into the folder `output`, and return its path. A version is never overwritten.
 
@@ -56,6 +63,7 @@ def make_release(
     or a corpus for each name; or documents, which all go to `train`. With `human`, the data card states
     the word error rate. `formats` names those to add beside CorefUD. An author is `Family, Given`, or
     the name of a group. The data card states the `agreement` of the reviewers, if it is given.
+    It needs a `licence`, and without `allow_failures`, every document that the ledger says has failed.
     """
     code, gold = language_code(language), _listed(gold)
     about = describe_release(
@@ -67,7 +75,9 @@ def make_release(
         description=description,
         authors=_listed(authors),
     )
-    settings = ReleaseSettings.given(**dict(about), folder=as_path(output), formats=_listed(formats))
+    settings = ReleaseSettings.given(
+        **dict(about), folder=as_path(output), formats=_listed(formats), allow_failures=allow_failures
+    )
     with ExitStack() as stack:
         corpora = splits if isinstance(splits, Mapping) else _by_split(splits)
         files = {split: stack.enter_context(as_file(corpus)) for split, corpus in corpora.items()}
@@ -78,10 +88,19 @@ def make_release(
             copier.copy(file, split, split in gold)
         if ledger:
             copier.copy_ledger(ledger if isinstance(ledger, str | PathLike) else "the ledger")
+        _check_measured(copier.documents, has_human=bool(copier.sources))
         digests = {split: file_digest(file) for split, file in files.items()}
-        provenance = {"asrcoref": __version__, "inputs_sha256": digests, **copier.provenance()}
+        provenance: dict[str, Any] = {"asrcoref": __version__, "inputs_sha256": digests}
+        provenance |= {NOT_IN_WER: copier.words_left_out} if copier.words_left_out else {}
         provenance |= {AGREEMENT: agreement.for_a_release()} if agreement else {}
-        record = ReleaseRecord(about=about, language=code, provenance=provenance, documents=copier.documents)
+        record = ReleaseRecord(
+            about=about,
+            language=code,
+            provenance=provenance,
+            documents=copier.documents,
+            left_out=copier.left_out(),
+            allow_shared_recordings=allow_shared_recordings,
+        )
         return write_release(settings, record, copier.parts)
 
 
@@ -125,6 +144,22 @@ def _check(
         )
 
 
+def _check_measured(documents: Sequence[DocumentRecord], has_human: bool) -> None:
+    """The card gives each figure for a whole split, so none may rest on a part of it."""
+    projected = [own for own in documents if own.origin != "human"]
+    if has_human and not any(own.word_errors for own in projected):
+        raise ReleaseError("--human has none of the documents. Give the transcripts that were projected.")
+    with_fates = {own.split for own in projected if own.fates}
+    with_rates = {own.split for own in projected if own.word_errors}
+    for own in projected:
+        has_no_rows = own.split in with_fates and own.statistics.mentions and not own.fates
+        if has_no_rows or (own.split in with_rates and not own.word_errors):
+            raise ReleaseError(
+                f"{'the ledger' if has_no_rows else '--human'} lacks {own.id}, so the card's figures for "
+                f"{own.split} would leave it out. Add it there, or put it in a split of its own."
+            )
+
+
 class _Copier:
     """Copies documents as they are to be released, and describes each by its ledger and its human text."""
 
@@ -132,10 +167,10 @@ class _Copier:
         self, folder: Path, ledger: Mapping[str, Sequence[LedgerRow]], human: Path, language: str
     ) -> None:
         survey(human)
-        self._sources = {text.id: text for text, _ in index_corefud(human)}
+        self.sources = {text.id: text for text, _ in index_corefud(human)}
         self._folder, self._ledger, self._language = folder, ledger, get_language(language)
         self._released: set[str] = set()
-        self._words_left_out = 0
+        self.words_left_out = 0
         self.documents: list[DocumentRecord] = []
         self.parts: list[Part] = []
 
@@ -162,9 +197,15 @@ class _Copier:
     def _measure(
         self, name: str, document: Document, rows: Sequence[LedgerRow], record: DocumentRecord
     ) -> None:
-        if source := self._sources.get(name):
-            rates, left_out = error_rates_afterwards(source.read(), document, rows, self._language)
-            self._words_left_out += left_out
+        if source := self.sources.get(name):
+            human = source.read()
+            if rows and len(rows) != (mentions := sum(1 for _ in human.mentions())):
+                raise ReleaseError(
+                    f"the ledger has {len(rows):,} rows for {name}, whose human transcript has {mentions:,} "
+                    "mentions. Give the transcript that was projected, and the whole ledger."
+                )
+            rates, left_out = error_rates_afterwards(human, document, rows, self._language)
+            self.words_left_out += left_out
             record.word_errors, record.normalised_word_errors = ((r.errors, r.words) for r in rates)
 
     def copy_ledger(self, path: StrPath) -> None:
@@ -172,30 +213,8 @@ class _Copier:
         if not (names := [name for name in self._ledger if name in self._released]):
             raise InputError(path, "it names none of the documents. Give the ledger of their projection.")
         write_ledger((row for name in names for row in self._ledger[name]), self._folder / "ledger")
-        pairs = zip(self.documents, self.parts, strict=True)
-        lacking = [
-            own.id
-            for own, part in pairs
-            if own.origin != "human" and part.found.unaccounted and not own.fates
-        ]
-        if lacking:
-            log.warning(
-                "The ledger has no row for %d of the documents, such as %s. The card's fates leave them out.",
-                len(lacking),
-                lacking[0],
-            )
-        if added := sum(part.found.unaccounted for part in self.parts if part.found.fates):
-            log.warning(
-                "The ledger has no row for %d of the mentions. That is right only if reviewers added them.",
-                added,
-            )
 
-    def provenance(self) -> dict[str, int]:
-        if not self._words_left_out:
-            return {}
-        log.warning(
-            "Sentences were dropped, so the word error rate leaves out the %d human words opposite them. "
-            "It is that of the released sentences, and may be lower than the whole transcript's.",
-            self._words_left_out,
-        )
-        return {"human_words_left_out_of_wer": self._words_left_out}
+    def left_out(self) -> dict[str, str]:
+        """The documents whose projection failed, by the ledger."""
+        reasons = {name: rows[0].reason for name, rows in self._ledger.items() if name not in self._released}
+        return {name: reason for name, reason in reasons.items() if reason in NOT_BUILT}

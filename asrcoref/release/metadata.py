@@ -20,7 +20,7 @@ def front_matter(record: ReleaseRecord) -> str:
     fields: dict[str, Any] = {
         "pretty_name": f"{about.dataset(record.language)} {about.version}",
         "language": [record.language],
-        "license": (_spdx(about.licence) or ("other" if about.licence else "unknown")).lower(),
+        "license": (_spdx(about.licence) or "other").lower(),
     }
     if fields["license"] == "other":
         fields |= {"license_name": "see-licence-file", "license_link": LICENCE}

@@ -9,10 +9,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError, Problem, StrPath, first_line
+from asrcoref.corpus.leaks import find_leaks
 from asrcoref.corpus.recordings import nfc
+from asrcoref.corpus.splits import sides
 from asrcoref.corpus.status import is_human
 from asrcoref.corpus.validation.validator import validate_files
 from asrcoref.files.plain import as_path, file_digest, read_lines
@@ -101,8 +104,15 @@ def _check_release(folder: Path) -> Iterator[Problem]:
     for split, documents in record.splits().items():
         if not errors and (file := files[split]) in seen:
             yield from _check_documents(file.name, seen[file], documents, has_ledger=ledger is not None)
-    for recording, splits in record.shared_recordings().items():
-        yield Problem(1, "shared-recording", f"{recording} is in {' and '.join(splits)}", "warning", RECORD)
+    if not errors:
+        found = ((split, own) for split, file in files.items() for own in seen.get(file, ()))
+        prints = sides((split, own.fingerprint(name)) for split, (name, _, own) in found)
+        for leak in find_leaks(prints, allow_shared_recordings=True):
+            yield Problem(1, f"shared-{leak.kind}", str(leak), file=RECORD)
+    # Before it took a setting, the data card alone said so.
+    severity: Literal["error", "warning"] = "warning" if record.format_version < 3 else "error"
+    for recording, splits in record.shared_recordings().items() if not record.allow_shared_recordings else ():
+        yield Problem(1, "shared-recording", f"{recording} is in {' and '.join(splits)}", severity, RECORD)
 
 
 def check_files(folder: Path) -> Iterator[Problem]:

@@ -1,7 +1,6 @@
 """What a release says about itself in `release.json`, and the names of its files."""
 
 import re
-from collections import Counter
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,8 +13,10 @@ from asrcoref.files.records import read_versioned
 from asrcoref.files.settings import Section
 from asrcoref.release.findings import Findings
 
-FORMAT_VERSION = 2
-"""Version 1 has no authors, no removed links and no CITATION.cff."""
+FORMAT_VERSION = 3
+"""Version 1 has no authors, no removed links and no CITATION.cff.
+Version 2 counts no unannotated words or added mentions, and shares recordings with no setting.
+"""
 RECORD, CHECKSUMS, CARD, LICENCE, LEDGER = (
     "release.json",
     "SHA256SUMS",
@@ -26,6 +27,7 @@ RECORD, CHECKSUMS, CARD, LICENCE, LEDGER = (
 CITATION = "CITATION.cff"
 AGREEMENT = "agreement"
 """The key of the provenance that has the reviewers' agreement."""
+NOT_IN_WER = "human_words_left_out_of_wer"
 LANGUAGE_CODE = "^[a-z]{2,3}$"
 FORMATS = "formats"
 """In the provenance: the files of each further format, and what it could not hold."""
@@ -43,6 +45,10 @@ _LANGUAGES = dict(
 
 class ReleaseError(AsrcorefError):
     """Data that may not be released as it is, or under this version."""
+
+
+class VersionTakenError(ReleaseError):
+    """The version exists, with another corpus or on other terms."""
 
 
 class About(Section):
@@ -87,7 +93,10 @@ class DocumentRecord(BaseModel):
     recording: str | None = None
     gold: bool
     statistics: Statistics
+    unannotated_words: int | None = None
     fates: dict[str, int] = {}
+    added_mentions: int = 0
+    """Those that the ledger has no row for, as when a reviewer added them."""
     word_errors: tuple[int, int] | None = None
     """The errors, and the words of the human transcript."""
     normalised_word_errors: tuple[int, int] | None = None
@@ -110,6 +119,7 @@ class ReleaseRecord(BaseModel):
     documents: list[DocumentRecord]
     left_out: dict[str, str] = {}
     """Why each document of the source is not here."""
+    allow_shared_recordings: bool = False
 
     def splits(self) -> dict[str, list[DocumentRecord]]:
         """Train, dev and test come first, and a human subset follows its split."""
@@ -127,10 +137,6 @@ class ReleaseRecord(BaseModel):
     def file_stem(self, split: str) -> str:
         """Of its files in other formats."""
         return f"{self.language}_{self.about.name.lower()}-{split}"
-
-    def documents_in_two_splits(self) -> list[str]:
-        counts = Counter((d.id, d.origin == "human") for d in self.documents)
-        return [name for (name, _), number in counts.items() if number > 1]
 
     def shared_recordings(self) -> dict[str, list[str]]:
         """Those with documents in two splits, whose speakers and topics then leak from one to the other."""

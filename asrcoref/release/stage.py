@@ -20,4 +20,4 @@ def _validate(document: Path, language: str, ledger: Rows = ()) -> Made:
     return {"findings": examine(read[0], ledger).model_dump(mode="json"), "errors": errors}
 
 
-VALIDATE = Stage("validate", "2", _validate, gives=("findings",))
+VALIDATE = Stage("validate", "3", _validate, gives=("findings",))

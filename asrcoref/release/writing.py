@@ -1,13 +1,11 @@
 """Write a release: a folder and an archive whose bytes depend on nothing but their content."""
 
-import logging
-import re
 import shutil
 import zipfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +24,7 @@ from asrcoref.projection.ledger import LedgerRow, read_ledger
 from asrcoref.release.card import data_card
 from asrcoref.release.findings import Findings
 from asrcoref.release.metadata import citation_file, front_matter
+from asrcoref.release.objections import objections
 from asrcoref.release.reading import check_files, open_release
 from asrcoref.release.record import (
     CARD,
@@ -37,14 +36,11 @@ from asrcoref.release.record import (
     RECORD,
     ReleaseError,
     ReleaseRecord,
+    VersionTakenError,
     archive_of,
     read_record,
 )
 from asrcoref.release.settings import ReleaseSettings
-
-log = logging.getLogger(__name__)
-
-_LAST_NUMBER = re.compile(r"(.*?)(\d+)(\D*)")
 
 
 class Part(NamedTuple):
@@ -59,36 +55,24 @@ def write_release(
     settings: ReleaseSettings, record: ReleaseRecord, parts: Sequence[Part], *, may_exist: bool = False
 ) -> Path:
     """`parts` go with the record's documents. With `may_exist`, a version of the same corpus is done."""
-    if not record.documents:
-        raise ReleaseError("there is no document to release.")
-    if twice := record.documents_in_two_splits():
-        names = " and ".join(document.split for document in record.documents if document.id == twice[0])
-        raise ReleaseError(f"the document {twice[0]} is in {names}. Keep it in one split.")
-    splits: dict[str, dict[str, Part]] = {}
-    for document, part in zip(record.documents, parts, strict=True):
-        if fault := part.found.ledger_fault:
-            raise ReleaseError(
-                f"the ledger does not describe {document.id}: {fault}. Give the ledger that was written "
-                "with this corpus, by the last of project-annotations, filter and apply-corrections."
-            )
-        splits.setdefault(document.split, {})[document.id] = part
-    folder, target = settings.folder, settings.path(record.language)
-    archive, draft = archive_of(target), folder / f".{target.name}.part"
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".lock"):
+    objection = next(objections(settings, record, [part.found for part in parts]), None)
+    exists = settings.is_released(record.language)
+    # A version that is there already may have been made before one of today's rules.
+    if objection and not (exists and may_exist and record.documents):
+        raise ReleaseError(objection)
+    target = settings.path(record.language)
+    archive, draft = archive_of(target), settings.folder / f".{target.name}.part"
+    settings.folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(settings.folder / ".lock"):
         if target.exists() and not may_exist:
-            raise _taken(target, record.about.version)
+            raise _taken(target, settings, record, objection)
         shutil.rmtree(draft, ignore_errors=True)
         try:
             dataset = draft / target.name / record.about.dataset(record.language)
-            dataset.mkdir(parents=True)
-            for split, own in splits.items():
-                _join_texts(own, dataset / record.file_name(split), record.language)
-            if ledgers := dict.fromkeys(part.ledger for part in parts if part.ledger):
-                concatenate(ledgers, dataset / LEDGER, has_header=True)
-            _describe(dataset, record, settings.formats)
+            _fill(dataset, record, parts, settings.formats)
             for earlier in (path for path in (target, archive) if path.exists()):
-                _take_over(earlier, dataset, record)
+                if not _take_over(earlier, dataset, record):
+                    raise _taken(earlier, settings, record, objection)
             if not archive.exists():
                 _pack(dataset, draft / archive.name)
                 (draft / archive.name).rename(archive)
@@ -96,14 +80,6 @@ def write_release(
                 dataset.parent.rename(target)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
-    for recording, shared in record.shared_recordings().items():
-        log.warning(
-            "The recording %s has documents in %s, which then share speakers.",
-            recording,
-            " and ".join(shared),
-        )
-    if not record.about.licence:
-        log.warning("The release states no licence. Its sources' licences still apply.")
     return target
 
 
@@ -136,22 +112,28 @@ def _check_joins(documents: Mapping[str, Findings], path: Path, language: str) -
         )
 
 
-def _take_over(earlier: Path, dataset: Path, record: ReleaseRecord) -> None:
-    """An existing folder or archive must hold the same corpus, on the same terms.
+def _take_over(earlier: Path, dataset: Path, record: ReleaseRecord) -> bool:
+    """Whether an existing folder or archive holds the same corpus, on the same terms.
 
-    Its card and its record stand, whichever asrcoref wrote them, so they replace those of the draft.
+    Its card and its record then stand, whichever asrcoref wrote them, so they replace those of the draft.
     """
     try:
         with open_release(earlier) as found:
-            if any(check_files(found)) or (theirs := read_record(found / RECORD)).about != record.about:
-                raise _taken(earlier, record.about.version)
+            if any(check_files(found)) or _terms(read_record(found / RECORD)) != _terms(record):
+                return False
             if _corpus_files(found) != _corpus_files(dataset) or _fates(found) != _fates(dataset):
-                raise _taken(earlier, record.about.version, theirs.provenance.get("asrcoref", __version__))
+                return False
             for file in dataset.iterdir():
                 file.unlink()
             shutil.copytree(found, dataset, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
     except InputError:
-        raise _taken(earlier, record.about.version) from None
+        return False
+    return True
+
+
+def _terms(record: ReleaseRecord) -> object:
+    """What it says of itself, and what it admits to lacking."""
+    return record.about, set(record.left_out), {own.id for own in record.documents if own.stale_corrections}
 
 
 def _corpus_files(dataset: Path) -> dict[str, str | None]:
@@ -167,24 +149,32 @@ def _fates(dataset: Path) -> list[LedgerRow]:
     return [replace(row, confidence=0.0) for row in rows]
 
 
-def _taken(path: Path, version: str, maker: str = __version__) -> ReleaseError:
-    cause = "" if maker == __version__ else f" It was made by asrcoref {maker}, which projected otherwise."
-    remedy = f'Choose a new version: set release.version, or --version, to "{_next_version(path, version)}".'
-    return ReleaseError(f"{path} exists, and a version is never overwritten.{cause} {remedy}")
+def _taken(
+    path: Path, settings: ReleaseSettings, record: ReleaseRecord, objection: str | None
+) -> ReleaseError:
+    cause = ""
+    with suppress(InputError), open_release(path) as found:
+        theirs = read_record(found / RECORD)
+        if (maker := theirs.provenance.get("asrcoref", __version__)) != __version__:
+            cause = f" It was made by asrcoref {maker}, which projected otherwise." * (
+                theirs.about == record.about
+            )
+    taken = f"{path} exists, and a version is never overwritten.{cause}"
+    if objection:
+        return ReleaseError(f"{taken} Nor can a new one be made yet: {objection}")
+    free = settings.latest(record.language).raised().version
+    return VersionTakenError(f'{taken} Choose a new version: set release.version, or --version, to "{free}".')
 
 
-def _next_version(path: Path, version: str) -> str:
-    """The first that is free, by raising the last number."""
-    stem = path.name.rpartition(version)[0]
-    head, number, tail = (
-        found.groups() if (found := _LAST_NUMBER.fullmatch(version)) else (f"{version}.", "0", "")
-    )
-    versions = (f"{head}{higher:0{len(number)}}{tail}" for higher in count(int(number) + 1))
-    folders = ((own, path.with_name(stem + own)) for own in versions)
-    return next(own for own, folder in folders if not (folder.exists() or archive_of(folder).exists()))
-
-
-def _describe(dataset: Path, record: ReleaseRecord, formats: Sequence[str]) -> None:
+def _fill(dataset: Path, record: ReleaseRecord, parts: Sequence[Part], formats: Sequence[str]) -> None:
+    dataset.mkdir(parents=True)
+    splits: dict[str, dict[str, Part]] = {}
+    for document, part in zip(record.documents, parts, strict=True):
+        splits.setdefault(document.split, {})[document.id] = part
+    for split, own in splits.items():
+        _join_texts(own, dataset / record.file_name(split), record.language)
+    if ledgers := dict.fromkeys(part.ledger for part in parts if part.ledger):
+        concatenate(ledgers, dataset / LEDGER, has_header=True)
     if formats:
         exported = {name: _export(dataset, record, format_named(name, "write")) for name in formats}
         record = record.model_copy(update={"provenance": record.provenance | {FORMATS: exported}})

@@ -199,10 +199,6 @@ def test_align_prints_error_rates_and_writes_pairs(cli, corpus):
 @pytest.fixture
 def ten(cli):
     docs = [document(f"[e{n} oui]", f"d{n}") for n in range(10)]
-    docs = [
-        replace(d, sentences=(d.sentences[0].with_comment("recording", f"r{n // 2}"),))
-        for n, d in enumerate(docs)
-    ]
     write_corefud(docs, "all.conllu")
     return docs
 
@@ -219,13 +215,6 @@ def test_split_by_ratio_is_seeded_and_each_file_is_valid(cli, ten, ratio):
     assert list(map(len, splits("a"))) == [8, 1, 1]
     assert splits("a") == splits("b") != splits("c")
     assert cli("validate", "a").status == 0
-
-
-def test_split_can_keep_recordings_together(cli, ten):
-    cli("split", "all.conllu", "-o", "a", "--ratio", "80", "20", "--by-recording")
-    assert [doc.sentences[0].get("recording") for doc in read_corefud("a/dev.conllu")] in [
-        [f"r{n}"] * 2 for n in range(5)
-    ]
 
 
 def test_split_like_another_corpus_loses_no_document(cli, ten):
@@ -296,7 +285,7 @@ def test_help_loads_no_stage_and_the_core_loads_no_torch(corpus):
         ("align", "human.conllu", "asr"),
         ("validate", "out.conllu"),
         ("filter", "out.conllu", "-o", "kept.conllu"),
-        ("split", "out.conllu", "-o", "splits", "--ratio", "1", "1"),
+        ("split", "out.conllu", "-o", "splits", "--ratio", "1", "1", "--allow-shared-recordings"),
         ("stats", "out.conllu"),
         ("move-heads", str(Path(asrcoref.__file__).parent / "demo" / "human.conllu"), "-o", "heads.conllu"),
     )

@@ -34,7 +34,7 @@ LIGHT = [
     "init texts <human.conllu> -o new",
     "move-heads <human.conllu> -o out",
     "project-annotations <human.conllu> <interview.json> -o out --ledger out2 --manifest <manifest.csv>",
-    "release <silver.conllu> --name A --version 1 --ledger <ledger.tsv> --human <human.conllu>",
+    "release <silver.conllu> --name A --version 1 --licence CC0 --ledger <ledger.tsv> --human <human.conllu>",
     "report <silver.conllu> --human <human.conllu> --ledger <ledger.tsv> -o out",
     "run recipe.toml # <texts/interview.json> <human.conllu> <recipe.toml>",
     "sign-off <silver.conllu> interview-1 --corrections fixes",
@@ -92,7 +92,8 @@ def inputs(cli, tmp_path, monkeypatch):
     assert cli("derive-corrections", "silver.conllu", "edited.conllu", "-o", "fixes").status == 0
     assert cli("export-sheet", "silver.conllu", "--corrections", "fixes", "-o", "sheet.csv").status == 0
     Path("recipe.toml").write_text(
-        '[source]\nhuman = "human.conllu"\ntranscripts = "texts"\n[release]\nname = "A"\nversion = "1"\n'
+        '[source]\nhuman = "human.conllu"\ntranscripts = "texts"\n'
+        '[release]\nname = "A"\nversion = "1"\nlicence = "CC0"\n'
     )
 
 

@@ -49,7 +49,12 @@ def test_a_dropped_sentence_is_not_the_recogniser_s_error(cli, policy):
     source = "transcripts = 'interview.json'"
     built = run_recipe(write_recipe(source=source, split="", project=f"policy = '{policy}'")).release
     cli("project-annotations", HUMAN, HEARD, "-o", "train.conllu", "--ledger", "l.tsv", "--policy", policy)
-    assert cli("release", "train.conllu", "--name", "Test", "--version", 2, "--human", HUMAN).status == 0
+    assert (
+        cli(
+            "release", "train.conllu", "--name", "Test", "--version", 2, "--licence", "CC0", "--human", HUMAN
+        ).status
+        == 0
+    )
     made = Path("releases/CorefUD_French-Test-2")
     assert word_errors(made) == word_errors(built)
     assert "| WER | 10.3% |" in next(made.glob("*/README.md")).read_text()
@@ -74,8 +79,20 @@ def test_without_projection_s_note_the_rate_is_that_of_the_released_sentences(cl
         "published",
     )
     Path("train.conllu").write_text(re.sub("# meta::word_errors.*\n", "", Path("train.conllu").read_text()))
-    err = cli("release", "train.conllu", "--name", "T", "--version", 1, "--human", HUMAN, *ledger).err
-    assert "leaves out the 13 human words" in err
+    cli(
+        "release",
+        "train.conllu",
+        "--name",
+        "T",
+        "--version",
+        1,
+        "--licence",
+        "CC0",
+        "--human",
+        HUMAN,
+        *ledger,
+    )
+    assert "leaves out the 13 human words" in next(Path("releases").glob("*/*/README.md")).read_text()
     assert word_errors("releases/CorefUD_French-T-1")[1][0] == [6, 92]
 
 

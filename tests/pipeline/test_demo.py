@@ -1,9 +1,10 @@
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from asrcoref import read_corefud, read_ledger
+from asrcoref import derive_corrections, read_corefud, read_ledger, verify_release
 from asrcoref.core.trees import is_parsed
 from asrcoref.pipeline.demo import SAMPLE
 
@@ -33,6 +34,20 @@ def test_a_core_install_starts_from_the_shipped_transcript(cli, core_install):
         assert "needs the 'syntax' extra" in err
     assert "Nothing to do" in cli("run", "here/recipe.toml").err
     assert cli("verify", "here/releases").status == 0
+
+
+def test_the_demo_leaks_nothing_and_its_advice_ends_in_a_new_release(cli, core_install):
+    status, _, err = cli("demo", "-o", "here")
+    assert (status, "warning" in err) == (0, False)
+    silver = next(read_corefud("here/silver.conllu"))
+    first, *rest = silver.sentences
+    derive_corrections(
+        "here/silver.conllu",
+        replace(silver, sentences=(replace(first, mentions=()), *rest)),
+        "here/corrections",
+    )
+    assert cli("run", "here/recipe.toml").status == 0
+    assert [verify_release(own) for own in Path("here/releases").glob("*.zip")] == [[], []]
 
 
 def test_commands_name_the_extra_that_they_lack(cli, core_install):

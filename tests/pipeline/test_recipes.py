@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tomllib
 from collections import Counter
@@ -194,7 +195,7 @@ def test_an_output_that_a_user_edited_is_kept_and_a_former_split_goes(cli, recip
     write_recipe(split="", version="2")
     assert "corpus.conllu.kept-1" in cli("run", recipe).err
     assert (WORK / "corpus.conllu.kept-1").read_text() == "my corrections"
-    assert [file.name for file in (WORK / "splits").iterdir()] == ["train.conllu"]
+    assert [file.name for file in (WORK / "splits").glob("*.conllu")] == ["train.conllu"]
 
 
 def test_corrections_of_a_document_that_is_not_built_are_named(cli, recipe):
@@ -305,11 +306,12 @@ def test_init_writes_a_recipe_that_runs_from_anywhere(cli, recipe):
     text = Path("new/recipe.toml").read_text().replace('\n[reparse]\nmodel = "default"', "")
     Path("new/recipe.toml").write_text(text)
     summary = run_recipe(Path("new/recipe.toml").absolute())
-    assert (summary.failures, list(summary.skipped), summary.release.parent.name) == (
-        {},
-        ["talk03"],
-        "releases",
+    assert (summary.failures, list(summary.skipped), summary.release) == ({}, ["talk03"], None)
+    text = re.sub(r"# (?=\[release|name =|version =|licence =)", "", text).replace(
+        "# folder", "may_lack = ['*3']#"
     )
+    Path("new/recipe.toml").write_text(text)
+    assert run_recipe(Path("new/recipe.toml").absolute()).release.parent.name == "releases"
 
 
 def test_the_settings_that_init_comments_out_are_real(cli, recipe):

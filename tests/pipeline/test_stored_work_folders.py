@@ -10,7 +10,6 @@ from places import STORED
 from asrcoref import apply_corrections, read_corefud, read_ledger, run_recipe, verify_release
 from asrcoref.corpus.status import is_gold
 from asrcoref.languages import get_language
-from asrcoref.pipeline.demo import SAMPLE
 from asrcoref.review.corrections.file import Action
 from asrcoref.review.corrections.patch import Patch
 from corpora import contents
@@ -24,8 +23,12 @@ RECIPES = [("recipe.toml", "."), ("published.toml", "published")]
 def fresh_copy(recipe):
     Path("new").mkdir()
     for name in ("human.conllu", "interview.json", "manifest.csv"):
-        shutil.copy(SAMPLE / name, "new")
-    return shutil.copy(Path("shipped", recipe), "new")
+        shutil.copy(Path("shipped", name), "new")
+    text = Path("shipped", recipe).read_text(encoding="utf-8")
+    Path("new", recipe).write_text(
+        text.replace("[split]", "[split]\nallow_shared_recordings = true"), "utf-8"
+    )
+    return Path("new", recipe)
 
 
 def unmarked(text):

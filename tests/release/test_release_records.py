@@ -20,7 +20,7 @@ from asrcoref.projection.ledger import write_ledger
 from corpora import BICYCLE, BICYCLE_HEARD, make_corpus
 
 DATASET = Path("releases/CorefUD_French-A-1/CorefUD_French-A")
-RELEASE = ("release", "train.conllu", "--name", "A", "--version", "1")
+RELEASE = ("release", "train.conllu", "--name", "A", "--version", "1", "--licence", "CC0")
 
 
 @pytest.fixture(autouse=True)
@@ -73,13 +73,14 @@ def test_a_corrected_corpus_needs_its_own_ledger_in_which_an_added_mention_has_n
     status, _, err = cli(*RELEASE, "--ledger", "ledger.tsv")
     assert (status, "it has “La voisine” in velo-s1" in err) == (1, True)
     status, _, err = cli(*RELEASE, "--ledger", "corrected.tsv")
-    assert (status, "no row for 1 of the mentions" in err, verify_release(DATASET)) == (0, True, [])
+    assert (status, "warning" in err, verify_release(DATASET)) == (0, False, [])
+    assert "| Mentions with no source | 1 |" in (DATASET / "README.md").read_text(encoding="utf-8")
 
 
 def test_run_writes_no_release_that_verify_would_fail(cli):
     """Each document is valid alone. But in one file, either all have DEPS or none has."""
     recipe = '[source]\nhuman = "human.conllu"\ntranscripts = "velo.txt"\n[deps]\n'
-    Path("recipe.toml").write_text(recipe + '[release]\nname = "A"\nversion = "1"')
+    Path("recipe.toml").write_text(recipe + '[release]\nname = "A"\nversion = "1"\nlicence = "CC0"')
     write_corefud([BICYCLE, document("[e5 la voisine] a acheté un vélo", "autre")], "human.conllu")
     Path("plugin.py").write_text(DEPS)
     run = subprocess.run([sys.executable, "plugin.py"], capture_output=True, text=True)
@@ -148,7 +149,7 @@ def test_a_bridge_with_no_antecedent_is_removed_from_a_recipe_s_release_and_reco
     write_corefud(with_bridges(BICYCLE), "human.conllu")
     Path("recipe.toml").write_text(
         '[source]\nhuman = "human.conllu"\ntranscripts = "velo.txt"\n[split]\nhuman = ["train"]\n'
-        '[release]\nname = "A"\nversion = "1"'
+        '[release]\nname = "A"\nversion = "1"\nlicence = "CC0"'
     )
     status, _, err = cli("run", "recipe.toml")
     assert (status, "Bridge=e99<e3 had to be removed" in err, verify_release(DATASET)) == (0, True, [])
@@ -180,7 +181,7 @@ def test_the_citation_file_has_the_authors_and_the_licence(cli):
 
 @pytest.mark.parametrize(
     ("licence", "on_hub"),
-    [("CC BY-NC-SA 4.0", "cc-by-nc-sa-4.0"), ("CC BY 4.0, but not the audio", "other"), ("", "unknown")],
+    [("CC BY-NC-SA 4.0", "cc-by-nc-sa-4.0"), ("CC BY 4.0, but not the audio", "other")],
 )
 def test_the_hub_s_library_reads_the_card(cli, licence, on_hub):
     hub = pytest.importorskip("huggingface_hub")

@@ -15,7 +15,8 @@ from corpora import contents
 FIRST_FORMAT = STORED / "CorefUD_French-Demo-1.0.zip"
 FOLDER = Path("releases/CorefUD_French-Demo-1.0")
 DATASET = FOLDER / "CorefUD_French-Demo"
-OPTIONS = ("--name", "Demo", "--version", "1.0", "--licence", "GPL-3.0-or-later")
+ALLOW = "--allow-shared-recordings"
+OPTIONS = (ALLOW, "--name", "Demo", "--version", "1.0", "--licence", "GPL-3.0-or-later")
 
 
 @pytest.fixture
@@ -29,7 +30,8 @@ def splits(cli):
         "--ledger",
         "l.tsv",
     )
-    cli("split", "all.conllu", "-o", "splits", "--manifest", SAMPLE / "manifest.csv")
+    Path("m.csv").write_text("document,split\ninterview-1,train\ninterview-2,dev\n")
+    cli("split", "all.conllu", "-o", "splits", "--manifest", "m.csv", ALLOW)
     return Path("splits")
 
 
@@ -45,7 +47,7 @@ def test_a_release_has_corefud_s_layout_a_card_and_checksums(cli, splits):
         "@misc{a_b}",
     )
     status, _, err = cli("release", splits, *OPTIONS, *more)
-    assert (status, "recording interview has documents in dev and train" in err) == (0, True)
+    assert (status, "warning" in err) == (0, False)
     assert (DATASET / "fr_demo-corefud-train.conllu").read_bytes() == (splits / "train.conllu").read_bytes()
     card = (DATASET / "README.md").read_text()
     for line in (
@@ -54,6 +56,7 @@ def test_a_release_has_corefud_s_layout_a_card_and_checksums(cli, splits):
         "| Dropped | 3 | 0 |",
         "@misc{a_b}",
         "GPL-3.0",
+        "sets `allow_shared_recordings`. These recordings have documents in more than one split: interview",
     ):
         assert line in card
     assert "train.conllu | silver |\n| dev | fr_demo-corefud-dev.conllu | gold |" in card
@@ -117,6 +120,10 @@ DEV = DATASET / "fr_demo-corefud-dev.conllu"
             lambda: edit_with_checksum(DATASET / "release.json", '"gold": false', '"gold": true'),
             "record-mismatch",
         ),
+        (
+            lambda: edit_with_checksum(DATASET / "release.json", 'recordings": true', 'recordings": false'),
+            "shared-recording",
+        ),
     ],
 )
 def test_verify_finds_each_kind_of_damage(cli, splits, damage, code):
@@ -128,7 +135,7 @@ def test_verify_finds_each_kind_of_damage(cli, splits, damage, code):
 
 def test_what_is_no_release_of_ours_exits_with_2(cli, splits):
     cli("release", splits, *OPTIONS)
-    edit_with_checksum(DATASET / "release.json", '"format_version": 2', '"format_version": 3')
+    edit_with_checksum(DATASET / "release.json", '"format_version": 3', '"format_version": 4')
     Path("cut.zip").write_bytes(Path(f"{FOLDER}.zip").read_bytes()[:500])
     for path, message in (
         (FOLDER, "Upgrade asrcoref"),
@@ -193,6 +200,7 @@ def test_diff_names_the_documents_and_settings_that_changed(cli, splits):
         "2",
         "--licence",
         "CC0",
+        ALLOW,
         "--gold",
         "train",
     )

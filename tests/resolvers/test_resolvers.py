@@ -111,7 +111,7 @@ def test_a_recipe_resolves_recordings_that_have_no_annotation(trained, tmp_path)
     (tmp_path / "texts" / "silent.txt").touch()
     (recipe := tmp_path / "archive.toml").write_text(
         f'[source]\ntranscripts = "texts"\n[predict]\nmodel = {json.dumps(str(trained[0]))}\n'
-        '[release]\nname = "Archive"\nversion = "1"'
+        '[release]\nname = "Archive"\nversion = "1"\nlicence = "CC0"'
     )
     summary = run_recipe(recipe, threads=1)
     assert (summary.failures, list(summary.skipped), len(summary.splits["predicted"])) == ({}, ["silent"], 3)

@@ -243,7 +243,7 @@ def test_the_data_card_states_the_agreement(cli):
         Path("own.conllu").write_text(silver.replace("(e3-", entity), encoding="utf-8")
         cli("derive-corrections", "w/silver.conllu", "own.conllu", "-o", who)
     Path("r.toml").write_text(
-        f'{recipe}reviewers = ["anne", "bruno"]\n[release]\nname = "A"\nversion = "1.9"\n'
+        f'{recipe}reviewers = ["anne", "bruno"]\n[release]\nname = "A"\nversion = "1.9"\nlicence = "CC0"\n'
     )
     assert cli("run", "r.toml").status == 0
     (card,) = Path("releases").glob("*/*/README.md")

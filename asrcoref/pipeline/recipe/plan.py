@@ -24,6 +24,7 @@ from asrcoref.corpus.splits import HUMAN_SUFFIX, splits_by_name, splits_from_man
 from asrcoref.formats.manifest import read_manifest
 from asrcoref.formats.transcripts.rttm import Diarised, RttmFiles
 from asrcoref.pipeline.engine.work import Work
+from asrcoref.pipeline.recipe.leaks import refuse_shared_recordings
 from asrcoref.pipeline.recipe.schema import Recipe
 from asrcoref.pipeline.sources import SourceDocument, source_documents
 
@@ -124,9 +125,9 @@ def _plan_archive(recipe: Recipe, plan: Plan, ignored: list[Path], work: Work) -
 
 def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, str]:
     assignment = Assignment(work.folder / "splits")
+    names = _names({stretch.place for stretch in plan.stretches.values()}, folder)
+    recordings = {name: names[own.place] for name, own in plan.stretches.items()}
     if recipe.split.ratio:
-        names = _names({stretch.place for stretch in plan.stretches.values()}, folder)
-        recordings = {name: names[own.place] for name, own in plan.stretches.items()}
         try:
             splits = assignment.draw(recordings, recipe.split)
         except ValueError as error:
@@ -134,6 +135,8 @@ def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, s
     else:
         splits = _given_splits(recipe, plan, work)
         assignment.follow({name: splits[name] for name in plan.stretches})
+    built = {name: own for name, own in recordings.items() if splits[name] not in plan.ready}
+    refuse_shared_recordings(built, splits, recipe.split, work)
     if not work.store.is_read_only:
         assignment.save()
     return splits
@@ -146,8 +149,14 @@ def _given_splits(recipe: Recipe, plan: Plan, work: Work) -> dict[str, str]:
     elif manifest and any(row.split for row in read_manifest(manifest).values()):
         key, splits = str(manifest), splits_from_manifest(manifest)
     else:
-        of_file = splits_by_name(document.text.path for document in plan.human.values())
-        return {name: of_file[document.text.path] for name, document in plan.human.items()}
+        of_file = splits_by_name(recipe.source.human)
+        if unclear := [file for file, split in of_file.items() if not split]:
+            remedy = "Put train, dev or test in its name, or give the manifest a column `split`."
+            raise InputError(unclear[0], f"its name says no split, where other sources' do. {remedy}")
+        # A source in another format is read from a copy.
+        copies = dict.fromkeys(document.text.path for document in plan.human.values())
+        of_copy = dict(zip(copies, of_file.values(), strict=True))
+        return {name: of_copy[document.text.path] for name, document in plan.human.items()}
     if lacking := [name for name in plan.stretches if name not in splits]:
         more = f", like {len(lacking) - 1} more" * (len(lacking) > 1)
         raise AsrcorefError(f"{key}: the document {lacking[0]} is in no split{more}. Add it to one.")

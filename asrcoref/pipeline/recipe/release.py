@@ -15,26 +15,43 @@ from asrcoref.pipeline.recipe.build import Build
 from asrcoref.pipeline.recipe.schema import Recipe
 from asrcoref.pipeline.recipe.subjects import Item
 from asrcoref.release.findings import Findings
-from asrcoref.release.record import AGREEMENT, DocumentRecord, ReleaseError, ReleaseRecord, archive_of
+from asrcoref.release.record import (
+    AGREEMENT,
+    DocumentRecord,
+    ReleaseError,
+    ReleaseRecord,
+    VersionTakenError,
+    archive_of,
+)
 from asrcoref.release.settings import ReleaseSettings
 from asrcoref.release.writing import Part, write_release
 from asrcoref.review.agreement.measure import agreement
+from asrcoref.review.corrections.apply import SUFFIX, corrections_file
 
 _FACTS = ("word_errors", "normalised_word_errors", "removed_links")
 _MADE_WITH = ("device", "compute_type", "batch_size", "versions")
 
 
 def release_build(build: Build, recipe: Recipe, settings: ReleaseSettings, work: Work) -> Path:
+    if not settings.auto_version:
+        return _release(build, recipe, settings, work)
+    latest = settings.latest(recipe.language)
+    try:
+        return _release(build, recipe, latest, work)
+    except VersionTakenError:
+        return _release(build, recipe, latest.raised(), work)
+
+
+def _release(build: Build, recipe: Recipe, settings: ReleaseSettings, work: Work) -> Path:
     target = settings.path(recipe.language)
     reason = "this version exists, and must come out the same" if target.exists() else "new"
+    if target.exists() and settings.auto_version:
+        reason = "this version exists, and the next is made if it comes out otherwise"
     if work.lacks_results:
         work.plan("release", target.name, reason)
         return target
-    if any(item.failure for item in build.items) and not settings.allow_failures:
-        raise ReleaseError(
-            "a version cannot be changed, so none is made while documents fail. "
-            "Mend them, or set release.allow_failures."
-        )
+    if recipe.corrections:
+        _refuse_strays(recipe.corrections.folder, build)
     items = [item for own in build.by_split().values() for item in own]
     described = list(map(_described, items))
     record = ReleaseRecord(
@@ -45,6 +62,7 @@ def release_build(build: Build, recipe: Recipe, settings: ReleaseSettings, work:
         left_out={
             own.name: own.facts.get("reason", "failed") for own in build.items if not own.get("document")
         },
+        allow_shared_recordings=recipe.split.allow_shared_recordings,
     )
     files = [file for item in items for file in (item["document"], item.get("ledger")) if file]
     key = key_of([record.model_dump(), settings.formats, [file.digest for file in files]])
@@ -62,6 +80,15 @@ def release_build(build: Build, recipe: Recipe, settings: ReleaseSettings, work:
             write_release(settings, record, [part for _, part in described], may_exist=True)
             work.store.remember(["release", target.name], state())
     return target
+
+
+def _refuse_strays(folder: Path, build: Build) -> None:
+    known = {corrections_file(folder, item.id) for item in build.items}
+    if strays := sorted(set(folder.glob(f"*{SUFFIX}")) - known):
+        raise ReleaseError(
+            f"the release would lack the corrections in {strays[0]}, for no document has that name. "
+            "Rename the file after its document, or move it away."
+        )
 
 
 def _described(item: Item) -> tuple[DocumentRecord, Part]:

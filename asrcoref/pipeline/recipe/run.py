@@ -8,12 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from asrcoref.core.errors import AsrcorefError, StrPath
+from asrcoref.corpus.leaks import LeakError
 from asrcoref.files.plain import as_path, refuse_overwriting
 from asrcoref.formats.registry import added_formats, register_formats
 from asrcoref.pipeline.engine.work import OnProgress, RunOptions, Step, Work, work_folder
 from asrcoref.pipeline.recipe import outputs
 from asrcoref.pipeline.recipe.build import Build, build_recipe
 from asrcoref.pipeline.recipe.chains import chain_outputs
+from asrcoref.pipeline.recipe.leaks import refuse_shared_text
 from asrcoref.pipeline.recipe.plan import plan_recipe
 from asrcoref.pipeline.recipe.release import release_build
 from asrcoref.pipeline.recipe.schema import Recipe, read_recipe
@@ -32,7 +34,7 @@ class RunSummary:
     steps: list[Step] = field(default_factory=list)
     """What was done and why; in a dry run, what would be."""
     failures: dict[str, str] = field(default_factory=dict)
-    """By document; under `release`, why there is none."""
+    """By document; under `splits` or `release`, why there is none."""
     skipped: dict[str, str] = field(default_factory=dict)
     """Documents that match no recording, or whose split is a ready one."""
     splits: dict[str, list[str]] = field(default_factory=dict)
@@ -88,18 +90,30 @@ def carry_out_recipe(path: Path, folder: StrPath | None, options: RunOptions) ->
         files = outputs.outputs_of(build, path.stem)
         if recipe.predict:
             files |= chain_outputs(build, recipe.predict, path.parent, folder)
-        if summary.splits or not outputs.has_corpus(folder):
+        if leak := _leak(build, recipe, work):
+            summary.failures["splits"], summary.splits = leak, {}
+            work.write({name: own for name, own in files.items() if not name.startswith("splits/")})
+        elif summary.splits or not outputs.has_corpus(folder):
             work.write(files)
         else:
             log.warning("No document succeeded, so the corpus in %s is left as it was.", folder)
             work.write(outputs.without_corpus(files), keeps_others=True)
-        if recipe.release:
+        if recipe.release and not leak:
             try:
                 summary.release = release_build(build, recipe, recipe.release, work)
             except ReleaseError as error:
                 summary.failures["release"] = str(error)
     work.journal.note(f"ended: {len(summary.steps)} steps, {len(summary.failures)} failures")
     return summary, work
+
+
+def _leak(build: Build, recipe: Recipe, work: Work) -> str:
+    documents = [(own.split, own.id, own["findings"]) for own in build.items if own.get("document")]
+    try:
+        refuse_shared_text(documents, recipe.split, work)
+    except LeakError as error:
+        return str(error)
+    return ""
 
 
 def _protect_inputs(recipe: Recipe, work: Path) -> None:
@@ -112,7 +126,7 @@ def _protect_inputs(recipe: Recipe, work: Path) -> None:
 
 
 def _summary(build: Build, work: Work) -> RunSummary:
-    projected = (item for item in build.items if item.origin == "projected" and not item.skipped)
+    projected = (item for item in build.items if item.origin == "projected")
     fates = (Counter[str](item.facts.get("fates", {})) for item in projected)
     return RunSummary(
         work.folder,

@@ -10,7 +10,6 @@ from asrcoref.pipeline.engine.tasks import Task
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.recipe.schema import Recipe
 from asrcoref.pipeline.recipe.subjects import Item
-from asrcoref.release.record import archive_of
 from asrcoref.review.corrections.apply import corrections_file
 from asrcoref.review.corrections.file import Action, read_corrections
 
@@ -26,8 +25,7 @@ class KeptSilver:
     """For the tasks of the stage `project`. Only an upgrade is ignored: any other change projects anew."""
 
     def __init__(self, recipe: Recipe, work: Work) -> None:
-        release = recipe.release and recipe.release.path(recipe.language)
-        self._is_released = bool(release and (release.exists() or archive_of(release).exists()))
+        self._is_released = bool(recipe.release and recipe.release.is_released(recipe.language))
         self._recipe, self._work, self._kept = recipe, work, list[str]()
 
     def __call__(self, task: Task) -> Entry | None:
