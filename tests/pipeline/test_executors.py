@@ -206,22 +206,53 @@ if [ "$1" = --test-only ]; then
     echo 'sbatch: error: invalid partition' >&2; exit 1
 fi
 cp "$1" "$0.$$"
-setsid bash "$0.$$" >/dev/null 2>&1 </dev/null &
+errors=$(sed -n 's/^#SBATCH -e \\(.*\\)%J.err/\\1/p' "$1")
+setsid bash -c 'exec bash "$0" 2>"$1$$.err"' "$0.$$" "$errors" >/dev/null 2>&1 </dev/null &
 echo "Submitted batch job $!"
 """
+SQUEUE = """#!/bin/sh
+for job in $(echo "${3#--jobs=}" | tr , ' '); do
+    grep -qs 'State:.[^Z]' "/proc/$job/status" && echo "$job"
+done
+exit 0
+"""
+ONE_JOB = '[slurm]\ncores = 1\nmemory = "4GB"\ninterface = "lo"\nprologue = [{}]'
 
 
-@pytest.mark.skipif(
-    sys.platform != "linux", reason="the stand-in for sbatch needs setsid and the interface lo"
-)
-def test_a_slurm_section_starts_dask_workers_through_sbatch(cli, texts, tmp_path, monkeypatch):
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """Slurm's commands, which keep each job's script beside them."""
+    if sys.platform != "linux":
+        pytest.skip("the stand-ins for Slurm need setsid and the interface lo")
     pytest.importorskip("dask_jobqueue")
+    (folder := tmp_path / "bin").mkdir()
+    scripts = {"sbatch": SBATCH, "squeue": SQUEUE, "scancel": '#!/bin/sh\nkill -- "-$1"\nexit 0\n'}
+    for name, script in scripts.items():
+        (folder / name).write_text(script)
+        (folder / name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+    monkeypatch.setenv("DASK_DISTRIBUTED__DEPLOY__LOST_WORKER_TIMEOUT", "100ms")
+    return folder
+
+
+def test_a_slurm_job_that_dies_before_it_connects_ends_the_run_with_its_last_words(programs, tmp_path):
+    make_corpus(tmp_path / "corpus", 2)
+    write_recipe(tmp_path / "corpus", more=ONE_JOB.format('"echo no module cuda >&2", "exit 1"'))
+    err = (run := start(tmp_path / "corpus")).communicate(timeout=PATIENCE)[1]
+    assert (run.returncode, "no module cuda" in err, "Traceback" in err) == (2, True, False), err
+
+
+def test_a_slurm_job_that_ends_during_the_run_is_replaced(programs, texts):
     folder, release = texts
-    (programs := tmp_path / "bin").mkdir()
-    for name, script in (("sbatch", SBATCH), ("scancel", '#!/bin/sh\nkill -- "-$1"\nexit 0\n')):
-        (programs / name).write_text(script)
-        (programs / name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{programs}:{os.environ['PATH']}")
+    write_recipe(folder, more=ONE_JOB.format(""))
+    run = start(folder)
+    os.killpg(os.getpgid(wait_for(folder, run, r"project \w+: started")), signal.SIGKILL)
+    finish(run)
+    assert (contents(folder / "releases"), len(list(programs.glob("sbatch.*")))) == (release, 2)
+
+
+def test_a_slurm_section_starts_dask_workers_through_sbatch(programs, texts):
+    folder, release = texts
     slurm = '[slurm]\njobs = 2\ncores = 3\nmemory = "4GB"\ngpu = true\ninterface = "lo"\nqueue = "{}"'
 
     write_recipe(folder, more=slurm.format("partition-that-is-not"))

@@ -10,10 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from asrcoref.core.errors import AsrcorefError, InputError, StrPath, require_extra
-from asrcoref.pipeline.engine.cluster import Dask, Slurm
+from asrcoref.pipeline.engine.cluster import Dask
 from asrcoref.pipeline.engine.executors import Executor, InProcess, Processes
 from asrcoref.pipeline.engine.journal import Journal
 from asrcoref.pipeline.engine.outputs import Output, OutputFolder
+from asrcoref.pipeline.engine.slurm import Slurm
 from asrcoref.pipeline.engine.store import Digests, Entry, Store
 from asrcoref.pipeline.engine.tasks import Task, Workplace
 from asrcoref.pipeline.engine.usage import record_usage, running

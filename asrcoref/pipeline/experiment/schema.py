@@ -12,7 +12,7 @@ from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import InputError, StrPath
 from asrcoref.files.settings import AnyPath, Device, Files, S, Section, read_settings
 from asrcoref.formats.corpora.corefud.index import Slice
-from asrcoref.pipeline.engine.cluster import Slurm
+from asrcoref.pipeline.engine.slurm import Slurm
 from asrcoref.pipeline.engine.store import key_of
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.experiment.grid import Grid

@@ -13,7 +13,7 @@ from asrcoref.corpus.splits import SplitName, SplitSettings
 from asrcoref.files.settings import AnyPath, ExistingPath, ExistingPaths, File, Section, read_settings
 from asrcoref.formats.corpora import corpus_files
 from asrcoref.languages import language_code
-from asrcoref.pipeline.engine.cluster import Slurm
+from asrcoref.pipeline.engine.slurm import Slurm
 from asrcoref.pipeline.stage_list import all_stages
 from asrcoref.projection.settings import ProjectSettings
 from asrcoref.release.record import LANGUAGE_CODE
