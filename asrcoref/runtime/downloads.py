@@ -45,11 +45,16 @@ def cache_of(name: str) -> Path:
     return hub_cache() / f"models--{name.replace('/', '--')}"
 
 
-def require_network(name: str) -> None:
-    """The hub's switch also stands for torch and NLTK, which have none and would wait for minutes."""
+def is_offline() -> bool:
+    """The hub's switch also stands for torch and Stanza, which have none and would wait for minutes."""
+    disable_telemetry()
     from huggingface_hub import constants
 
-    if constants.HF_HUB_OFFLINE:
+    return bool(constants.HF_HUB_OFFLINE)
+
+
+def require_network(name: str) -> None:
+    if is_offline():
         raise ModelError(f"{name} is not in the cache, and HF_HUB_OFFLINE is set")
 
 

@@ -1,10 +1,16 @@
+import os
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import pytest
 from notation import document
 
 from asrcoref import Document, Parser, Word, move_heads, read_corefud, validate, write_corefud
+from asrcoref.core.errors import ModelError
 from asrcoref.core.trees import is_parsed, with_deps
 from asrcoref.corpus.strict import map_mentions
 from asrcoref.corpus.syntax.parser import MAX_WORDS, SMALL_MODEL
@@ -64,6 +70,58 @@ def test_reparse_takes_a_folder_and_names_what_a_bad_one_lacks(cli, tmp_path):
     assert "did not load" in cli("reparse", "in.conllu", "-o", "x", "--model", "model").err
     (tmp_path / "model" / "pos.pt").unlink()
     assert "It lacks pos.pt" in cli("reparse", "in.conllu", "-o", "x", "--model", "model").err
+
+
+@pytest.mark.models
+def test_a_folder_that_was_trained_with_word_vectors_loads_wherever_they_are(tmp_path):
+    import torch
+    from stanza.models import tagger
+    from stanza.models.common.pretrain import Pretrain, PretrainedWordVocab
+    from stanza.models.common.vocab import VOCAB_PREFIX
+
+    folder, vectors, text = tmp_path / "model", tmp_path / "vectors.pt", tmp_path / "train.conllu"
+    shutil.copytree(SMALL_MODEL, folder, ignore=shutil.ignore_patterns("pos.pt"))
+    words = PretrainedWordVocab(["le", "patron"], lower=True)
+    Pretrain(vocab=words, emb=torch.ones(len(VOCAB_PREFIX) + 2, 4)).save(str(vectors))
+    write_corefud([Parser("small", device="cpu", threads=1).parse(document(TEXT))], text)
+    sizes = [f"--{name}_dim=4" for name in ("hidden", "char_hidden", "deep_biaff_hidden", "transformed")]
+    files = f"--train_file={text}", f"--eval_file={text}", f"--wordvec_pretrain_file={vectors}"
+    saved = f"--save_dir={folder}", "--save_name=pos.pt", "--lang=fr", "--shorthand=fr_test"
+    tagger.main([*sizes, *files, *saved, "--max_steps=1", "--eval_interval=1", "--cpu"])
+
+    def parse():
+        return Parser(folder, device="cpu", threads=1).parse(document(TEXT))
+
+    assert is_parsed((first := parse()).sentences[0])
+    moved = vectors.rename(tmp_path / "moved.pt")
+    with pytest.raises(ModelError, match=r"trained with .*vectors\.pt.* as pretrain\.pt"):
+        parse()
+    moved.rename(folder / "pretrain.pt")
+    assert parse() == first
+
+
+@pytest.mark.models
+def test_stanza_asks_no_network_for_its_index_when_offline(tmp_path):
+    asked = []
+
+    class Index(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_error(404)
+
+    write_corefud([document(TEXT)], tmp_path / "in.conllu")
+    with HTTPServer(("127.0.0.1", 0), Index) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        variables = {
+            "HF_HUB_OFFLINE": "1",
+            "STANZA_RESOURCES_DIR": str(tmp_path / "empty"),
+            "STANZA_RESOURCES_URL": f"http://127.0.0.1:{server.server_port}",
+            "no_proxy": "127.0.0.1",
+        }
+        command = [sys.executable, "-m", "asrcoref", "reparse", "in.conllu", "-o", "out.conllu"]
+        done = subprocess.run(command, cwd=tmp_path, env=os.environ | variables, capture_output=True)
+        server.shutdown()
+    assert (asked, done.returncode, b"HF_HUB_OFFLINE is set" in done.stderr) == ([], 2, True), done.stderr
 
 
 @pytest.mark.models

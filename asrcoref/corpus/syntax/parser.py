@@ -11,11 +11,12 @@ from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document, Sentence, Word
 from asrcoref.core.errors import AsrcorefError, ModelError, StrPath, first_line, require_extra
 from asrcoref.core.trees import SYNTAX_KEY, format_deps, parse_deps
+from asrcoref.corpus.syntax.companions import companion_options
 from asrcoref.formats.corpora import Corpus, as_document
 from asrcoref.languages import language_code
 from asrcoref.runtime.cores import choose_threads
 from asrcoref.runtime.devices import choose_device, disable_telemetry, free_memory, is_out_of_memory
-from asrcoref.runtime.downloads import Download
+from asrcoref.runtime.downloads import Download, is_offline
 
 log = logging.getLogger(__name__)
 
@@ -44,17 +45,22 @@ class Parser:
     ) -> None:
         require_extra("syntax", "Parsing")
         disable_telemetry()
-        options = _options(os.fspath(model), language_code(language))
+        name, language = os.fspath(model), language_code(language)
+        folder = model_folder(name, language)
         import torch
 
         torch.set_num_threads(choose_threads(threads))
-        options["device"] = choose_device(device)
+        device = choose_device(device)
         try:
-            self._pipeline = _pipeline(options)
+            self._pipeline = _pipeline(_options(name, language) | {"device": device})
+        except ModelError:
+            raise
         except Exception as error:
+            need = "The first run needs the network" + ", and HF_HUB_OFFLINE is set" * is_offline()
+            remedy = f"{need}. Or give --model a folder, or `small` (French, rough)."
             raise ModelError(
                 f"Stanza's model '{model}' for '{language}' did not load ({first_line(error)}). "
-                "The first run needs the network. Or give --model a folder, or `small` (French, rough)."
+                + ("Check its files." if folder else remedy)
             ) from error
         self._batch_size = BATCH_SENTENCES
 
@@ -130,15 +136,16 @@ def _options(model: str, language: str) -> dict[str, Any]:
     options: dict[str, Any] = {"lang": language, "processors": ",".join(("tokenize", *_PROCESSORS))}
     if not (folder := model_folder(model, language)):
         # By default Stanza fetches its index at every start, which fails on a node with no network.
-        return options | {"package": model, "download_method": "reuse_resources"}
+        return options | {"package": model, "download_method": None if is_offline() else "reuse_resources"}
     options |= {"dir": str(folder), "download_method": None}
     if (folder / language).is_dir():
         return options
+    for name in _PROCESSORS:
+        options |= {f"{name}_model_path": str(folder / f"{name}.pt"), **companion_options(folder, name)}
     return options | {
         "package": None,
         "allow_unknown_language": True,
         "resources_filepath": str(SMALL_MODEL / "resources.json"),
-        **{f"{name}_model_path": str(folder / f"{name}.pt") for name in _PROCESSORS},
     }
 
 
