@@ -17,6 +17,7 @@ from asrcoref.pipeline.engine.store import Entry, Facts
 from asrcoref.pipeline.engine.tasks import Task, TaskKind
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.values import file_name, read_value, write_value
+from asrcoref.runtime.devices import free_memory
 from asrcoref.runtime.models import load_model
 
 log = logging.getLogger(__name__)
@@ -81,6 +82,14 @@ class Configured:
         place = Placement(self.settings.device, self.threads)
         return self.stage.model.load(self.settings, self.language, place)
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Give the model's memory back, for the next model may not fit beside it."""
+        if vars(self).pop("model", None) is not None:
+            free_memory()
+
     def inputs_of(self, subject: Subject) -> dict[str, Any] | None:
         """`None` if it lacks one that the stage needs, or already has what the stage makes from nothing."""
         own = {k: p for k, p in self.stage.parameters.items() if k not in ("settings", "language", "model")}
@@ -118,6 +127,8 @@ def _in_memory(chosen: Configured, subject: S) -> S:
     try:
         return _after(subject, chosen.stage, chosen.call(inputs, model))
     except InputError as error:
+        # The failure is kept until the end, and the frames that it came through would keep the model.
+        error.__traceback__ = error.__cause__ = error.__context__ = None
         return subject.failed(error)
 
 

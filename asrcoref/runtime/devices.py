@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import shutil
+import sys
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -92,10 +93,10 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 def free_memory() -> None:
     """Give back what torch holds in reserve on the GPU, which CTranslate2 cannot use."""
-    import torch
-
     gc.collect()
-    torch.cuda.empty_cache()
+    # A run that has loaded no model must not wait for torch's import.
+    if torch := sys.modules.get("torch"):
+        torch.cuda.empty_cache()
 
 
 def start_torch(device: str, threads: int | None) -> str:

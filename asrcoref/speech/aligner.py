@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from asrcoref.core.errors import ModelError, first_line
+from asrcoref.core.errors import ModelError
 from asrcoref.core.transcript import Segment, TimedWord
+from asrcoref.languages import PROFILES
 from asrcoref.runtime.devices import free_memory, is_out_of_memory
 from asrcoref.runtime.downloads import Download, HubModel, require_network
 from asrcoref.speech.audio import Samples
@@ -15,7 +17,6 @@ from asrcoref.speech.backends import import_whisperx
 log = logging.getLogger(__name__)
 
 _NON_COMMERCIAL = "Its licence, CC BY-NC 4.0, forbids commercial use."
-_SPLITTER = "punkt_tab"
 
 
 class WordTimer:
@@ -25,7 +26,7 @@ class WordTimer:
         whisperx = import_whisperx()
         name = _model_name(language, model)
         folder = _fetch_model(name)
-        _fetch_splitter(language)
+        self._splitter = _sentence_splitter(language)
         self._model, self._about = whisperx.load_align_model(language, "cpu", model_name=folder or name)
         self._device = device
 
@@ -49,9 +50,11 @@ class WordTimer:
         import whisperx
 
         try:
-            return whisperx.align(given, self._model.to(self._device), self._about, samples, self._device)[
-                "segments"
-            ]
+            with _splitting_with(self._splitter):
+                found = whisperx.align(
+                    given, self._model.to(self._device), self._about, samples, self._device
+                )
+            return found["segments"]
         except RuntimeError as error:
             if self._device == "cpu" or not is_out_of_memory(error):
                 raise
@@ -60,6 +63,28 @@ class WordTimer:
         self._model.to("cpu")
         free_memory()
         return self._align(given, samples)
+
+
+def _sentence_splitter(language: str) -> Any:
+    """NLTK's algorithm with our own abbreviations, so that it needs no trained data."""
+    from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
+
+    known = PunktParameters()
+    if profile := PROFILES.get(language):
+        known.abbrev_types = {word.removesuffix(".") for word in profile.abbreviations}
+    return PunktSentenceTokenizer(known)
+
+
+@contextmanager
+def _splitting_with(splitter: Any) -> Iterator[None]:
+    """WhisperX takes no splitter, and would have NLTK download one, which NLTK refuses through a proxy."""
+    from whisperx import alignment
+
+    theirs, alignment.nltk_load = alignment.nltk_load, lambda _: splitter
+    try:
+        yield
+    finally:
+        alignment.nltk_load = theirs
 
 
 def aligner_downloads(language: str, model: str | None) -> list[Download]:
@@ -71,12 +96,6 @@ def aligner_downloads(language: str, model: str | None) -> list[Download]:
             lambda: _has_model(name),
             lambda: _fetch_model(name),
             _NON_COMMERCIAL * name.startswith(("VOXPOPULI", "MMS")),
-        ),
-        Download(
-            "sentence splitter",
-            f"NLTK's {_SPLITTER}",
-            lambda: _has_splitter(language),
-            lambda: _fetch_splitter(language),
         ),
     ]
 
@@ -129,34 +148,3 @@ def _fetch_model(name: str) -> str | None:
         log.info("Downloading WhisperX's aligner %s into %s.", name, file.parent)
         getattr(pipelines, name).get_model()
     return None
-
-
-def _has_splitter(language: str) -> bool:
-    import nltk
-    from whisperx.utils import PUNKT_LANGUAGES
-
-    try:
-        nltk.data.find(f"tokenizers/{_SPLITTER}/{PUNKT_LANGUAGES.get(language, 'english')}/")
-    except LookupError:
-        return False
-    return True
-
-
-def _fetch_splitter(language: str) -> None:
-    """Left to itself, WhisperX would fetch it only after Whisper's work, and hide why that failed."""
-    import nltk
-
-    if not _has_splitter(language):
-        require_network(f"NLTK's {_SPLITTER}")
-        log.info("Downloading NLTK's sentence splitter into %s.", splitter_cache())
-        try:
-            nltk.download(_SPLITTER, str(splitter_cache()), quiet=True, raise_on_error=True)
-        except ValueError as error:
-            raise ModelError(f"NLTK's {_SPLITTER} could not be fetched: {first_line(error)}") from error
-
-
-def splitter_cache() -> Path:
-    """The first place where NLTK looks. By itself it would pass over one that does not exist yet."""
-    import nltk
-
-    return Path(nltk.data.path[0])

@@ -89,6 +89,9 @@ def _decode(file: BinaryIO, path: Path, faults: list[str]) -> Iterator[_Channels
                 frames = packet.decode()
             except av.FFmpegError:
                 damaged += 1
+                # Without silence in its place, every later word would be timed too early.
+                seconds += (lost := float((packet.duration or 0) * packet.time_base))
+                yield np.zeros((2 if stream.channels == 2 else 1, round(lost * SAMPLE_RATE)), np.int16)
                 continue
             sound += bool(frames)
             for frame in frames:
@@ -100,11 +103,12 @@ def _decode(file: BinaryIO, path: Path, faults: list[str]) -> Iterator[_Channels
     if damaged > sound:
         raise InputError(path, "not audio that can be decoded: most of it is damaged. Export it again.")
     if damaged:
-        faults.append(f"{damaged} damaged packets were skipped, so later times may be early.")
+        faults.append(f"{damaged} damaged packets could not be read, and silence stands in their place.")
     if declared and declared - seconds > _MAX_SHORTFALL:
-        faults.append(
+        raise InputError(
+            path,
             f"it is shorter than its header says: {seconds:.1f} s of {declared:.1f} s could be read. "
-            "It may have been cut short, so copy or export it again."
+            "Copy it again or, if this is all that there is, export it again as WAV or FLAC.",
         )
 
 

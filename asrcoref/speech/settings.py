@@ -49,6 +49,10 @@ class TranscribeSettings(WhisperSettings):
             raise ValueError(
                 f"{spelt(idle[0], info)} does nothing without {spelt('diarize', info)}. {remedy}"
             )
+        if self.diarize and not self.word_times:
+            raise ValueError(
+                f"{spelt('diarize', info)} needs word times, to tell who said each word. Leave them on"
+            )
         return self
 
     def chosen_speaker_model(self) -> SpeakerModel:

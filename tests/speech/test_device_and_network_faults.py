@@ -52,6 +52,10 @@ def write_recipe(transcribe):
     )
 
 
+def unreachable(*_, **__):
+    raise OSError(101, "Network is unreachable")
+
+
 @pytest.fixture
 def cards(monkeypatch):
     """Give the machine a GPU for each fault. One whose fault is None computes on the CPU."""
@@ -72,24 +76,6 @@ def cards(monkeypatch):
     yield install
     for cache in caches:
         cache.cache_clear()
-
-
-@pytest.fixture
-def splitter(tmp_path, monkeypatch):
-    """WhisperX wants NLTK's sentence splitter on disk; an untrained one will do."""
-    import nltk
-    from nltk.tokenize.punkt import PunktTrainer, save_punkt_params
-
-    def install():
-        (folder := tmp_path / "nltk" / "tokenizers" / "punkt_tab" / "french").mkdir(parents=True)
-        save_punkt_params(PunktTrainer().get_params(), dir=str(folder))
-
-    def refuse(*_, **__):
-        raise ValueError("Error loading punkt_tab: <urlopen error [Errno 101] Network is unreachable>")
-
-    monkeypatch.setattr(nltk.data, "path", [str(tmp_path / "nltk")])
-    monkeypatch.setattr(nltk, "download", refuse)
-    return install
 
 
 def test_a_card_that_torch_has_no_code_for_gives_the_cpu_and_the_reason(cards, caplog):
@@ -151,7 +137,7 @@ def test_a_batch_that_does_not_fit_is_halved_and_no_word_is_lost(monkeypatch, ca
         whisper.transcribe(SAMPLE / "interview.ogg")
 
 
-def test_a_failed_aligner_is_tried_again_without_whisper(cli, speech, splitter, monkeypatch):
+def test_a_failed_aligner_is_tried_again_without_whisper(cli, speech, monkeypatch):
     import torch
     import whisperx
 
@@ -164,9 +150,10 @@ def test_a_failed_aligner_is_tried_again_without_whisper(cli, speech, splitter, 
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 20.00 MiB")
 
     save("a.wav", speech)
-    err, first = run()
+    with monkeypatch.context() as cut_off:
+        cut_off.setattr(whisperx, "load_align_model", unreachable)
+        err, first = run()
     assert ("Network is unreachable" in err, is_the_opening(first.text)) == (True, True)
-    splitter()
     monkeypatch.setattr(whisperx, "load_model", None)
     with monkeypatch.context() as full:
         full.setattr(whisperx, "align", no_memory)
@@ -177,7 +164,7 @@ def test_a_failed_aligner_is_tried_again_without_whisper(cli, speech, splitter, 
     assert all(segment.words for segment in third.segments)
 
 
-def test_a_recipe_tries_the_aligner_again_on_each_run(cli, splitter, monkeypatch):
+def test_a_recipe_tries_the_aligner_again_on_each_run(cli, monkeypatch):
     import whisperx
 
     from asrcoref.runtime import models
@@ -187,15 +174,16 @@ def test_a_recipe_tries_the_aligner_again_on_each_run(cli, splitter, monkeypatch
         return read_transcript(path).provenance["word_times"]
 
     write_recipe(f'align_model = "{ALIGNER}"')
-    assert (cli("run", "recipe.toml").status, has_word_times()) == (0, False)
-    splitter()
+    with monkeypatch.context() as cut_off:
+        cut_off.setattr(whisperx, "load_align_model", unreachable)
+        assert (cli("run", "recipe.toml").status, has_word_times()) == (0, False)
     monkeypatch.setattr(whisperx, "load_model", None)
     models.unload_models()
     assert (cli("run", "recipe.toml").status, has_word_times()) == (0, True)
 
 
 def test_from_empty_caches_download_is_all_that_a_run_with_no_network_needs(cli, tmp_path):
-    names = ("HF_HOME", "ASRCOREF_CACHE", "TORCH_HOME", "NLTK_DATA", "STANZA_RESOURCES_DIR")
+    names = ("HF_HOME", "ASRCOREF_CACHE", "TORCH_HOME", "STANZA_RESOURCES_DIR")
     caches = {name: str(tmp_path / "caches" / name) for name in names}
     variables = {name: value for name, value in os.environ.items() if name != "HF_HUB_CACHE"} | caches
 
@@ -221,11 +209,11 @@ def test_from_empty_caches_download_is_all_that_a_run_with_no_network_needs(cli,
     assert sum(len(list(document.mentions())) for document in documents) > 10
 
 
-def test_download_names_what_it_could_not_fetch_and_fetches_the_rest(cli, splitter):
-    write_recipe(f'align_model = "{ALIGNER}"')
+def test_download_names_what_it_could_not_fetch_and_fetches_the_rest(cli):
+    write_recipe(f'align_model = "{SAMPLE}"')
     status, out, _ = cli("download", "recipe.toml", "--json")
     found = {model["what"]: model["status"] == "failed" for model in json.loads(out)}
-    assert (status, found) == (2, {"Whisper": False, "aligner": False, "sentence splitter": True})
+    assert (status, found) == (2, {"Whisper": False, "aligner": True})
 
 
 def test_doctor_states_the_french_aligner_s_licence_and_a_card_s_fault(cli, cards):
@@ -240,13 +228,13 @@ def test_doctor_states_the_french_aligner_s_licence_and_a_card_s_fault(cli, card
 
 
 @pytest.mark.parametrize("suffix", [".wav", ".flac", ".mp3"])
-def test_audio_that_was_cut_short_is_told_from_whole_audio(tmp_path, speech, suffix):
+def test_audio_that_was_cut_short_is_refused(tmp_path, speech, suffix):
     encode(path := tmp_path / f"a{suffix}", speech, {".wav": "pcm_s16le", ".flac": "flac"}.get(suffix, "mp3"))
     list(read_windows(path, faults=(faults := [])))
     assert faults == []
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    list(read_windows(path, faults=faults))
-    assert "shorter than its header says" in faults[-1]
+    with pytest.raises(InputError, match="shorter than its header says"):
+        list(read_windows(path))
 
 
 def test_an_inverted_channel_is_heard_and_the_warning_lasts(cli, speech):

@@ -1,9 +1,11 @@
 """Who spoke when: the diariser `local` for real, and what is said when a diariser cannot be had."""
 
+import gc
 import json
 import runpy
 import shutil
 import wave
+import weakref
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,9 +14,12 @@ import pytest
 from places import ROOT
 
 from asrcoref import read_transcript
+from asrcoref.core.errors import InputError
+from asrcoref.core.transcript import Segment, Transcript
 from asrcoref.pipeline.demo import SAMPLE
 from asrcoref.speech.audio import SAMPLE_RATE, read_windows
 from asrcoref.speech.speakers.clustering import follow, voices
+from asrcoref.speech.speakers.diariser import Diariser, SpeakerModel
 from asrcoref.speech.speakers.voiceprints import unit
 from corpora import save_clip
 
@@ -81,6 +86,56 @@ def test_speakers_are_added_to_a_transcript_without_transcribing_again(cli, dial
 
 
 @pytest.mark.models
+@pytest.mark.parametrize("command", ["transcribe", "predict", "run"])
+def test_whisper_has_given_its_memory_back_when_the_diariser_loads(
+    cli, speaker_model, first_models, monkeypatch, request, command
+):
+    import faster_whisper
+    import torch
+
+    whispers, events = [], []
+
+    def watch(owner, name, note):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given, **more: (note(*given), real(*given, **more))[1])
+
+    def held():
+        return sum(own() is not None for own in whispers)
+
+    watch(faster_whisper.WhisperModel, "__init__", lambda own, *_: whispers.append(weakref.ref(own)))
+    watch(torch.cuda, "empty_cache", lambda: events.append(("emptied", held())))
+    watch(Diariser, "__init__", lambda *_: events.append(("diariser", held())))
+    # Memory must not wait for a collection that happens to come in time.
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    monkeypatch.setenv("ASRCOREF_SPEAKER_MODEL", str(speaker_model))
+    Path("audio").mkdir()
+    save_clip(Path("audio/a.wav"), 0, 3)
+    # An error that is kept for the report must not keep the model through its traceback.
+    Path("audio/b.wav").write_text("not audio")
+    model, local = first_models / "wl-coref", ("--diarize", "--diarizer", "local")
+    Path("recipe.toml").write_text(
+        f'[source]\naudio = "audio"\n[predict]\nmodel = "{model}"\n[transcribe]\nmodel = "{WHISPER[0]}"\n'
+        'backend = "faster-whisper"\ndiarize = true\ndiarizer = "local"\n'
+    )
+    arguments = {
+        "transcribe": ("audio", "-o", "out", *local, "--model", *WHISPER),
+        "predict": (model, "audio", "-o", "out.json", *local, "--whisper", *WHISPER),
+        "run": ("recipe.toml",),
+    }
+    status, _, err = cli(command, *arguments[command])
+    assert (status, len(whispers), events[:2]) == (1, 1, [("emptied", 0), ("diariser", 0)]), err
+
+
+@pytest.mark.models
+def test_a_dialogue_with_no_word_times_is_not_given_to_one_speaker(dialogue, speaker_model):
+    diariser = Diariser(SpeakerModel("local", str(speaker_model)), 2, "cpu", 1)
+    heard = Transcript((Segment("Vous habitez ici ? Oui.", 0, 23),), "talk", "fr", {"backend": "whisperx"})
+    with pytest.raises(InputError, match="its words have no times"):
+        diariser.diarise(heard, dialogue)
+
+
+@pytest.mark.models
 def test_mentions_get_speakers_in_predict_and_in_a_recipe(
     cli, dialogue, speaker_model, first_models, monkeypatch
 ):
@@ -120,6 +175,7 @@ def test_mentions_get_speakers_in_predict_and_in_a_recipe(
         (["--diarize", "--diarizer", "local", "--speaker-model", "."], "has 0 .onnx files"),
         (["--diarize", "--diarizer", "local", "--speaker-model", "a.wav"], "is not a speaker model"),
         (["--speakers", "2"], "--diarize"),
+        (["--diarize", "--no-word-times"], "needs word times"),
     ],
 )
 def test_a_diariser_that_cannot_be_had_is_explained_before_any_work(

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import wave
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import numpy as np
 import pytest
 
 from asrcoref import AsrcorefError, Transcriber, read_transcript
+from asrcoref.core.transcript import Segment
 from asrcoref.pipeline.demo import SAMPLE
 from asrcoref.runtime.cores import choose_threads
 from asrcoref.runtime.devices import choose_device
@@ -134,6 +136,8 @@ def test_finished_files_are_skipped_until_the_audio_or_a_setting_changes(cli, sp
     assert [run(), run("--language", "en")] == [done, done]
     Path("out/a.json").write_text('{"segm')
     assert (run(), Path("out/a.json.broken").read_text()) == (done, '{"segm')
+    Path("out/a.json").write_text('{"se')
+    assert (run(), len(list(Path("out").glob("a.json.broken*")))) == (done, 2)
 
 
 def test_no_transcript_is_overwritten_by_surprise(cli, speech):
@@ -163,23 +167,22 @@ def test_a_checkpoint_is_converted_once_and_the_result_is_a_model_folder(cli, sp
     assert read_transcript("3/a.json").segments == read_transcript("1/a.json").segments != ()
 
 
-def test_whisperx_gives_word_times_with_an_aligner(speech, tmp_path, monkeypatch):
+def test_whisperx_gives_word_times_with_an_aligner_and_nothing_from_nltk(speech, tmp_path, monkeypatch):
     import nltk
-    from nltk.tokenize.punkt import PunktTrainer, save_punkt_params
 
-    # WhisperX wants NLTK's sentence splitter on disk; an untrained one will do.
     monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
-    (folder := tmp_path / "tokenizers" / "punkt_tab" / "french").mkdir(parents=True)
-    save_punkt_params(PunktTrainer().get_params(), dir=str(folder))
+    monkeypatch.setattr(nltk, "download", lambda *_, **__: pytest.fail("NLTK was asked for a download"))
     save(tmp_path / "a.wav", speech)
     transcriber = Transcriber(TINY, device="cpu", threads=1, align_model="facebook/wav2vec2-base-960h")
-    words = [
-        word for segment in transcriber.transcribe(tmp_path / "a.wav").segments for word in segment.words
-    ]
+    heard = transcriber.transcribe(tmp_path / "a.wav")
+    words = [word for segment in heard.segments for word in segment.words]
     starts = [word.start for word in words]
     assert is_the_opening(" ".join(word.text for word in words))
     assert starts == sorted(set(starts))
     assert (0.3 < starts[3] < 2, 6 < starts[-1] < 8) == (True, True)
+    sentences = ["Voici M. Dupont et Mme. Roy.", "Vous habitez ici ?", "Oui."]
+    given = replace(heard, segments=(Segment(" ".join(sentences), 0, 8),))
+    assert [own.text for own in transcriber.time_words(given, tmp_path / "a.wav").segments] == sentences
 
 
 @pytest.mark.parametrize(
@@ -246,10 +249,11 @@ def test_times_run_on_from_one_window_to_the_next(monkeypatch):
     assert 55 < starts[-1] < transcript.provenance["duration"] < 59
 
 
-def test_speech_after_a_damaged_packet_is_kept(tmp_path, speech):
+def test_speech_after_a_damaged_packet_keeps_its_time(tmp_path, speech):
     encode(path := tmp_path / "a.m4a", speech, "aac")
+    whole = next(read_windows(path)).seconds
     content = bytearray(path.read_bytes())
     content[10_000:12_000] = b"\xff" * 2000
     path.write_bytes(content)
-    assert next(read_windows(path, faults=(faults := []))).seconds > 7
+    assert next(read_windows(path, faults=(faults := []))).seconds == whole
     assert "damaged packets" in faults[0]

@@ -150,7 +150,8 @@ def _heard(
 
     heard: Iterable[Subject] = recordings()
     for stage in (TRANSCRIBE, DIARIZE) if whisper.diarize else (TRANSCRIBE,):
-        heard = list(drive([Configured(stage, whisper, language, threads)], heard))
+        with Configured(stage, whisper, language, threads) as chosen:
+            heard = list(drive([chosen], heard))
     return {own["file"]: own for own in heard}
 
 

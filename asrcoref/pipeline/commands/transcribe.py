@@ -2,9 +2,10 @@
 
 import logging
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, count
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from asrcoref.core.errors import InputError
 from asrcoref.core.transcript import Transcript
@@ -57,37 +58,51 @@ def transcribe_files(
     force: bool = False,
     on_progress: Progress | None = None,
 ) -> Iterator[Transcribed]:
-    """Write `folder/STEM.json` for each file. A bad file is reported, and does not stop the others."""
+    """Write `folder/STEM.json` for each file. A bad file is reported, and does not stop the others.
+
+    Speakers are found once all the text is on disk and Whisper has given up its memory. A file that gets
+    them, or fails to, is then reported a second time.
+    """
     if folder.exists() and not folder.is_dir():
         raise InputError(folder, "is a file. Name a folder for the transcripts.")
-    whisper = Configured(TRANSCRIBE, settings, language, threads)
-    diariser = Configured(DIARIZE, settings, language, threads)
     if settings.diarize:
         settings.chosen_speaker_model().fetch()  # A missing token must show before Whisper's work.
     owners: dict[str, Path] = {}
-    for audio in files:
-        target = folder / f"{audio.stem}.json"
+    written: dict[Path, Path] = {}
+    with Configured(TRANSCRIBE, settings, language, threads) as whisper:
+        for audio in files:
+            target = folder / f"{audio.stem}.json"
+            try:
+                if (owner := owners.setdefault(unicodedata.normalize("NFC", audio.stem), audio)) != audio:
+                    raise InputError(audio, f"its transcript would replace that of {owner}. Rename one.")
+                there = None if force else _earlier(target, audio, whisper.model)
+                is_new = _update(target, there, whisper, audio=audio, earlier=there, on_progress=on_progress)
+                written[audio] = target
+                yield Transcribed(audio, "skipped" if not is_new else "aligned" if there else "transcribed")
+            except InputError as error:
+                yield Transcribed(audio, "failed", str(error))
+    if settings.diarize:
+        yield from _diarised(written, Configured(DIARIZE, settings, language, threads))
+
+
+def _diarised(targets: Mapping[Path, Path], diariser: Configured) -> Iterator[Transcribed]:
+    for audio, target in targets.items():
         try:
-            if (owner := owners.setdefault(unicodedata.normalize("NFC", audio.stem), audio)) != audio:
-                raise InputError(audio, f"its transcript would replace that of {owner}. Rename one of them.")
-            there = None if force else _earlier(target, audio, whisper.model)
-            subject = Subject(audio.name, {"audio": audio}).with_values(
-                earlier=there, on_progress=on_progress
-            )
-            statuses: list[Status] = []
-            for stage in (whisper, diariser) if settings.diarize else (whisper,):
-                (subject,) = drive([stage], [subject])
-                if subject.failure:
-                    raise subject.failure
-                # The text is on disk after each stage, so a diariser that fails loses none of it.
-                if subject["transcript"] is not there:
-                    statuses.append(
-                        "diarised" if stage is diariser else "aligned" if there else "transcribed"
-                    )
-                    write_transcript(there := subject["transcript"], target)
-            yield Transcribed(audio, statuses[0] if statuses else "skipped")
+            there = as_written(target)
+            if _update(target, there, diariser, audio=audio, transcript=there):
+                yield Transcribed(audio, "diarised")
         except InputError as error:
             yield Transcribed(audio, "failed", str(error))
+
+
+def _update(target: Path, there: Transcript | None, stage: Configured, **inputs: Any) -> bool:
+    """Write the stage's transcript, and say so, unless it is the one that is there."""
+    (done,) = drive([stage], [Subject(target.stem, {}).with_values(**inputs)])
+    if done.failure:
+        raise done.failure
+    if is_new := done["transcript"] is not there:
+        write_transcript(done["transcript"], target)
+    return is_new
 
 
 def _earlier(target: Path, audio: Path, transcriber: Transcriber) -> Transcript | None:
@@ -100,7 +115,9 @@ def _earlier(target: Path, audio: Path, transcriber: Transcriber) -> Transcript 
         if not error.message.startswith("not JSON"):
             raise InputError(target, f"{error.message} Move it, or give --force to replace it.") from None
         # Cut short by a copy or a full disk; or damaged by an edit, so it is kept.
-        kept = target.replace(target.with_name(f"{target.name}.broken"))
+        endings = chain([""], (f"-{number}" for number in count(2)))
+        names = (target.with_name(f"{target.name}.broken{ending}") for ending in endings)
+        kept = target.rename(next(name for name in names if not name.exists()))
         log.warning("%s is not JSON. It is kept as %s, and made again.", target, kept.name)
         return None
     if not transcript.provenance:

@@ -17,7 +17,6 @@ from asrcoref.pipeline.recipe.download import ModelStatus
 from asrcoref.runtime.cores import choose_threads
 from asrcoref.runtime.devices import count_gpus, disable_telemetry, gpu_fault, why_torch_sees_no_gpu
 from asrcoref.runtime.downloads import Download, hub_cache, size_of
-from asrcoref.speech.aligner import splitter_cache
 from asrcoref.speech.models import cache_folder
 from asrcoref.speech.recogniser import default_precision
 from asrcoref.speech.settings import TranscribeSettings
@@ -148,7 +147,6 @@ def _caches() -> Iterator[CacheStatus]:
 
         yield status("Converted Whisper models", "ASRCOREF_CACHE", cache_folder())
         yield status("WhisperX's aligner", "TORCH_HOME", Path(torch.hub.get_dir(), "checkpoints"))
-        yield status("NLTK's sentence splitter", "NLTK_DATA", splitter_cache())
     if has_extra("syntax"):
         from stanza.resources.common import DEFAULT_MODEL_DIR
 

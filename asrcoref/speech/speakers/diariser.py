@@ -23,6 +23,10 @@ DIARIZATION = "diarization"
 """The key of a transcript's provenance that says how it got its speakers."""
 DiariserName = Literal["pyannote", "local"]
 _MODULES = {"pyannote": pyannote, "local": voiceprints}
+_NO_WORD_TIMES = (
+    "its words have no times, so they cannot be given to its speakers. Get WhisperX's aligner "
+    "(`asrcoref doctor` says what is missing), or use the back end faster-whisper."
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,10 @@ class Diariser:
             return transcript
         if self._count and len(names) != self._count:
             log.warning("%s: %d speakers were asked for, and %d found.", audio, self._count, len(names))
-        if not any(segment.words for segment in transcript.segments):
+        if len(names) > 1 and not any(segment.words for segment in transcript.segments):
+            # Our segments last up to half a minute, whoever speaks. Those of a subtitle file are turns.
+            if "backend" in transcript.provenance:
+                raise InputError(audio, _NO_WORD_TIMES)
             log.warning("%s: its words have no times, so each segment gets one speaker.", audio)
         named = tuple(turn._replace(speaker=names[turn.speaker]) for turn in turns)
         return with_speakers(transcript, Diarised(audio, transcript.name, named))
