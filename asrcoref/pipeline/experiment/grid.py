@@ -68,4 +68,4 @@ def _task(trial: Trial, work: Work, device: str) -> Task:
         hints["model"] = work.folder.absolute() / "models" / f"{trial.model}-{key_of(made_from)[:8]}"
         work.used.add(hints["model"])
     cost = trial.options["epochs"] * trial.size
-    return Task(trial.stage, trial.subject, {**made_from, **trial.tested_on}, hints, cost)
+    return Task(trial.stage, trial.subject, {**made_from, **trial.tested_on}, hints, cost=cost)
