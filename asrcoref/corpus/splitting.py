@@ -25,6 +25,7 @@ from asrcoref.files.plain import as_path, refuse_overwriting
 from asrcoref.formats.corpora import Corpus, at_least_one
 from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
+from asrcoref.formats.manifest import read_manifest
 
 log = logging.getLogger(__name__)
 
@@ -70,6 +71,10 @@ def split_corpus(
         else:
             given = splits_from_manifest(manifest) if manifest else splits_like(models, _documents_in)
             assignment.follow(splits := {name: given[name] for name in prints if name in given})
+        # A human transcript does not name its recording, and a manifest may.
+        for name, row in read_manifest(manifest, ("document",)).items() if manifest else ():
+            if name in prints and not prints[name].recording:
+                prints[name] = prints[name]._replace(recording=row.recording)
         refuse_leaks(
             sides((splits[name], own) for name, own in prints.items() if name in splits),
             allow_shared_recordings=allow_shared_recordings,

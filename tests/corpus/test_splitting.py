@@ -58,6 +58,13 @@ def test_a_manifest_that_divides_a_recording_is_refused(cli):
     assert cli(*SPLIT, "--manifest", "m.csv", "--allow-shared-recordings").status == 0
 
 
+def test_a_manifest_names_the_recordings_that_the_corpus_does_not(cli):
+    write_corefud([talk(1, None), talk(2, None)], "all.conllu")
+    Path("m.csv").write_text("document,recording,split\nd1,tape,train\nd2,tape,test")
+    status, _, err = cli(*SPLIT, "--manifest", "m.csv")
+    assert (status, "from one recording, tape" in err) == (1, True)
+
+
 def test_the_same_text_in_two_splits_is_refused_whatever_the_setting(cli):
     write_corefud([talk(1, "a", STORY), talk(2, "b", STORY)], "all.conllu")
     status, _, err = cli(*SPLIT, "--ratio", 1, 1, "--allow-shared-recordings")
