@@ -14,7 +14,9 @@ USAGE_ERROR = 2
 
 InputCorpus = Annotated[Path, typer.Argument(metavar="IN", help="A CorefUD file.")]
 OutputCorpus = Annotated[Path, typer.Option("--output", "-o", help="The CorefUD file to write.")]
-LanguageCode = Annotated[str, typer.Option("--language", help="A code such as fr or en.")]
+LanguageCode = Annotated[
+    str | None, typer.Option("--language", help="A code such as fr or en. By default the corpus's own.")
+]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 Threads = Annotated[
     int | None, typer.Option(min=1, help="CPU threads. All the cores by default, and never more.")

@@ -9,7 +9,6 @@ import asrcoref
 from asrcoref.cli.common import AsJson, Device, LanguageCode, Threads, fail_if
 from asrcoref.cli.resolvers import Force, ModelOutput
 from asrcoref.cli.settings import ExtractOptions, GtmOptions
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import printable
 from asrcoref.display.progress import share_bar
 from asrcoref.display.terminal import count, print_json, say
@@ -141,7 +140,7 @@ def extract(
         typer.Option(help="The same documents on ASR text. Only examples that both have are kept."),
     ] = None,
     projection_output: Annotated[Path | None, typer.Option(help="The examples on that text.")] = None,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
 ) -> None:
     """Make examples of a corpus's third-person pronouns, each with its antecedent and a wrong candidate."""
     from asrcoref.gtm.extract import extract_files

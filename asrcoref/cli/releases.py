@@ -14,7 +14,6 @@ from asrcoref.cli.common import (
     failing_on,
     given,
 )
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import AsrcorefError
 from asrcoref.display.terminal import count, say
 
@@ -26,7 +25,7 @@ def validate(
         Literal["text", "json", "github"],
         typer.Option("--format", help="github prints annotations for GitHub Actions."),
     ] = "text",
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, help="Processes that check at once.")] = 1,
 ) -> None:
@@ -74,7 +73,7 @@ def release(
     formats: Annotated[
         list[str] | None, typer.Option("--format", help="Also write conll2012, jsonlines, datasets or eaf.")
     ] = None,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     allow_failures: Annotated[
         bool, typer.Option("--allow-failures", help="Go without documents that the ledger says have failed.")
     ] = False,

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from asrcoref.cli.common import AsJson, LanguageCode, OutputCorpus, fail_if
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import InputError
 from asrcoref.display.terminal import count, print_json, say
 
@@ -32,9 +31,6 @@ Documents = Annotated[
 ]
 Reviewer = Annotated[str, typer.Option(metavar="NAME", help="Your name, to record with each correction.")]
 WorkOption = Annotated[Path | None, typer.Option(metavar="DIR", help="The recipe's work folder.")]
-RecipeLanguage = Annotated[
-    str | None, typer.Option(help=f"A code such as en. By default the recipe's, or {DEFAULT_LANGUAGE}.")
-]
 SilverFile = Annotated[Path, typer.Argument(help="The projected corpus, before any correction.")]
 
 
@@ -59,7 +55,7 @@ def report(
     ),
     title: Annotated[str | None, typer.Option(help="By default, the name of the first argument.")] = None,
     work: WorkOption = None,
-    language: RecipeLanguage = None,
+    language: LanguageCode = None,
 ) -> None:
     """Write one HTML page with a run's totals, and the two transcripts side by side."""
     from asrcoref.review.report import command as stage
@@ -90,7 +86,7 @@ def review(
         ),
     ] = None,
     work: WorkOption = None,
-    language: RecipeLanguage = None,
+    language: LanguageCode = None,
 ) -> None:
     """Check and correct a corpus in a local page, the doubtful places first."""
     import sys
@@ -157,7 +153,7 @@ def export_sheet(
     everything: Annotated[bool, typer.Option("--all", help="Every sentence, doubtful or not.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace a file that exists.")] = False,
     work: WorkOption = None,
-    language: RecipeLanguage = None,
+    language: LanguageCode = None,
 ) -> None:
     """Write the review queue as a table, to edit in a spreadsheet."""
     from asrcoref.files.plain import refuse_overwriting
@@ -181,7 +177,7 @@ def import_sheet(
     corrections: Corrections = None,
     reviewer: Reviewer = "",
     work: WorkOption = None,
-    language: RecipeLanguage = None,
+    language: LanguageCode = None,
 ) -> None:
     """Turn an edited sheet into corrections, and list the rows that cannot be taken."""
     from asrcoref.review.queue.files import open_reviews
@@ -202,7 +198,7 @@ def sign_off(
     corrections: Corrections = None,
     reviewer: Reviewer = "",
     work: WorkOption = None,
-    language: RecipeLanguage = None,
+    language: LanguageCode = None,
 ) -> None:
     """Declare documents gold, as they stand with their corrections."""
     from asrcoref.review.corrections import signing
@@ -220,7 +216,7 @@ def agreement(
     shared: Annotated[bool, typer.Option("--shared", hidden=True)] = True,
     brief: Annotated[bool, typer.Option("--brief", help="Only count the differences.")] = False,
     work: WorkOption = None,
-    language: RecipeLanguage = None,
+    language: LanguageCode = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure how far reviewers agree, and list their differences."""
@@ -251,7 +247,7 @@ def derive_corrections(
         bool, typer.Option("--append", help="Add to a document's existing corrections.")
     ] = False,
     sign_off: Annotated[bool, typer.Option("--sign-off", help="Sign off each document of the copy.")] = False,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     as_json: AsJson = False,
 ) -> None:
     """Turn the differences between a silver file and a corrected copy into corrections."""
@@ -271,7 +267,7 @@ def apply_corrections(
     ledger: Annotated[
         Path | None, typer.Option(help="A TSV file for that ledger, brought up to date.")
     ] = None,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     as_json: AsJson = False,
 ) -> None:
     """Replay corrections, and list those that no longer fit."""

@@ -76,7 +76,7 @@ def transcribe(
     audio: Annotated[list[Path], typer.Argument(help="Audio files, or folders of them.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for STEM.json.")],
     settings: TranscribeOptions,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: Annotated[str, typer.Option(help="A code such as fr or en.")] = DEFAULT_LANGUAGE,
     threads: Threads = None,
     force: Annotated[bool, typer.Option("--force", help="Replace transcripts that exist.")] = False,
 ) -> None:
@@ -99,7 +99,7 @@ def align(
         Path | None, typer.Option("--output", "-o", help="A TSV file for the word pairs.")
     ] = None,
     manifest: Manifest = None,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     rttm: Rttm = None,
     as_json: AsJson = False,
 ) -> None:
@@ -124,7 +124,7 @@ def project_annotations(
         ),
     ] = None,
     manifest: Manifest = None,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     unmatched: Annotated[
         Path | None, typer.Option(help="A TSV file for the sentences with no human counterpart.")
     ] = None,
@@ -168,7 +168,7 @@ def reparse(
     source: InputCorpus,
     output: OutputCorpus,
     settings: ReparseOptions,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     threads: Threads = None,
 ) -> None:
     """Add lemmas, tags and trees with Stanza. Words and mentions stay as they are."""

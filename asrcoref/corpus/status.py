@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from asrcoref.core.annotated import UNANNOTATED, UNMATCHED_KEY
-from asrcoref.core.document import LANGUAGE_KEY, Document, Sentence
+from asrcoref.core.document import LANGUAGE_KEY, Document, Sentence, comment_key
 
 STATUS_KEY = "meta::annotation"
 GOLD, SILVER = "gold", "silver"
@@ -49,5 +49,11 @@ def noted_word_errors(document: Document) -> list[tuple[int, int]]:
 
 
 def with_language(document: Document, code: str) -> Document:
-    first = (sentence.with_comment(LANGUAGE_KEY, code) for sentence in document.sentences[:1])
-    return replace(document, sentences=(*first, *document.sentences[1:]))
+    """The comment stands with the document's own, before those of its first sentence."""
+    if not document.sentences:
+        return document
+    first, *rest = document.sentences
+    comments = list(first.with_comment(LANGUAGE_KEY, None).comments)
+    at = next((at for at, own in enumerate(comments) if comment_key(own) == "sent_id"), len(comments))
+    comments.insert(at, f"# {LANGUAGE_KEY} = {code}")
+    return replace(document, sentences=(replace(first, comments=tuple(comments)), *rest))

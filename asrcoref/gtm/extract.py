@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic import Field
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError, InputError, MismatchError
+from asrcoref.corpus.language import language_of
 from asrcoref.files.drafts import Drafts
 from asrcoref.files.plain import refuse_overwriting
 from asrcoref.files.settings import Section
@@ -30,7 +30,7 @@ def extract_gtm(
     document: Corpus,
     projection: Corpus | None = None,
     *,
-    language: str = DEFAULT_LANGUAGE,
+    language: str | None = None,
     **options: Any,
 ) -> Extraction:
     """An example for each third-person pronoun whose antecedent is among the last `pool` entities named.
@@ -40,7 +40,9 @@ def extract_gtm(
     """
     settings = ExtractSettings.given(**options)
     if isinstance(document, Document) and isinstance(projection, Document | None):
-        return extract_examples(document, projection, language, settings.reach, settings.pool)
+        return extract_examples(
+            document, projection, language_of(document, language), settings.reach, settings.pool
+        )
     found, failures = _extract(document, projection, language, settings)
     if failures:
         raise MismatchError(failures[0])
@@ -59,7 +61,7 @@ def extract_files(
     output: Path,
     projection: Path | None,
     projection_output: Path | None,
-    language: str,
+    language: str | None,
     settings: ExtractSettings,
 ) -> ExtractionSummary:
     """A document that has no projection, or one with another text, is a failure. The rest are written."""
@@ -78,18 +80,19 @@ def extract_files(
 
 
 def _extract(
-    corpus: Corpus, projection: Corpus | None, language: str, settings: ExtractSettings
+    corpus: Corpus, projection: Corpus | None, language: str | None, settings: ExtractSettings
 ) -> tuple[Extraction, list[str]]:
     projected = {key: own for name, own in _named(projection or ()) for key in (name, own.id)}
     where = projection if isinstance(projection, str | Path) else "the projection"
     found, failures = Extraction(), []
+    code = language_of(corpus := list(corpus_parts(corpus)), language)
     for name, document in _named(corpus):
         twin = projected.get(name) or projected.get(document.id)
         if projection is not None and not twin:
             failures.append(f"{name}: {where} has no document of that id.")
             continue
         try:
-            found += extract_examples(document, twin, language, settings.reach, settings.pool)
+            found += extract_examples(document, twin, code, settings.reach, settings.pool)
         except MismatchError:
             failures.append(f"{name}: its text in {where} is another. Check the documents' ids.")
     return found, failures

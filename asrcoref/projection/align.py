@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import InputError, MismatchError, StrPath
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.core.transcript import Transcript
 from asrcoref.corpus.files import as_file
+from asrcoref.corpus.language import language_of
 from asrcoref.files.drafts import Drafts
 from asrcoref.files.tables import table_writer
 from asrcoref.formats.corpora import Corpus, as_document
@@ -25,14 +25,14 @@ def align(
     document: Corpus,
     transcript: Transcript | StrPath,
     *,
-    language: str = DEFAULT_LANGUAGE,
+    language: str | None = None,
     start: float | None = None,
     end: float | None = None,
     rttm: StrPath | None = None,
 ) -> Alignment:
     """Find one document in the transcript, between two times if they are given, and pair their words."""
     source = as_document(document)
-    recording = recording_for(source, transcript, language, rttm)
+    recording = recording_for(source, transcript, language_of(source, language), rttm)
     return aligned_between(source, recording, start, end)
 
 
@@ -55,7 +55,7 @@ def align_corpus(
     transcripts: StrPath,
     output: Path | None,
     manifest: Path | None,
-    language: str,
+    language: str | None,
     settings: AlignSettings,
     rttm: Path | None = None,
 ) -> AlignmentSummary:
@@ -64,7 +64,7 @@ def align_corpus(
     with as_file(human, output) as source, Drafts() as drafts:
         write, finder = (
             table_writer(drafts.open(output), COLUMNS),
-            Transcripts(transcripts, manifest, language, [source], [output], rttm),
+            Transcripts(transcripts, manifest, language_of(source, language), [source], [output], rttm),
         )
         for document in source_documents_in(source):
             try:

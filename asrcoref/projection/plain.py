@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from asrcoref.core.document import Document
+from asrcoref.core.document import LANGUAGE_KEY, Document
 from asrcoref.core.transcript import Transcript
 from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.languages import get_language
@@ -25,5 +25,5 @@ def plain_document(transcript: Transcript, language: str) -> Document:
     break_unpunctuated(draft)
     spans, prefix = enumerate(sentence_spans(draft), 1), sentence_prefix(name)
     first, *rest = (build_sentence(draft, span, f"{prefix}{number}") for number, span in spans)
-    header = f"# newdoc id = {name}", f"# recording = {name}"
+    header = f"# newdoc id = {name}", f"# recording = {name}", f"# {LANGUAGE_KEY} = {profile.code}"
     return Document(name, (replace(first, comments=(*header, *first.comments)), *rest))

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from asrcoref.core.annotated import UNMATCHED_KEY
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError, MismatchError, StrPath
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.core.stage import Made, Stage
 from asrcoref.core.transcript import Transcript
+from asrcoref.corpus.language import language_of
 from asrcoref.corpus.recordings import NoRecordingError
+from asrcoref.corpus.status import with_language
 from asrcoref.corpus.strict import Conventions
 from asrcoref.formats.corpora import Corpus, as_document
 from asrcoref.projection.alignment.aligner import Alignment, error_rates_of
@@ -31,7 +32,7 @@ def project(
     document: Corpus,
     transcript: Transcript | StrPath,
     *,
-    language: str = DEFAULT_LANGUAGE,
+    language: str | None = None,
     start: float | None = None,
     end: float | None = None,
     rttm: StrPath | None = None,
@@ -43,7 +44,7 @@ def project(
     Raises `MismatchError` if the document is not found there.
     """
     source, settings = as_document(document), ProjectSettings.given(**options)
-    pairing = Pairing(recording_for(source, transcript, language, rttm), start, end)
+    pairing = Pairing(recording_for(source, transcript, language_of(source, language), rttm), start, end)
     return _projected(source, pairing, settings)[0]
 
 
@@ -54,7 +55,9 @@ def _projected(source: Document, pairing: Pairing, settings: ProjectSettings) ->
     document, ledger = filtered(projection.document, projection.ledger)
     if document is not projection.document:
         projection = replace(projection, document=document, ledger=tuple(ledger), word_links=())
-    return projection, alignment
+    return replace(
+        projection, document=with_language(projection.document, recording.language.code)
+    ), alignment
 
 
 @without_garbage_collection()

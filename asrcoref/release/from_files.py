@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError, InputError, StrPath
 from asrcoref.core.version import __version__
 from asrcoref.corpus.files import IN_MEMORY, as_file
+from asrcoref.corpus.language import language_of
 from asrcoref.corpus.links import DANGLING, warn_of_removed_links, without_dangling_links
 from asrcoref.corpus.splits import HUMAN_SUFFIX, SPLIT_NAME, UNASSIGNED, split_in_name
 from asrcoref.corpus.status import is_gold, is_human, with_status
@@ -21,7 +21,7 @@ from asrcoref.formats.corpora import Corpus, corpus_parts
 from asrcoref.formats.corpora.corefud.index import index_corefud
 from asrcoref.formats.corpora.corefud.reader import named_documents, survey
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
-from asrcoref.languages import get_language, language_code
+from asrcoref.languages import get_language
 from asrcoref.projection.afterwards import error_rates_afterwards
 from asrcoref.projection.ledger import Ledger, LedgerRow, ledger_by_document, write_ledger
 from asrcoref.release.findings import NOT_BUILT, examine
@@ -51,7 +51,7 @@ def make_release(
     human: Corpus = (),
     gold: str | Collection[str] = (),
     formats: str | Collection[str] = (),
-    language: str = DEFAULT_LANGUAGE,
+    language: str | None = None,
     authors: str | Sequence[str] = (),
     agreement: Agreement | None = None,
     allow_failures: bool = False,
@@ -65,22 +65,22 @@ def make_release(
     the name of a group. The data card states the `agreement` of the reviewers, if it is given.
     It needs a `licence`, and without `allow_failures`, every document that the ledger says has failed.
     """
-    code, gold = language_code(language), _listed(gold)
-    about = describe_release(
-        code,
-        name=name,
-        version=version,
-        licence=licence,
-        citation=citation,
-        description=description,
-        authors=_listed(authors),
-    )
-    settings = ReleaseSettings.given(
-        **dict(about), folder=as_path(output), formats=_listed(formats), allow_failures=allow_failures
-    )
     with ExitStack() as stack:
         corpora = splits if isinstance(splits, Mapping) else _by_split(splits)
         files = {split: stack.enter_context(as_file(corpus)) for split, corpus in corpora.items()}
+        code, gold = language_of(list(files.values()), language), _listed(gold)
+        about = describe_release(
+            code,
+            name=name,
+            version=version,
+            licence=licence,
+            citation=citation,
+            description=description,
+            authors=_listed(authors),
+        )
+        settings = ReleaseSettings.given(
+            **dict(about), folder=as_path(output), formats=_listed(formats), allow_failures=allow_failures
+        )
         _check(files, corpora, gold, code)
         scratch = Path(stack.enter_context(TemporaryDirectory()))
         copier = _Copier(scratch, ledger_by_document(ledger), stack.enter_context(as_file(human)), code)
@@ -179,6 +179,7 @@ class _Copier:
         with write_whole(copy) as opened:
             writer = CorefudWriter(opened)
             for name, document in named_documents(file):
+                language_of(document, self._language.code)
                 document, removed = without_dangling_links(document)
                 warn_of_removed_links(name, removed)
                 writer.write(document := with_status(document, is_vouched_for or is_gold(document)))

@@ -47,6 +47,7 @@ def test_the_demo_gives_the_same_splits_but_for_a_pronoun_that_was_on_a_verb(rec
     assert set(pinned) <= set(contents(summary.release))
     for name in ("splits/train.conllu", "splits/dev.conllu", "corpus.conllu"):
         then, now = (Path(folder, work, name).read_text(encoding="utf-8") for folder in ("shipped", "new"))
+        now = now.replace("# meta::language = fr\n", "")
         if work == "published":
             # This policy drops a sentence, so one document has a note of its word errors.
             assert now.replace("# meta::word_errors = 10/104 6/100\n", "") == then

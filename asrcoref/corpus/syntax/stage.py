@@ -7,6 +7,7 @@ from pathlib import Path
 from asrcoref.core.document import Document
 from asrcoref.core.errors import require_extra
 from asrcoref.core.stage import Identity, Made, Memory, Model, Placement, Recall, Stage
+from asrcoref.corpus.language import language_of
 from asrcoref.corpus.syntax.heads import move_heads
 from asrcoref.corpus.syntax.parser import Parser, model_folder, stanza_downloads
 from asrcoref.corpus.syntax.settings import ReparseSettings
@@ -15,7 +16,8 @@ from asrcoref.runtime.downloads import Download
 log = logging.getLogger(__name__)
 
 
-def _reparse(document: Document, model: Parser) -> Made:
+def _reparse(document: Document, model: Parser, language: str) -> Made:
+    language_of(document, language)
     return {"document": model.parse(document)}
 
 
@@ -35,7 +37,7 @@ def _identify(settings: ReparseSettings, language: str, memory: Memory) -> Ident
             log.info("Fetching Stanza's model '%s', unless it is in the cache.", settings.model)
             Parser(settings.model, language=language, device="cpu")
             memory.remember([model, language], True)
-    return Identity({"model": model}, {"model": model, "language": language})
+    return Identity({"model": model}, {"model": model})
 
 
 def _downloads(settings: ReparseSettings, language: str, recall: Recall) -> list[Download]:

@@ -12,7 +12,7 @@ from asrcoref.corpus.validation.validator import find_conllu, validate_files
 from asrcoref.formats.corpora import Corpus, corpus_parts
 
 
-def validate(paths: Corpus, *, language: str = DEFAULT_LANGUAGE, jobs: int = 1) -> list[Problem]:
+def validate(paths: Corpus, *, language: str | None = None, jobs: int = 1) -> list[Problem]:
     """Every error and warning in files, folders or documents, in the order of their lines.
 
     Documents are checked as `write_corefud` would write them, and the lines are those of that file.
@@ -29,4 +29,7 @@ def validate(paths: Corpus, *, language: str = DEFAULT_LANGUAGE, jobs: int = 1) 
     sources += [(documents, IN_MEMORY)] if documents and not unwritable else []
     with ExitStack() as stack:
         names = {stack.enter_context(as_file(source, as_it_is=True)): name for source, name in sources}
-        return validate_files(names, language, jobs) + [replace(p, file=IN_MEMORY) for p in unwritable]
+        # No check at this level depends on the language, so files in several may be checked together.
+        return validate_files(names, language or DEFAULT_LANGUAGE, jobs) + [
+            replace(p, file=IN_MEMORY) for p in unwritable
+        ]

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import InputError, StrPath
 from asrcoref.corpus.files import as_file, corpus_name
+from asrcoref.corpus.language import language_of
 from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.strict import UniqueIds
 from asrcoref.files.drafts import Drafts
@@ -26,7 +26,7 @@ def apply_corrections(
     *,
     silver_ledger: StrPath | None = None,
     ledger: StrPath | None = None,
-    language: str = DEFAULT_LANGUAGE,
+    language: str | None = None,
 ) -> CorrectionSummary:
     """Replay a folder of corrections, a document at a time. `ledger` gets `silver_ledger`, kept true."""
     folder, summary = Path(corrections), CorrectionSummary()
@@ -54,7 +54,7 @@ def apply_corrections(
         )
         # Ids that were local to a document (GUM) are not so in the standard dialect.
         has_local_ids = "GRP" in survey(source)[0]
-        for done in drive([Configured(CORRECT, language=language)], subjects):
+        for done in drive([Configured(CORRECT, language=language_of(source, language))], subjects):
             unused.discard(done["corrections"])
             writer.write(unique(done["document"]) if has_local_ids else done["document"])
             if done.name in rows:

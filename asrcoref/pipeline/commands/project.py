@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import StrPath
 from asrcoref.core.transcript import Transcript
 from asrcoref.corpus.files import as_file
+from asrcoref.corpus.language import language_of
 from asrcoref.corpus.strict import Conventions, SentenceIds
 from asrcoref.files.drafts import Drafts
 from asrcoref.files.plain import as_path, first_lines, refuse_overwriting
@@ -47,7 +47,7 @@ def project_annotations(
     ledger: StrPath | None = None,
     manifest: StrPath | None = None,
     unmatched: StrPath | None = None,
-    language: str = DEFAULT_LANGUAGE,
+    language: str | None = None,
     rttm: StrPath | None = None,
     on_document: Callable[[str], None] | None = None,
     **options: Any,
@@ -59,7 +59,7 @@ def project_annotations(
     `rttm` names a diariser's file, or a folder of them, whose speakers replace the transcripts' own.
     The `options` are those of `project`.
     """
-    stage = Configured(PROJECT, ProjectSettings.given(**options), language)
+    settings = ProjectSettings.given(**options)
     ledger = ledger or _ledger_beside(as_path(output))
     outputs, summary = (
         (output, ledger, unmatched),
@@ -67,7 +67,7 @@ def project_annotations(
     )
     with as_file(human, *outputs) as source, Drafts() as drafts:
         corpus_file, ledger_file, unmatched_file = map(drafts.open, (as_path(output), ledger, unmatched))
-        alike = Conventions.of([source])
+        alike, language = Conventions.of([source]), language_of(source, language)
         finder = Transcripts(transcripts, manifest, language, [source], outputs, rttm)
         writer, record, ids = CorefudWriter(corpus_file), ledger_writer(ledger_file), SentenceIds()
         list_unmatched = table_writer(unmatched_file, ("document", "sentence", "kind", "text"))
@@ -77,7 +77,7 @@ def project_annotations(
             )
             for own in source_documents_in(source)
         )
-        for done in drive([stage], subjects):
+        for done in drive([Configured(PROJECT, settings, language)], subjects):
             if done.failure:
                 summary.failures[done.name] = str(done.failure)
             else:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from asrcoref.core.document import Document
+from asrcoref.corpus.language import language_of
 from asrcoref.corpus.strict import UniqueIds, standardise
 from asrcoref.corpus.syntax.settings import ReparseSettings
 from asrcoref.corpus.syntax.stage import MOVE_HEADS, REPARSE
@@ -20,7 +21,7 @@ def reparse_corpus(
     source: Path,
     output: Path,
     settings: ReparseSettings,
-    language: str,
+    language: str | None,
     threads: int | None,
     on_progress: Callable[[float], None],
 ) -> int:
@@ -28,9 +29,11 @@ def reparse_corpus(
     # Reading it once first finds bad input before a model is downloaded.
     sentences = sum(len(own["document"].sentences) for own in _subjects(source))
 
+    stage = Configured(REPARSE, settings, language_of(source, language), threads)
+
     def parsed() -> Iterator[Document]:
         count = 0
-        for done in drive([Configured(REPARSE, settings, language, threads)], _subjects(source)):
+        for done in drive([stage], _subjects(source)):
             yield done["document"]
             on_progress((count := count + len(done["document"].sentences)) / sentences)
 

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader
 
 from asrcoref.core.errors import InputError, has_extra
 from asrcoref.corpus.files import as_file
+from asrcoref.corpus.language import language_of
 from asrcoref.corpus.pairing import is_audio, paired
 from asrcoref.corpus.recordings import Catalogue, any_suffixes, has_audio, recording_suffixes
 from asrcoref.corpus.splits import splits_by_name
@@ -20,7 +21,6 @@ from asrcoref.files.plain import name_as_text, path_from, write_whole
 from asrcoref.files.tables import table_writer
 from asrcoref.formats.corpora.corefud.index import index_corefud
 from asrcoref.formats.corpora.corefud.reader import survey
-from asrcoref.languages import language_code
 from asrcoref.release.record import describe_release
 from asrcoref.resolvers.folder import read_model_record
 from asrcoref.resolvers.installed import find_model
@@ -56,7 +56,12 @@ def recipe_text(template_name: str = "recipe", /, **values: Any) -> str:
 
 
 def init_recipe(
-    recordings: Path, human: Sequence[Path], output: Path, patterns: Path | None, name: str, language: str
+    recordings: Path,
+    human: Sequence[Path],
+    output: Path,
+    patterns: Path | None,
+    name: str,
+    language: str | None,
 ) -> NewRecipe:
     recipe = _recipe_file(output)
     manifest = recipe.with_name("manifest.csv" if recipe.stem == "recipe" else f"{recipe.stem}.csv")
@@ -65,7 +70,7 @@ def init_recipe(
         recordings, human = human[0], [recordings]
     if not recordings.exists():
         raise InputError(recordings, "no such folder. Check the path.")
-    describe_release(language_code(language), name=name, version=_DEFAULTS["version"])
+    describe_release(language := language_of(human, language), name=name, version=_DEFAULTS["version"])
     documents = _documents(human)
     is_heard = has_audio(recordings)
     catalogue = Catalogue(recordings, recording_suffixes(is_heard), patterns=patterns, ignored=human)
@@ -88,7 +93,7 @@ def init_recipe(
                 unpaired.append(document)
             write((document, recording, "", "", splits[source]))
         text = recipe_text(
-            language=language_code(language),
+            language=language,
             human=list(map(relative, human)),
             manifest=manifest.name,
             stanza=has_extra("syntax") and ReparseSettings().model,

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, create_model, model_validator
 from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import InputError, StrPath
 from asrcoref.core.stage import Stage
+from asrcoref.corpus.language import language_of
 from asrcoref.corpus.splits import SplitName, SplitSettings
 from asrcoref.files.settings import AnyPath, ExistingPath, ExistingPaths, File, Section, read_settings
 from asrcoref.formats.corpora import corpus_files
@@ -18,6 +19,7 @@ from asrcoref.pipeline.stage_list import all_stages
 from asrcoref.projection.settings import ProjectSettings
 from asrcoref.release.record import LANGUAGE_CODE
 from asrcoref.release.settings import ReleaseSettings
+from asrcoref.resolvers.folder import read_model_record
 from asrcoref.resolvers.stage import PredictSettings
 from asrcoref.review.corrections.settings import CorrectSettings
 from asrcoref.speech.settings import TranscribeSettings
@@ -85,6 +87,7 @@ class Recipe(Section):
     """A section that is `None` is a stage that does not run. Paths start from the recipe's folder."""
 
     language: LanguageCode = DEFAULT_LANGUAGE
+    """Where it is not given, `read_recipe` takes that of the annotation, or of the resolver."""
     work: AnyPath | None = None
     source: Sources = Sources()
     transcribe: TranscribeSettings = TranscribeSettings()
@@ -146,4 +149,12 @@ def read_recipe(path: StrPath) -> Recipe:
     sections: dict[str, Any] = {
         stage.name: (stage.settings | None, None) for stage in all_stages() if stage.settings
     }
-    return read_settings(path, create_model("Recipe", __base__=Recipe, **sections))
+    recipe = read_settings(path, create_model("Recipe", __base__=Recipe, **sections))
+    chosen = recipe.language if "language" in recipe.model_fields_set else None
+    if not recipe.predict:
+        language = language_of(
+            [*recipe.source.human, *(own.file for own in recipe.split.ready.values())], chosen
+        )
+    elif (language := read_model_record(recipe.predict.model).language) != (chosen or language):
+        raise InputError(path, f"language is '{chosen}', and predict.model is for '{language}'. Change one.")
+    return recipe.model_copy(update={"language": language})

@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 from os import PathLike
 from typing import Any
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import abridged
 from asrcoref.core.errors import AsrcorefError, InputError, StrPath
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.corpus.files import as_file, corpus_name
+from asrcoref.corpus.language import language_of
 from asrcoref.files.plain import as_path
 from asrcoref.formats.corpora import Corpus
 from asrcoref.formats.corpora.corefud.reader import named_documents
@@ -57,7 +57,7 @@ class Agreement(AgreementScores):
 
 
 def agreement(
-    silver: Corpus, corrections: Iterable[StrPath], *, language: str = DEFAULT_LANGUAGE, shared: bool = True
+    silver: Corpus, corrections: Iterable[StrPath], *, language: str | None = None, shared: bool = True
 ) -> Agreement:
     """Compare two or more folders of corrections to one silver corpus, each the work of one reviewer.
 
@@ -71,12 +71,13 @@ def agreement(
     folders = [*map(as_path, [corrections] if isinstance(corrections, str | PathLike) else corrections)]
     if len(folders) < 2:
         raise AsrcorefError("agreement is between reviewers. Give two folders of corrections, or more.")
-    names, profile = reviewer_names(folders), get_language(language)
+    names = reviewer_names(folders)
     unused = {file for folder in folders for file in folder.glob(f"*{SUFFIX}")}
     overall, changed = Measures(), Measures()
     documents, unshared, problems = list[str](), list[str](), list[str]()
     differences: list[dict[str, Any]] = []
     with as_file(silver) as source:
+        profile = get_language(language_of(source, language))
         for name, document in named_documents(source):
             files = {who: corrections_file(own, name) for who, own in zip(names, folders, strict=True)}
             unused.difference_update(files.values())

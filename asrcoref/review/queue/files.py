@@ -8,11 +8,11 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.corpus.files import as_file
+from asrcoref.corpus.language import language_of
 from asrcoref.files.plain import read_lines
 from asrcoref.formats.corpora import corefud, corpus_format
 from asrcoref.formats.corpora.corefud.index import Slice, index_corefud
@@ -36,7 +36,8 @@ class RunFiles:
     ledger: Path | None = None
     corrections: Path | None = None
     audio: Path | None = None
-    language: str = DEFAULT_LANGUAGE
+    language: str = ""
+    """By default, the corpus's own."""
     manifest: Path | None = None
     patterns: Path | None = None
     """With the manifest, a recipe's way to tell which recording is whose."""
@@ -44,6 +45,9 @@ class RunFiles:
     """The name that new corrections carry."""
     settle: Sequence[Path] = ()
     """The folders of the reviewers whose differences are to be settled."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "language", language_of(self.corpus, self.language))
 
     def alone(self) -> "RunFiles":
         """Only the corpus and its corrections, for work that needs no queue."""

@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError, StrPath
 from asrcoref.corpus.files import as_file
+from asrcoref.corpus.language import language_of
 from asrcoref.files.plain import refuse_overwriting
 from asrcoref.formats.corpora import Corpus
 from asrcoref.formats.corpora.corefud.reader import named_documents
@@ -26,12 +26,13 @@ def report(
     output: StrPath,
     *,
     title: str | None = None,
-    language: str = DEFAULT_LANGUAGE,
+    language: str | None = None,
 ) -> None:
     """Write the HTML report of a projected corpus, from its human source and its ledger."""
     ledger_file = ledger if isinstance(ledger, str | PathLike) else None
     refuse_overwriting([output], [ledger_file])
     with as_file(corpus, output) as projected, as_file(human, output) as source:
+        language = language_of([projected, source], language)
         sections = _sections(
             projected, source, ledger_by_document(ledger), ledger_file or "the ledger", language
         )
