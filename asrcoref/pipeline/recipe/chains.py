@@ -46,7 +46,7 @@ def _audio(item: Item, base: Path) -> dict[str, str | None] | None:
         heard and heard.path,
         lambda path: heard.digest if heard else file_digest(path),
     )
-    return {"path": found[0] and path_from(base, found[0]), "sha256": found[1]} if found else None
+    return {"path": path_from(base, found[0]) if found[0] else None, "sha256": found[1]} if found else None
 
 
 def _stem(name: str, names: Container[str]) -> str:

@@ -74,7 +74,7 @@ class Splits(SplitSettings):
 
 # `init` and `demo` used to write this section beside ready transcripts too, and those recipes must open.
 _WRITTEN_UNASKED = [
-    TranscribeSettings(model=model, backend=backend)
+    TranscribeSettings.given(model=model, backend=backend)
     for model, backend in [
         ("large-v3", "whisperx"),
         ("openai/whisper-base", "whisperx"),
@@ -118,14 +118,14 @@ class Recipe(Section):
         given = {*self.model_fields_set, *(f"source.{key}" for key in source.model_fields_set)}
         given -= {"split"} if self.split == Splits() else set()
         given -= {"transcribe"} if self.transcribe in _WRITTEN_UNASKED else set()
-        idle = {}
+        idle: dict[str, str] = {}
         if self.predict:
-            keys = "source.human", "source.manifest", "source.patterns", "project", "split"
+            keys = ["source.human", "source.manifest", "source.patterns", "project", "split"]
             idle |= dict.fromkeys(keys, "beside [predict], which is for recordings with no annotation")
         if not source.audio:
             idle["transcribe"] = "without source.audio"
         if not (source.audio or source.transcripts):
-            keys = "source.manifest", "source.patterns", *(own.section or "" for own in all_stages())
+            keys = ["source.manifest", "source.patterns", *(own.section or "" for own in all_stages())]
             idle |= dict.fromkeys(keys, "where all the splits are ready ones")
         for key in sorted(given & idle.keys()):
             raise ValueError(f"{key if '.' in key else f'[{key}]'} does nothing {idle[key]}. Remove it")
