@@ -13,7 +13,7 @@ from asrcoref.files.plain import as_path, name_as_text
 from asrcoref.files.tables import read_table
 from asrcoref.formats.manifest import ManifestRow, read_manifest
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
-from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, bundle_in
+from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, bundle_in, may_be_transcript
 from asrcoref.formats.transcripts.bundle import recording_name, some_names
 
 log = logging.getLogger(__name__)
@@ -40,13 +40,6 @@ class Stretch(NamedTuple):
         return RecordingPlace(self.file, self.part)
 
 
-class _Held(NamedTuple):
-    """The recordings that a file names."""
-
-    names: tuple[str, ...] = ()
-    may_be_clips: bool = False
-
-
 class Catalogue:
     """A file, or those under a folder whose suffix is one of `suffixes`, the best of which comes first."""
 
@@ -67,7 +60,7 @@ class Catalogue:
         for file in self._ranked:
             for stem in {nfc(file.stem), recording_stem(file)}:
                 self._files.setdefault(stem, []).append(file)
-        self._held: dict[Path, _Held] = {}
+        self._held: dict[Path, tuple[str, ...]] = {}
 
     def files(self) -> list[Path]:
         """The best file of each recording."""
@@ -82,17 +75,17 @@ class Catalogue:
 
     def places(self) -> list[RecordingPlace]:
         """Each recording of those files."""
-        parts = ((file, self._held_in(file).names) for file in self.files())
+        parts = ((file, self._held_in(file)) for file in self.files())
         return [
             RecordingPlace(file, part) for file, names in parts for part in (names if names[1:] else (None,))
         ]
 
     def names_of(self, place: RecordingPlace) -> list[str]:
         """A file of one recording may give it another name than its own."""
-        return [place.part] if place.part else [nfc(place.file.stem), *self._held_in(place.file).names[:1]]
+        return [place.part] if place.part else [nfc(place.file.stem), *self._held_in(place.file)[:1]]
 
     def has_only(self, place: RecordingPlace) -> bool:
-        return place.file == self.path and len(self._held_in(place.file).names if place.part else ()) <= 1
+        return place.file == self.path and len(self._held_in(place.file) if place.part else ()) <= 1
 
     def find(self, document: str) -> Stretch:
         """By the manifest, then by the patterns; with neither, by the start of the document's id."""
@@ -147,15 +140,13 @@ class Catalogue:
 
     def _within(self, file: Path, names: Sequence[str]) -> RecordingPlace:
         held = self._held_in(file)
-        if len(held.names) <= 1:
+        if len(held) <= 1:
             return RecordingPlace(file)
-        if part := next((name for name in names if name in held.names), None):
+        if part := next((name for name in names if name in held), None):
             return RecordingPlace(file, part)
         if place := self._inside_any(names):
             return place
-        if held.may_be_clips:
-            return RecordingPlace(file)
-        cause = f"none of its recordings ({some_names(held.names)}) begins this document's id"
+        cause = f"none of its recordings ({some_names(held)}) begins this document's id"
         raise NoRecordingError(file, f"{cause}. Name one of them in a manifest.")
 
     def _inside_any(self, names: Sequence[str]) -> RecordingPlace | None:
@@ -171,11 +162,12 @@ class Catalogue:
         """It opens every file, so it is made only once a name is not found among theirs."""
         holders: dict[str, list[Path]] = {}
         for file in self.files():
-            for name in self._held_in(file, is_search=True).names:
+            for name in self._held_in(file, is_search=True):
                 holders.setdefault(name, []).append(file)
         return holders
 
-    def _held_in(self, file: Path, is_search: bool = False) -> _Held:
+    def _held_in(self, file: Path, is_search: bool = False) -> tuple[str, ...]:
+        """The recordings that a file names."""
         if file not in self._held:
             try:
                 bundle = None if file.suffix.lower() in AUDIO_SUFFIXES else bundle_in(file)
@@ -184,7 +176,7 @@ class Catalogue:
                 bundle = None
                 if is_search:
                     log.warning("%s", error)
-            self._held[file] = _Held(tuple(bundle.recordings), bundle.may_be_clips) if bundle else _Held()
+            self._held[file] = tuple(bundle.recordings) if bundle else ()
         return self._held[file]
 
     def named(self, name: str) -> Path | None:
@@ -224,7 +216,8 @@ def _files_in(folder: Path, suffixes: Sequence[str], ignored: Iterable[StrPath])
     outside = {Path(path).resolve() for path in (*ignored, *built, *released)}
     outside -= {folder.resolve(), *folder.resolve().parents}
     named = (file for file in folder.rglob("[!.]*") if file.suffix.lower() in suffixes and file.is_file())
-    if not (files := [file for file in named if outside.isdisjoint((real := file.resolve(), *real.parents))]):
+    inside = (file for file in named if outside.isdisjoint((real := file.resolve(), *real.parents)))
+    if not (files := list(filter(may_be_transcript, inside))):
         raise InputError(
             folder, f"no file here has a name that ends in {', '.join(suffixes)}. Check the path."
         )

@@ -27,11 +27,12 @@ def table_writer(
 
 
 def read_table(
-    path: StrPath, required: Sequence[str], *, is_quoted: bool = True
+    path: StrPath, required: Sequence[str], *, is_quoted: bool = True, as_written: str | None = None
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row that is not blank, with its line number.
 
     The header is the first line that names the required columns, which also settles the delimiter.
+    The column `as_written` keeps the spaces round its cells.
     """
     lines = read_lines(path)
     start, delimiter, header = _find_header(path, lines, required)
@@ -49,7 +50,9 @@ def read_table(
                 message = f"more cells than the header has. Quote the values that hold '{delimiter}'."
                 raise InputError(path, message, start + reader.line_num)
             if any(cells):
-                yield start + reader.line_num, dict(zip(header, cells + [""] * len(header), strict=False))
+                named = dict(zip(header, cells + [""] * len(header), strict=False))
+                spaced = {name: cell for name, cell in zip(header, row, strict=False) if name == as_written}
+                yield start + reader.line_num, named | spaced
     except csv.Error as error:
         raise InputError(path, f"not a table ({error}). Check its quotes.", start + reader.line_num) from None
 

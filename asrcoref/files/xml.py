@@ -23,10 +23,12 @@ def read_xml(path: StrPath) -> Element:
                 raise InputError(path, _misdeclared(found[0]), line)
             super().data(text)
 
-    parser = DefusedXMLParser(target=Builder())
-    expat = parser.parser
     try:
         with as_path(path).open("rb") as file:
+            # Expat knows UTF-8 by that spelling alone, and ANCOR's files declare `UTF8`.
+            is_utf8 = re.match(rb"""(?i)[^>]*encoding=["']utf_?8""", file.peek(100))
+            parser = DefusedXMLParser(target=Builder(), encoding="utf-8" if is_utf8 else None)
+            expat = parser.parser
             root = parse(file, parser).getroot()
     except DefusedXmlException:
         message = "it declares an XML entity, which could expand without limit. Write its text out in full."

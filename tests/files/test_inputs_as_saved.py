@@ -55,9 +55,10 @@ def test_windows_1252_that_is_declared_as_latin_1_is_refused_at_its_line(cli, bi
     assert next(read_corefud("out.conllu")).sentences[-1].text.endswith("sa sœur.")
 
 
-def test_text_that_was_converted_as_latin_1_gets_a_warning(cli, bicycle):
+def test_text_that_was_converted_as_latin_1_is_mended(cli, bicycle):
     Path("velo.txt").write_text(BICYCLE_HEARD.encode("windows-1252").decode("latin-1"), encoding="utf-8")
-    assert "control characters such as U+009C" in cli(*PROJECT, "velo.txt", "-o", "out.conllu").err
+    assert cli(*PROJECT, "velo.txt", "-o", "out.conllu").status == 0
+    assert next(read_corefud("out.conllu")).sentences[-1].text.endswith("sa sœur.")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")

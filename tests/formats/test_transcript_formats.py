@@ -71,6 +71,20 @@ def vosk_result(text, said):
     return {"result": [{"conf": 0.5, "start": a, "end": b, "word": w} for w, a, b, _ in said], "text": text}
 
 
+def said_as(key="word", unit=1, **more):
+    return [
+        {key: w, "start": a * unit, "end": b * unit, "confidence": 0.5, "speaker": who, **more}
+        for w, a, b, who in SAID
+    ]
+
+
+def azure(said, name, unit):
+    return [
+        {"word": w.rstrip("."), f"offset{name}": a * unit, f"duration{name}": (b - a) * unit}
+        for w, a, b, _ in said
+    ]
+
+
 VOSK = [vosk_result(text, said) for text, *_, said in TURNS]
 GOOGLE = [google_result(said, text) for text, *_, said in TURNS]
 GOOGLE_V2 = {"results": [google_result(said, text, True, "Offset") for text, *_, said in TURNS]}
@@ -166,6 +180,87 @@ FILES = {
         },
         "score speaker",
     ),
+    "vosk-decimal-commas": (re.sub(r"(\d)\.(\d)", r"\1,\2", lines(VOSK, indent=2)), "score"),
+    "assemblyai": (
+        {"audio_url": "a.wav", "status": "completed", "text": TEXT, "words": said_as("text", 1000)},
+        "score speaker",
+    ),
+    "deepgram": (
+        {"results": {"channels": [{"alternatives": [{"words": said_as("punctuated_word", word="x")}]}]}},
+        "score speaker",
+    ),
+    "deepgram-live": (
+        lines(
+            {"channel_index": [0, 1], "is_final": is_final, "channel": {"alternatives": [{"words": words}]}}
+            for is_final, words in [(False, said_as()[:1]), (True, said_as()[:3]), (True, said_as()[3:])]
+        )
+        + lines([{"type": "Metadata"}]),
+        "score speaker",
+    ),
+    "azure": (
+        {
+            "recognizedPhrases": [
+                {
+                    "channel": 0,
+                    "speaker": who,
+                    "nBest": [{"display": text, "words": azure(said, "InTicks", 1e7)}],
+                }
+                for text, *_, who, said in TURNS
+            ]
+        },
+        "speaker",
+    ),
+    "azure-fast": (
+        {
+            "combinedPhrases": [{"text": TEXT}],
+            "phrases": [
+                {"speaker": who, "text": text, "words": azure(said, "Milliseconds", 1000)}
+                for text, *_, who, said in TURNS
+            ],
+        },
+        "speaker",
+    ),
+    "elevenlabs": (
+        {
+            "language_code": "fra",
+            "text": f"(un merle) {TEXT}",
+            "words": [{"text": "(un merle)", "type": "audio_event", "start": 0, "end": 1}]
+            + [
+                {"text": text, "type": kind, "start": a, "end": b, "speaker_id": who}
+                for w, a, b, who in SAID
+                for text, kind in ((w, "word"), (" ", "spacing"))
+            ],
+        },
+        "speaker",
+    ),
+    "youtube": (
+        {
+            "wireMagic": "pb3",
+            "events": [{"tStartMs": 0, "id": 1}]
+            + [
+                event
+                for _, a, b, _, said in TURNS
+                for event in (
+                    {
+                        "tStartMs": 1000 * a,
+                        "dDurationMs": 1000 * (b - a),
+                        "segs": [{"utf8": f" {w}", "tOffsetMs": 1000 * (at - a)} for w, at, *_ in said],
+                    },
+                    {"tStartMs": 1000 * b, "aAppend": 1, "segs": [{"utf8": "\n"}]},
+                )
+            ],
+        },
+        "",
+    ),
+    "nemo-diarised": (
+        {
+            "session_id": "a",
+            "transcription": TEXT,
+            "words": [{"word": w, "start_time": a, "end_time": b, "speaker": who} for w, a, b, who in SAID],
+        },
+        "speaker",
+    ),
+    "words-in-milliseconds": ({"words": said_as("text", 1000)}, "score speaker"),
     "ctm": ("".join(f"a {who} {a} {b - a} {w} 0.5\n" for w, a, b, who in SAID), "score speaker"),
     "ctm-speakers": (
         "".join(f"a 1 {a} {b - a} {w} 0.5 lex {who}\n" for w, a, b, who in SAID),
@@ -271,8 +366,8 @@ def test_amazon_s_channels_are_not_doubled_by_its_merged_list(tmp_path):
     "content",
     [
         {"utterances": [{"said": "oui"}]},
-        {"text": "oui", "words": [{"text": "oui", "start": 1000, "end": 1400}], "id": "x"},
-        [{"text": "oui", "start": 1000, "end": 1400}],
+        {"text": "oui", "tokens": [{"text": "oui", "at": 1000}], "id": "x"},
+        [{"text": "oui", "when": 1000}],
         {"results": {"channels": []}},
         {"audio_filepath": "a.wav", "text": "the human reference"},
         {"doc_key": "a", "sentences": [["oui"]], "clusters": []},
@@ -319,6 +414,30 @@ def test_plain_text_is_not_taken_for_another_format(tmp_path, text):
     assert read(tmp_path, text, "a.txt").text.endswith(text.split()[-1])
 
 
+def test_speechmatics_marks_join_the_words_that_they_attach_to(tmp_path):
+    sides = {"-": "both", "«": "next", "»": "previous"}
+    results = [
+        speechmatics_item(text, n / 2, (n + 1) / 2, "S1") | {"attaches_to": sides.get(text)}
+        for n, text in enumerate("un « arc - en - ciel » pâle".split())
+    ]
+    (segment,) = read(tmp_path, {"results": results}).segments
+    assert (segment.text, segment.words[1].end) == ("un «arc-en-ciel» pâle", 3.5)
+
+
+def test_channels_keep_their_speakers_apart_and_a_copied_one_is_read_once(tmp_path):
+    def channel(text, at):
+        words = [
+            {"word": w, "start": at + n / 4, "end": at + n / 4, "speaker": 0}
+            for n, w in enumerate(text.split())
+        ]
+        return {"alternatives": [{"words": words}]}
+
+    long = "le petit chat de la voisine dort sur le radiateur du salon"
+    for second, expected in (("tant mieux", [("0-0", long), ("1-0", "tant mieux")]), (long, [("0", long)])):
+        content = {"results": {"channels": [channel(long, 0), channel(second, 1)]}}
+        assert [(s.speaker, s.text) for s in read(tmp_path, content).segments] == expected
+
+
 def test_marks_in_a_ctm_are_not_words(tmp_path):
     words = "THE(2) %HESITATION (UH) [noise](2) <ALT_BEGIN> CAT <ALT> HAT <ALT_END> e(lle) %um 5% ++BREATH++"
     words += " 3(2) 'EM(2) (noise) SIL"
@@ -351,3 +470,18 @@ def test_real_cloud_files(data, file, speakers, language):
         speakers,
         language,
     )
+
+
+@pytest.mark.parametrize(
+    ("file", "unit"), [("assemblyai", 1000), ("deepgram-speakers", 1), ("deepgram-utterances", 1)]
+)
+def test_real_files_of_deepgram_and_assemblyai(data, file, unit):
+    path = data / "formats" / "cloud" / f"{file}.json"
+    content, transcript = json.loads(path.read_bytes()), read_transcript(path)
+    listed = (content["results"]["channels"][0]["alternatives"][0] if "results" in content else content)[
+        "words"
+    ]
+    assert transcript.text.split() == [word.get("text") or word["punctuated_word"] for word in listed]
+    assert [(w.start, w.end, w.speaker) for s in transcript.segments for w in s.words] == [
+        (w["start"] / unit, w["end"] / unit, str(w["speaker"]) if "speaker" in w else None) for w in listed
+    ]

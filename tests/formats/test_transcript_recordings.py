@@ -8,6 +8,7 @@ from notation import document
 
 import asrcoref
 from asrcoref import InputError, read_corefud, read_transcript, run_recipe, write_corefud
+from asrcoref.corpus.recordings import Catalogue, recording_suffixes
 
 SAID = {"tape1": "le chat dort il rêve", "tape10": "la pluie tombe elle cesse"}
 RECIPE = '[source]\nhuman = "human.conllu"\ntranscripts = "{}"\n'
@@ -82,14 +83,44 @@ def test_the_functions_take_a_recording_and_an_rttm():
     )
 
 
-def test_clips_of_one_recording_are_joined_without_their_times(cli):
-    clips = [
-        {"audio_filepath": f"{n}.wav", "duration": 2, "pred_text": t} for n, t in enumerate(SAID.values())
+def nemo(*names):
+    lines = zip(names, SAID.values(), strict=True)
+    return "\n".join(
+        json.dumps({"audio_filepath": f"{n}.wav", "duration": 2, "pred_text": t}) for n, t in lines
+    )
+
+
+def test_clips_that_are_named_after_their_file_are_joined_without_their_times():
+    Path("talk.json").write_text(nemo("talk_001", "talk_002"))
+    assert [(s.text, s.start) for s in read_transcript("talk.json").segments] == [
+        (t, None) for t in SAID.values()
     ]
-    Path("clips.json").write_text("\n".join(map(json.dumps, clips)))
-    run = cli("project-annotations", "human.conllu", "clips.json", "-o", "out.conllu")
-    assert (run.status, "read as one recording" in " ".join(run.err.split())) == (0, True)
-    assert "turn_time" not in Path("out.conllu").read_text(encoding="utf-8")
+
+
+def test_lines_of_unrelated_audio_are_not_joined(cli):
+    Path("talk.json").write_text(nemo("monday", "friday"))
+    with pytest.raises(InputError, match="holds both monday and friday"):
+        read_transcript("talk.json")
+    run = cli("align", "human.conllu", "talk.json")
+    assert (run.status > 0, "none of its recordings" in " ".join(run.err.split())) == (True, True)
+
+
+def test_a_folder_s_manifests_and_ledgers_are_not_transcripts():
+    Path("asr/manifest.csv").write_text("document,recording,start,end\n")
+    Path("asr/notes.xml").write_text("<?xml version='1.0'?><notes/>")
+    Path("asr/talk.tsv").write_text("start\tend\ttext\n0\t900\toui\n")
+    assert [file.name for file in Catalogue("asr", recording_suffixes(False)).files()] == [
+        "all.ctm",
+        "talk.tsv",
+    ]
+
+
+@pytest.mark.parametrize("file", ["speakers.rttm", "tape1.rttm"])
+def test_an_rttm_of_another_recording_is_refused(file):
+    Path("tape1.ctm").write_text(ctm("tape1"), encoding="utf-8")
+    Path(file).write_text(rttm("tape2", (0, 5, "A")))
+    with pytest.raises(InputError, match="no speakers for 'tape1', only for tape2"):
+        asrcoref.align(next(read_corefud("human.conllu")), "tape1.ctm", rttm=file)
 
 
 @pytest.mark.parametrize("given", ["all.rttm", "turns"])
@@ -121,8 +152,8 @@ def test_in_an_overlap_the_speaker_keeps_the_floor(cli):
     ("content", "transcripts", "status", "message"),
     [
         (rttm("tape1", (0, 5, "A")), "asr", 1, "no speakers for 'tape10', only for tape1"),
-        (rttm("x", (900, 5, "A")), "one.ctm", 2, "none of its turns"),
-        (rttm("x", (0, 5, "A")), "one.txt", 2, "one has no times"),
+        (rttm("one", (900, 5, "A")), "one.ctm", 2, "none of its turns"),
+        (rttm("one", (0, 5, "A")), "one.txt", 2, "one has no times"),
         (rttm("x", (0, 5, "A"), ("soon", 1, "B")), "asr", 2, "all.rttm:2: an RTTM line"),
         ("", "asr", 2, "no SPEAKER line"),
     ],

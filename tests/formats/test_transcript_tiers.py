@@ -109,6 +109,28 @@ def test_a_tier_that_may_be_speech_is_not_left_out_in_silence(tmp_path, caplog):
     assert ("'other' is left out" in caplog.text, "'notes' is left out" in caplog.text) == (True, True)
 
 
+@pytest.mark.parametrize("name", ["MB", "PS", "GE", "Jean Mas", "mb"])
+def test_a_speaker_whose_name_looks_like_an_annotation_s_is_read(tmp_path, name):
+    tiers = {"JD": [(0, 3.05, "le chat dort"), (6, 9, "il rêve")], name: [(3, 6, "tu en es sûr")]}
+    assert [who for *_, who in turns(grid(tmp_path, tiers))] == ["JD", name, "JD"]
+
+
+def test_abbreviations_that_annotate_the_speech_are_left_out_and_a_listener_is_not(tmp_path):
+    tags = [(start, end, "NOUN") for start, end, _ in WORDS]
+    tiers = {"JD": UTTERANCES, "POS": tags, "ft": ENGLISH, "MB": [(3.2, 3.4, "hm")]}
+    assert [(text, who) for text, _, who in turns(grid(tmp_path, tiers)) if who != "JD"] == [("hm", "MB")]
+
+
+def test_a_tier_with_the_intervals_of_another_is_a_speaker_or_is_refused(tmp_path):
+    def beside(*texts):
+        return [(start, end, text) for (start, end, _), text in zip(UTTERANCES, texts, strict=True)]
+
+    both = grid(tmp_path, {"Anne": UTTERANCES, "Luc": beside("ah bon", "je ne sais pas", "et toi")})
+    assert [who for *_, who in turns(both)] == ["Anne", "Luc"] * 3
+    with pytest.raises(InputError, match="'Anne' and 'Luc' have the same intervals"):
+        read_transcript(grid(tmp_path, {"Anne": UTTERANCES, "Luc": beside("l@Sa dOR", "ilREv", "wi suva~")}))
+
+
 def test_a_textgrid_with_no_speech_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"no tier is speech \(phones\)"):
         read_transcript(grid(tmp_path, {"phones": PHONES}))

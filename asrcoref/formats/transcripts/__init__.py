@@ -1,6 +1,5 @@
 """Transcripts, in the formats that recognisers and transcribers write. Each format has a module."""
 
-import logging
 import os
 import re
 from dataclasses import replace
@@ -9,13 +8,18 @@ from pathlib import Path
 from asrcoref.core.errors import ArgumentError, InputError, StrPath
 from asrcoref.core.transcript import Transcript
 from asrcoref.files.plain import as_path, name_as_text
+from asrcoref.formats.limits import refuse_too_many
 from asrcoref.formats.registry import Registry, TranscriptFormat
 from asrcoref.formats.transcripts import (
+    chat,
     conllu,
     ctm,
     elan,
+    exmaralda,
     recognisers,
     subtitles,
+    table,
+    tei,
     text,
     textgrid,
     transcriber,
@@ -23,18 +27,33 @@ from asrcoref.formats.transcripts import (
 from asrcoref.formats.transcripts.bundle import Bundle, some_names, whole
 from asrcoref.formats.transcripts.cleaning import cleaned
 from asrcoref.formats.transcripts.detection import format_in, head_of
+from asrcoref.formats.transcripts.timing import on_one_clock
 from asrcoref.formats.transcripts.writer import write_json_transcript
 
-log = logging.getLogger(__name__)
-
 MAX_TRANSCRIPT_BYTES = 200_000_000
-# All but U+0085, which may end a line.
-_CONTROL = re.compile("[\x80-\x84\x86-\x9f]")
+# What Latin-1 makes of an accented capital, an œ or a ’ in UTF-8.
+_TWICE_ENCODED = re.compile("[ÃÅâ][\x80-\x9f]")
+# Manifests, ledgers and corpora have these too.
+_SHARED_SUFFIXES = (".tsv", ".csv", ".xml")
 
 # Richest first: Whisper writes one recording in several formats, and the first one found is used.
 # Tiers come last, since beside a recogniser's file they are likely to be the human transcript.
 _OWN: list[TranscriptFormat] = [
-    module.FORMAT for module in (recognisers, ctm, transcriber, subtitles, text, conllu, elan, textgrid)
+    module.FORMAT
+    for module in (
+        recognisers,
+        ctm,
+        transcriber,
+        subtitles,
+        table,
+        text,
+        conllu,
+        elan,
+        textgrid,
+        chat,
+        exmaralda,
+        tei,
+    )
 ]
 TRANSCRIPT_FORMATS = Registry[TranscriptFormat](*_OWN)
 
@@ -82,14 +101,23 @@ def transcript_in(file: Path, content: Transcript | Bundle, recording: str | Non
 
 
 def _ready(file: Path, transcript: Transcript, name: str) -> Transcript:
-    if found := next(filter(None, (_CONTROL.search(own.text) for own in transcript.segments)), None):
-        log.warning(
-            "%s: it has control characters such as U+%04X, which are read as spaces. They are usually the "
-            "œ or ’ of a Windows-1252 file that was converted as if it were Latin-1. Convert it again.",
-            file,
-            ord(found[0]),
-        )
-    return cleaned(replace(transcript, name=name))
+    refuse_too_many(sum(len(segment.text.split()) for segment in transcript.segments), file)
+    if any(_TWICE_ENCODED.search(segment.text) for segment in transcript.segments):
+        raise InputError(file, "it was UTF-8, and was converted as if it were Latin-1. Give the original.")
+    transcript = cleaned(replace(transcript, name=name))
+    if any(segment.tokens for segment in transcript.segments):
+        return transcript
+    return replace(transcript, segments=tuple(on_one_clock(transcript.segments, file)))
+
+
+def may_be_transcript(file: Path) -> bool:
+    """For a file in a folder. Where its suffix says little, its content must show it."""
+    if file.suffix.lower() not in _SHARED_SUFFIXES or _added_format(file):
+        return True
+    try:
+        return format_in(file, head := head_of(file)) is not None and b"<ANCOR" not in head
+    except InputError:
+        return False
 
 
 def bundle_in(file: Path) -> Bundle | None:

@@ -1,17 +1,14 @@
 """A file that names the recordings in it, of which there may be several."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from asrcoref.core.errors import InputError
-from asrcoref.core.transcript import Segment, Transcript
+from asrcoref.core.transcript import Transcript
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
-
-log = logging.getLogger(__name__)
 
 _SHOWN_NAMES = 3
 
@@ -22,8 +19,6 @@ class Bundle:
     """Each is read only when it is wanted, since one file may hold a whole corpus."""
     second_line: int | None = None
     """Where the second recording starts."""
-    may_be_clips: bool = False
-    """Its format is also used for one recording that was cut into short files."""
 
 
 def whole(content: Transcript | Bundle, path: Path) -> Transcript:
@@ -31,18 +26,9 @@ def whole(content: Transcript | Bundle, path: Path) -> Transcript:
         return content
     if len(content.recordings) <= 1:
         return next((read() for read in content.recordings.values()), Transcript(()))
-    if not content.may_be_clips:
-        first, second, *_ = content.recordings
-        remedy = "Give it with the documents, which each take their own, or give each recording a file"
-        raise InputError(path, f"it holds both {first} and {second}. {remedy}.", content.second_line)
-    log.warning(
-        "%s: its audio files (%s) are read as one recording. Their times are left out.",
-        path,
-        some_names(content.recordings),
-    )
-    clips = [read() for read in content.recordings.values()]
-    segments = (Segment(s.text, speaker=s.speaker) for clip in clips for s in clip.segments)
-    return replace(clips[0], segments=tuple(segments))
+    first, second, *_ = content.recordings
+    remedy = "Give it with the documents, which each take their own, or give each recording a file"
+    raise InputError(path, f"it holds both {first} and {second}. {remedy}.", content.second_line)
 
 
 def recording_name(label: str) -> str:

@@ -8,8 +8,16 @@ from asrcoref.core.errors import InputError
 _HEAD_BYTES = 1 << 16
 _LINES = 20
 _JSON = re.compile(rb"""[\s\[]*(?:\{\s*(?:"[^"\n]*"\s*:|'[^'\n]*'\s*:)|"\{)""")
-_XML = re.compile(rb"\s*<(?:\?xml|!DOCTYPE|!--|Trans\b|ANNOTATION_DOCUMENT\b)")
-_ROOTS = {"transcriber": rb"<Trans[\s>]", "elan": rb"<ANNOTATION_DOCUMENT[\s>]"}
+_XML = re.compile(
+    rb"\s*<(?:\?xml|!DOCTYPE|!--|Trans\b|ANNOTATION_DOCUMENT\b|(?:\w+:)?TEI\b|basic-transcription\b)"
+)
+_ROOTS = {
+    "transcriber": rb"<Trans[\s>]",
+    "elan": rb"<ANNOTATION_DOCUMENT[\s>]",
+    "tei": rb"<(?:\w+:)?TEI[\s>]",
+    "exmaralda": rb"<basic-transcription[\s>]",
+}
+_CELL = re.compile(rb'(?:^|[,;\t|])[" ]*(\w+)[" ]*(?=$|[,;\t|])')
 _CLOCK = rb"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"
 _CUE = re.compile(rb"\s*%b\s*-->\s*%b(?:\s+\w+:\S+)*\s*" % (_CLOCK, _CLOCK))
 _CTM = re.compile(
@@ -37,13 +45,17 @@ def format_in(path: Path, head: bytes) -> str | None:
     if _XML.match(head):
         if name := next((name for name, root in _ROOTS.items() if re.search(root, head)), None):
             return name
-        if path.suffix.lower() not in (".trs", ".eaf"):
+        if path.suffix.lower() not in (".trs", ".eaf", ".tei", ".exb"):
             raise InputError(
-                path, "XML of an unknown kind. Give Transcriber's or ELAN's, or export it as SRT."
+                path, "XML of an unknown kind. Give TEI, or Transcriber's, ELAN's or EXMARaLDA's."
             )
     lines = [line for line in head.splitlines() if line.strip() and not line.startswith((b";;", b"#"))][
         :_LINES
     ]
+    if re.match(rb"\s*@(?:UTF8|Begin)\b", head):
+        return "chat"
+    if any({b"start", b"end", b"text"} <= set(_CELL.findall(line.lower())) for line in lines[:5]):
+        return "table"
     if head.lstrip().startswith(b"WEBVTT") or any(map(_CUE.fullmatch, lines[:4])):
         return "subtitles"
     if lines and _RTTM.match(lines[0]):

@@ -12,7 +12,7 @@ from asrcoref.core.transcript import Segment, Transcript
 from asrcoref.files.xml import read_xml
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
-from asrcoref.formats.transcripts.tier_names import kind_of
+from asrcoref.formats.transcripts.tier_names import NOT_SPEECH, kind_of
 from asrcoref.formats.transcripts.tiers import SpeechTier, speech_of
 
 _Slots = dict[str | None, float | None]
@@ -40,7 +40,7 @@ def read_eaf(path: Path) -> Transcript:
         if top not in usable or not any(_value(one) for one in top.iter("ALIGNABLE_ANNOTATION")):
             named = (tier for kind in ("speech", "words") for tier in children if kind in _kinds(tier))
             spoken = next(named, top)
-        if spoken not in usable and kind_of(top.get("TIER_ID", "")) != "annotation":
+        if spoken not in usable and kind_of(top.get("TIER_ID", "")) not in NOT_SPEECH:
             continue
         participant = (spoken.get("PARTICIPANT") or top.get("PARTICIPANT") or "").strip() or None
         tiers.append(SpeechTier(spoken.get("TIER_ID", ""), _intervals(path, spoken, top, slots), participant))
@@ -65,7 +65,7 @@ def _is_annotation(tier: Element) -> bool:
     by_name, by_type = _kinds(tier)
     if tier.get("TIER_ID") == tier.get("PARTICIPANT"):
         return False
-    return by_name == "annotation" or (by_name == "unknown" and by_type == "annotation")
+    return by_name in NOT_SPEECH or (by_name == "unknown" and by_type in NOT_SPEECH)
 
 
 def _slots(path: Path, root: Element) -> _Slots:
@@ -106,4 +106,4 @@ def _value(annotation: Element) -> str:
     return annotation.findtext("ANNOTATION_VALUE", "").strip()
 
 
-FORMAT = TranscriptFormat("elan", [".eaf"], read_eaf)
+FORMAT = TranscriptFormat("elan", [".eaf"], read_eaf, version="2")

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -22,6 +23,8 @@ _LINE = "SPEAKER recording channel start duration <NA> <NA> speaker <NA> <NA>"
 _OTHER_TYPES = frozenset(
     "SPKR-INFO SEGMENT NOSCORE NO_RT_METADATA LEXEME NON-LEX NON-SPEECH FILLER EDIT IP SU CB A/P".split()
 )
+# What diarisers call audio that they were given in memory, or as a converted copy.
+_NAMELESS = re.compile(r"(?i)<NA>|waveform|audio|stream|mono_file|file|input|unknown|tmp\w*|temp(?:_\w+)?")
 # Recognisers and diarisers disagree about a few words, but not about so many.
 _MAX_UNPLACED = 0.1
 
@@ -68,7 +71,7 @@ class RttmFiles:
             by_file = [
                 one
                 for one in self._by_stem.get(name, [])
-                if self._recordings_in[one.file] == 1 or one in in_lines
+                if (self._recordings_in[one.file] == 1 and _may_be(one, name)) or one in in_lines
             ]
             # Recordings of one name in several folders are told apart by their whole paths.
             if (
@@ -85,13 +88,19 @@ class RttmFiles:
             if found:
                 return found[0]
         name = names[0]
-        if is_only_recording and len(self._all) == 1 and not self._path.is_dir():
-            if name:
-                log.warning("%s: it names the recording %s, and is used for %s.", *self._all[0][:2], name)
+        is_alone = is_only_recording and len(self._all) == 1 and not self._path.is_dir()
+        if is_alone and (not name or _may_be(self._all[0], name)):
             return self._all[0]
         held = some_names(dict.fromkeys(one.recording for one in self._all))
         remedy = "Name the recording in the second column as its transcript is named"
         raise InputError(self._path, f"it has no speakers for '{name}', only for {held}. {remedy}.")
+
+
+def _may_be(diarised: Diarised, name: str) -> bool:
+    """Its lines name no recording, or a copy of this one such as `talk_16k`."""
+    own = recording_name(diarised.recording)
+    is_copy = re.fullmatch(rf"(?i){re.escape(name)}(?:[-_.](?:mono|16k(?:hz)?))*", own)
+    return bool(is_copy or _NAMELESS.fullmatch(own))
 
 
 def read_rttm(path: Path) -> list[Diarised]:

@@ -4,11 +4,15 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
+import regex
+
 from asrcoref.core.transcript import Segment, Transcript
 from asrcoref.files.plain import read_lines
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
 from asrcoref.formats.transcripts.cleaning import COLOURS
+from asrcoref.formats.transcripts.cleaning.names import NAME, speaker_named
+from asrcoref.formats.transcripts.headings import headed_turns
 
 _TIME = r"(\d{1,6}(?::\d\d){0,2}(?:[.,]\d{1,20})?) ?s?"
 _CLOCK = r"(\d{1,3}:\d\d(?::\d\d|[.,]\d{1,6}|:\d\d[.,]\d{1,6}))"
@@ -26,6 +30,7 @@ _STAMPS = [
 ]
 # As Rev and noScribe write: the time comes after the speaker.
 _AFTER_SPEAKER = re.compile(rf"(\s*(?:Speaker \d+|S\d\d)):?\s+[\[(]?{_CLOCK}[\])]?:?(?!\S)")
+_AFTER_NAME = regex.compile(rf"\s*({NAME})\s*[\[(](\d{{1,3}}(?::\d\d){{1,2}})[\])]\s?:(?!\S)")
 _LANGUAGE = re.compile(r"(?:[Dd]etected language):? '?([A-Za-z]+)")
 _LOG = re.compile(
     r"\s*(?:[a-z]+(?:_\w+)+ ?:|main:|Detect(?:ing|ed) language|warnings\.warn\(|\d+%\||>>Performing )"
@@ -35,6 +40,8 @@ _LOG = re.compile(
 
 def read_plain_text(path: Path) -> Transcript:
     lines = [part for _, line in read_lines(path) for part in COLOURS.sub("", line).splitlines()]
+    if turns := headed_turns(lines):
+        return Transcript(tuple(turns))
     segments = [_segment(line) for line in lines if line.strip()]
     timed = [segment for segment in segments if segment.start is not None]
     if not timed:
@@ -58,9 +65,9 @@ def read_plain_text(path: Path) -> Transcript:
 def _segment(line: str) -> Segment:
     if match := next(filter(None, (stamp.match(line) for stamp in _STAMPS)), None):
         return Segment(line[match.end() :], parse_seconds(match[1]), parse_seconds(match[2]))
-    if match := _AFTER_SPEAKER.match(line):
-        return Segment(f"[{match[1].strip()}]: {line[match.end() :]}", parse_seconds(match[2]))
+    if label := _AFTER_SPEAKER.match(line) or (":" in line and _AFTER_NAME.match(line)):
+        return Segment(f"[{speaker_named(label[1])}]: {line[label.end() :]}", parse_seconds(label[2]))
     return Segment(line)
 
 
-FORMAT = TranscriptFormat("text", [".txt"], read_plain_text, version="2")
+FORMAT = TranscriptFormat("text", [".txt"], read_plain_text, version="3")

@@ -61,4 +61,4 @@ def _declared_sizes(text: str) -> list[int]:
     return [int(tiers[1]) if tiers else 0, *map(int, _INTERVALS.findall(text))]
 
 
-FORMAT = TranscriptFormat("textgrid", [".textgrid"], read_textgrid)
+FORMAT = TranscriptFormat("textgrid", [".textgrid"], read_textgrid, version="2")

@@ -5,19 +5,21 @@ from typing import Literal
 
 import regex
 
-Kind = Literal["annotation", "speakers", "words", "speech", "unknown"]
+Kind = Literal["annotation", "abbreviation", "speakers", "words", "speech", "unknown"]
+NOT_SPEECH = ("annotation", "abbreviation")
 
 _ANNOTATION = re.compile(
     r"""(?x)
-      phon(?:e|o|es|s|[eè]me?s?|[eé]ti(?:c|cs|que)|emic|ology)? | pho | ipa | api | sampa | kan
-    | mas | syl(?:l|ls|lables?|labes?)? | pos | upos | tags? | lemm[ae]s? | morph\w* | mor | mb
-    | gloss\w* | gloses? | gls? | ge | ps | translations? | traductions? | trad | ft | fte | ftr | lit
-    | comments? | commentaires? | com | notes? | nt | remarks? | remarques? | gestures? | gestes? | gaze
-    | regards? | tones? | tons | tobi | pitch | intsint | momel | prosod\w+ | prom\w*nences? | stress
+      phon(?:e|o|es|s|[eè]me?s?|[eé]ti(?:c|cs|que)|emic|ology)? | ipa | sampa | syl(?:l|ls|lables?|labes?)
+    | upos | tags? | lemm[ae]s? | morph\w* | gloss\w* | gloses? | translations? | traductions? | trad
+    | comments? | commentaires? | notes? | remarks? | remarques? | gestures? | gestes? | gaze
+    | regards? | tones? | tons | pitch | intsint | momel | prosod\w+ | prom\w*nences? | stress
     | accents? | breaks | events? | [ée]v[ée]nements? | noises? | bruits? | sounds? | background
     | silences? | pauses? | misc | ref | segnum | sections? | topics? | th[eè]mes? | mentions?
-    | entit(?:y|ies|[ée]s?) | coref\w* | chains? | acts? | activity | situation | vowels?"""
+    | entit(?:y|ies|[ée]s?) | coref\w* | chains? | acts | activity | situation | vowels? | unannotated"""
 )
+# They are people's initials and names too.
+_ABBREVIATION = re.compile("pho|api|kan|mas|syl|pos|mor|mb|gls?|ge|ps|ft[er]?|lit|com|nt|tobi|act")
 _WORDS = re.compile(r"words?|mots?|tok(?:ens?)?|wrd|wd|ort")
 _SPEECH = re.compile(
     r"(?x) ortho\w* | transcri\w+ | trans | trs | trn | tx | txt | texte? | utt(?:erances?)? | sentences?"
@@ -31,8 +33,10 @@ _PIECE = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{L}+")
 def kind_of(name: str) -> Kind:
     # `tx@POS` is the text of someone whose code is POS.
     pieces = [piece.lower() for piece in _PIECE.findall(name.partition("@")[0])]
-    if any(map(_ANNOTATION.fullmatch, pieces)) or pieces == ["mau"]:
+    if any(map(_ANNOTATION.fullmatch, pieces)):
         return "annotation"
+    if any(map(_ABBREVIATION.fullmatch, pieces)) or pieces == ["mau"]:
+        return "abbreviation"
     if _SPEAKERS.fullmatch(name.strip().lower()):
         return "speakers"
     if any(map(_WORDS.fullmatch, pieces)):

@@ -14,13 +14,15 @@ from asrcoref.core.transcript import Segment, TimedWord
 from asrcoref.formats.transcripts.bundle import some_names
 from asrcoref.formats.transcripts.cleaning.tags import without_conventions
 from asrcoref.formats.transcripts.speaker_turns import SpeakerTurn, SpeakerTurns
-from asrcoref.formats.transcripts.tier_names import Kind, kind_of, speaker_in
+from asrcoref.formats.transcripts.tier_names import NOT_SPEECH, Kind, kind_of, speaker_in
 from asrcoref.formats.transcripts.words import in_time_order, segments_of
+from asrcoref.languages import PROFILES
 
 log = logging.getLogger(__name__)
 
 _SILENCES = frozenset("sil sp spn <p:> <p> <eps> <usb> <nib> dummy silent sounding".split())
 _WORD = re.compile(r"[^\W_]+")
+_PHONETIC = re.compile(r"[a-z][A-Z@~]|[\u0250-\u02ff]")
 _MOST = 0.7
 # Two people can say the same few words at once, or speak over each other for a turn or two.
 _MIN_EVIDENCE = 3
@@ -38,10 +40,12 @@ class SpeechTier:
     """It can only lend its times to the words of another."""
     lent: dict[int, list[TimedWord]] = field(default_factory=dict)
     """By interval, the words that a finer tier has for it."""
+    is_a_person: bool = False
+    """Its name looks like an abbreviation for an annotation, and its content shows that it is none."""
 
     @cached_property
     def kind(self) -> Kind:
-        return "unknown" if self.name == self.participant else kind_of(self.name)
+        return "unknown" if self.is_a_person or self.name == self.participant else kind_of(self.name)
 
     @cached_property
     def size(self) -> int:
@@ -76,7 +80,8 @@ class SpeechTier:
 
 def speech_of(path: Path, all_tiers: Sequence[SpeechTier]) -> tuple[Segment, ...]:
     filled = [tier for tier in map(_spoken, all_tiers) if tier.intervals]
-    tiers = [tier for tier in filled if tier.kind != "annotation"]
+    filled = [replace(tier, is_a_person=_is_a_person(tier, filled)) for tier in filled]
+    tiers = [tier for tier in filled if tier.kind not in NOT_SPEECH]
     naming = [tier for tier in tiers if _names_speakers(tier, tiers)]
     tiers = [tier for tier in tiers if tier not in naming]
     if filled and not any(not tier.is_dependent for tier in tiers):
@@ -89,14 +94,7 @@ def speech_of(path: Path, all_tiers: Sequence[SpeechTier]) -> tuple[Segment, ...
     ):
         if repeated := [other for other in kept if _repeats(tier, other)]:
             tier = _lend(tier, repeated)
-        elif described := next((other for other in kept if _describes(tier, other)), None):
-            log.warning(
-                "%s: the tier '%s' is left out, as an annotation of the tier '%s'. "
-                "If they are two people, name them speaker1 and speaker2.",
-                path,
-                tier.name,
-                described.name,
-            )
+        elif any(_describes(tier, other) and _is_annotation_of(tier, other, path) for other in kept):
             continue
         if tier.intervals and not tier.is_dependent:
             kept.append(tier)
@@ -115,6 +113,43 @@ def speech_of(path: Path, all_tiers: Sequence[SpeechTier]) -> tuple[Segment, ...
     return tuple(in_time_order(_segments(tier, turns, len(kept) == 1) for tier in kept))
 
 
+def _is_a_person(tier: SpeechTier, tiers: Sequence[SpeechTier]) -> bool:
+    """`mb` cuts someone's words into morphemes, all along. `MB` takes turns, or says a word now and then."""
+    if tier.kind != "abbreviation" or tier.is_dependent:
+        return False
+    others = [other for other in tiers if other.kind not in NOT_SPEECH]
+    if not _is_during(tier, others):
+        return bool(others) or not _is_of_phones(tier)
+    is_all_along = any(_is_during(other, [tier]) for other in others)
+    return not tier.name.islower() and not (is_all_along and tier.is_of_words)
+
+
+def _is_annotation_of(tier: SpeechTier, other: SpeechTier, path: Path) -> bool:
+    """Of two tiers with the same intervals. Only its text can tell a translation from a second speaker."""
+    if len(tier.intervals) > 1.5 * len(other.intervals) and (tier.is_of_words or _is_of_phones(tier)):
+        return True
+    ours, theirs = _language(tier), _language(other)
+    if ours and ours == theirs:
+        return False
+    if ours and theirs:
+        log.warning("%s: the tier '%s' is left out, as a translation of '%s'.", path, tier.name, other.name)
+        return True
+    cause = f"the tiers '{other.name}' and '{tier.name}' have the same intervals"
+    remedy = "If they are two people, name them speaker1 and speaker2. If one is not speech, name it notes"
+    raise InputError(path, f"{cause}. {remedy}.")
+
+
+def _language(tier: SpeechTier) -> str | None:
+    """By its function words, of which any speech has many."""
+    words = [word for interval in tier.intervals for word in _words(interval)]
+    if 5 * sum(len(_PHONETIC.findall(interval.text)) for interval in tier.intervals) > len(words):
+        return None
+    counts = {code: sum(word in own.closed_class for word in words) for code, own in PROFILES.items()}
+    best, *others = sorted(counts, key=counts.__getitem__, reverse=True)
+    is_clear = 6 * counts[best] >= len(words) and all(counts[best] >= 2 * counts[code] for code in others)
+    return best if is_clear else None
+
+
 def _spoken(tier: SpeechTier) -> SpeechTier:
     texts = (
         (one, without_conventions(one.text))
@@ -131,13 +166,13 @@ def _words(interval: Segment) -> list[str]:
 def _names_speakers(tier: SpeechTier, tiers: Iterable[SpeechTier]) -> bool:
     """A tier called `speaker` holds either names, or what the only speaker said."""
     are_names = all(len(one.text.split()) <= _MAX_NAME_WORDS for one in tier.intervals)
-    return (
-        tier.kind == "speakers" and are_names and _is_during(tier, [t for t in tiers if t.kind != "speakers"])
-    )
+    others = [other for other in tiers if other.kind != "speakers"]
+    touching = (any(other.during(one) for other in others) for one in tier.intervals)
+    return tier.kind == "speakers" and are_names and sum(touching) >= _MOST * len(tier.intervals)
 
 
 def _is_during(tier: SpeechTier, others: Sequence[SpeechTier]) -> bool:
-    during = sum(any(other.during(one) for other in others) for one in tier.intervals)
+    during = sum(_is_covered(one, *others) for one in tier.intervals)
     return during >= _MOST * len(tier.intervals)
 
 
@@ -200,9 +235,10 @@ def _describes(tier: SpeechTier, other: SpeechTier) -> bool:
     )
 
 
-def _is_covered(interval: Segment, tier: SpeechTier) -> bool:
+def _is_covered(interval: Segment, *tiers: SpeechTier) -> bool:
     start, end = interval.start or 0, interval.end or 0
-    covered = sum(min(end, one.end or 0) - max(start, one.start or 0) for one in tier.during(interval))
+    during = (one for tier in tiers for one in tier.during(interval))
+    covered = sum(min(end, one.end or 0) - max(start, one.start or 0) for one in during)
     return end > start and covered >= _MOST * (end - start)
 
 

@@ -8,11 +8,11 @@ from itertools import pairwise
 import regex
 
 from asrcoref.core.transcript import Segment
+from asrcoref.formats.transcripts.cleaning.names import NAME, is_name, may_be_name, speaker_named
 from asrcoref.formats.transcripts.cleaning.tags import names_a_sound
 from asrcoref.formats.transcripts.words import shared_out
 
 _NUMBERED = r"(?i:speaker|spk|locuteur|locutrice|intervenante?)[ _-]?(?:\d{1,3}|\p{Lu})|SPEAKER_\w{1,20}"
-_NAME = r"\p{Lu}[\w'’.-]{0,30}(?: (?:\p{Ll}{2,3} )?[\p{Lu}\d][\w'’.-]{0,30}){0,3}"
 _LABELS = rf"""
       \[(?P<name>[^\[\]]{{1,60}})\]\s?:(?!\S)\s*
     | ^\s*\[(?P<name>SPEAKER_\w{{1,20}})\]:\s*
@@ -24,7 +24,8 @@ _LABELS = rf"""
 _CHEVRONS = r"| (?<![^\s.?!])>{2,3}\s*(?:(?P<name>\p{Lu}[\p{Lu}\d\ .'-]{1,40}):\s+)?"
 _MARK = regex.compile(_LABELS + _CHEVRONS, regex.VERBOSE)
 _MARK_AMONG_QUOTES = regex.compile(_LABELS, regex.VERBOSE)
-_BARE_NAME = regex.compile(rf"\s*(?|({_NAME})\s?:(?!\S)\s*|\[({_NAME})\]\s+(?=\w))")
+_BARE_NAME = regex.compile(rf"\s*(?|({NAME})\s?:(?!\S)\s*|\[({NAME})\]\s+(?=\w))")
+_ANY_LABEL = regex.compile(r"\s*([^\s:][^:]{0,79}?)\s?:(?!\S)\s*")
 _MIN_TURNS = 3
 
 
@@ -82,17 +83,32 @@ def _turns(segment: Segment, mark: regex.Pattern[str]) -> Iterator[Segment]:
 
 def _without_bare_names(turns: list[Segment]) -> list[Segment]:
     """`Anne :` is a label only in a file that is laid out so, since speech has `Attention :` too."""
-    matches = [None if turn.speaker or turn.words else _BARE_NAME.match(turn.text) for turn in turns]
-    matches = [None if match and "[" in match[0] and names_a_sound(match[1]) else match for match in matches]
+    matches = list(map(_label, turns))
     counts = Counter(match[1] for match in matches if match)
-    is_usual = counts.total() >= max(2, sum(bool(turn.text.strip()) for turn in turns) / 2)
-    takes_turns = sum(count >= _MIN_TURNS for count in counts.values()) >= 2 and any(matches[:_MIN_TURNS])
-    if not (is_usual or takes_turns):
-        return turns
-    names = {name for name, count in counts.items() if is_usual or count > 1}
+    usual = {match[1] for match in matches if match and match.re is _BARE_NAME}
+    spoken = [turn for turn in turns if turn.text.strip()]
+    # In a call every cue has a label, whatever people have called themselves.
+    labelled = counts.total() + sum(bool(turn.speaker) for turn in spoken)
+    is_timed = all(turn.start is not None for turn in spoken)
+    is_on_all = labelled >= max(2 if is_timed and usual else _MIN_TURNS, 0.9 * len(spoken))
+    if not (is_on_all and (usual or len(counts) < labelled)):
+        counts = Counter({name: count for name, count in counts.items() if name in usual or count > 1})
+        takes_turns = sum(count >= _MIN_TURNS for count in counts.values()) >= 2 and any(matches[:_MIN_TURNS])
+        if counts.total() < max(2, len(spoken) / 2):
+            # Someone who speaks only once must have more of a name than `Attention`.
+            kept = (name for name, count in counts.items() if count > 1 or (" " in name and is_name(name)))
+            counts = Counter(kept if takes_turns else ())
     return [
-        replace(turn, text=turn.text[match.end() :], speaker=match[1])
-        if match and match[1] in names
+        replace(turn, text=turn.text[match.end() :], speaker=speaker_named(match[1]))
+        if match and match[1] in counts
         else turn
         for turn, match in zip(turns, matches, strict=True)
     ]
+
+
+def _label(turn: Segment) -> regex.Match[str] | None:
+    if turn.speaker or turn.words:
+        return None
+    if match := _BARE_NAME.match(turn.text):
+        return None if match[0].lstrip()[0] == "[" and names_a_sound(match[1]) else match
+    return match if (match := _ANY_LABEL.match(turn.text)) and may_be_name(match[1]) else None

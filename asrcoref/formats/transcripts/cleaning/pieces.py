@@ -16,7 +16,6 @@ from asrcoref.formats.transcripts.words import (
 
 # Fewer single words than this may be short answers.
 _MIN_SINGLE_WORDS = 6
-_TOUCHING_SECONDS = 0.05
 _ELIDED = re.compile(r"(?i)\b(?:(?<!')[cçdjlmnst]|\w{0,5}qu|aujourd)$")
 _AFTER_ELISION = re.compile(r"['’][^\W\d]")
 
@@ -56,15 +55,20 @@ def regrouped(pieces: Sequence[Segment]) -> list[Segment]:
     ]
 
 
-def with_whole_words(segments: Sequence[Segment], share: float = 1 / 2) -> list[Segment]:
+def with_whole_words(
+    segments: Sequence[Segment], share: float = 1 / 2, gap: float = PAUSE_SECONDS
+) -> list[Segment]:
     """Move the rest of a word that was cut to the segment in which it starts.
 
     More than `share` of the segments must start with a space, for the lack of one to mean anything.
+    The two pieces are at most `gap` seconds apart.
     """
     is_spaced = _spaces_start_words(segments, share)
     whole: list[Segment] = []
     for segment in segments:
-        if not (whole and ((is_spaced and _goes_on(whole[-1], segment)) or _is_elision(whole[-1], segment))):
+        if not (
+            whole and ((is_spaced and _goes_on(whole[-1], segment, gap)) or _is_elision(whole[-1], segment))
+        ):
             whole.append(segment)
             continue
         before, text = whole.pop(), segment.text.lstrip()
@@ -89,14 +93,10 @@ def _is_unspaced(before: Segment, segment: Segment) -> bool:
     return bool(segment.text) and not (segment.text[0].isspace() or before.text[-1:].isspace())
 
 
-def _goes_on(before: Segment, segment: Segment) -> bool:
+def _goes_on(before: Segment, segment: Segment, gap: float) -> bool:
     if not _is_unspaced(before, segment) or segment.opens_turn or segment.speaker != before.speaker:
         return False
-    if (
-        before.end is not None
-        and segment.start is not None
-        and segment.start - before.end > _TOUCHING_SECONDS
-    ):
+    if before.end is not None and segment.start is not None and segment.start - before.end > gap:
         return False
     last, first = before.text[-1], segment.text[0]
     if first.isupper():

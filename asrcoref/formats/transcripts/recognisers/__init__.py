@@ -1,19 +1,23 @@
 """The JSON of every recogniser. One reader follows the table in `shapes`."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from math import inf
 from pathlib import Path
 
 from asrcoref.core.errors import InputError
 from asrcoref.core.transcript import Segment, TimedWord, Transcript
+from asrcoref.formats.json_nodes import Node, read_nodes
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.transcripts.bundle import Bundle, recording_names, whole
-from asrcoref.formats.transcripts.recognisers.nodes import Node, read_nodes
+from asrcoref.formats.transcripts.recognisers.dialects import dialect_of
 from asrcoref.formats.transcripts.recognisers.passages import Passage
 from asrcoref.formats.transcripts.recognisers.shapes import SHAPES, Parts, Shape
 from asrcoref.formats.transcripts.speaker_turns import SpeakerTurn, SpeakerTurns
+from asrcoref.formats.transcripts.timing import scaled, units_per_second
 from asrcoref.formats.transcripts.writer import FORMAT_VERSION
 
 
@@ -30,8 +34,11 @@ def read_json(path: Path) -> Transcript | Bundle:
     for node in nodes:
         by_audio.setdefault(node.text(shape.recording) or "", []).append(node)
     names = recording_names(by_audio)
-    recordings = {names[audio]: partial(_transcript, shape, own) for audio, own in by_audio.items()}
-    return Bundle(recordings, may_be_clips=True)
+    # Only their names can show that several audio files are the clips of one recording.
+    clip = re.compile(rf"{re.escape(path.stem)}[-_.][a-z]*[-_]?\d[-_.\d]*")
+    if len(names) > 1 and all(map(clip.fullmatch, names.values())):
+        return _transcript(shape, [node._replace(value=node.value | {"offset": None}) for node in nodes])
+    return Bundle({names[audio]: partial(_transcript, shape, own) for audio, own in by_audio.items()})
 
 
 def _unwrapped(node: Node) -> Node:
@@ -78,6 +85,8 @@ def _transcript(shape: Shape, nodes: Sequence[Node]) -> Transcript:
         message = f"its format is version {version}, from a later asrcoref. Upgrade asrcoref."
         raise InputError(nodes[0].path, message)
     passages = [passage for node in nodes for passage in _passages(shape, node)]
+    if shape.is_open and not nodes[0].shows("asrcoref"):
+        passages = _in_seconds(passages, nodes[0].path)
     inner = [part for own in passages for part in (own.node, *own.node.each(shape.segments.at))]
     stated = [node.text(shape.language) for node in nodes]
     languages = Counter(
@@ -93,17 +102,56 @@ def _passages(shape: Shape, root: Node) -> Iterator[Passage]:
         for turn in (_said(shape, shape.turns, node) for node in root.each(shape.turns.at))
         if turn.start is not None and turn.end is not None and turn.text
     )
-    for node in _each(shape.passages, root):
+    for number, node in enumerate(_each(shape.passages, root)):
         own = _said(shape, shape.passages, node)
         segments = [_segment(shape, part) for part in _each(shape.segments, node)]
-        channels: dict[str | None, list[TimedWord]] = {}
-        for part in _each(shape.words, node):
-            word, channel = _said(shape, shape.words, part), part.text(shape.words.channel)
-            speaker = word.speaker or _known(shape, turns.at(word.start, word.end)) or channel
-            channels.setdefault(channel, []).append(replace(word, speaker=speaker))
-        for channel, words in channels.items() or [(None, [])]:
-            channel = channel or _known(shape, node.text(shape.passages.channel))
-            yield Passage(node, own.text, words, segments, own.start, own.end, own.speaker, channel)
+        channels = _words(shape, node, turns) or {None: []}
+        listed = str(number) if shape.passages.channel == "#" else node.text(shape.passages.channel)
+        # The text of several channels is mixed.
+        text = own.text if len(channels) == 1 else ""
+        for channel, words in channels.items():
+            channel = channel or _known(shape, listed)
+            yield Passage(node, text, words, segments, own.start, own.end, own.speaker, channel)
+
+
+def _words(shape: Shape, passage: Node, turns: SpeakerTurns) -> dict[str | None, list[TimedWord]]:
+    """Those of each channel."""
+    channels: dict[str | None, list[TimedWord]] = {}
+    joins_next: dict[str | None, bool] = {}
+    for node in _each(shape.words, passage):
+        word, channel = _said(shape, shape.words, node), node.text(shape.words.channel)
+        word = replace(word, speaker=word.speaker or _known(shape, turns.at(word.start, word.end)) or channel)
+        words, side = channels.setdefault(channel, []), node.get(shape.words.attaches)
+        if words and side in ("previous", "both"):
+            words[-1] = replace(words[-1], text=words[-1].text + word.text)
+        elif joins_next.get(channel):
+            words[-1] = replace(word, text=words[-1].text + word.text, start=words[-1].start)
+        else:
+            words.append(word)
+        joins_next[channel] = side in ("next", "both")
+    return channels
+
+
+def _in_seconds(passages: list[Passage], path: Path) -> list[Passage]:
+    segments = [segment for passage in passages for segment in passage.segments]
+    words = [w for segment in segments for w in segment.words] or [w for own in passages for w in own.words]
+    of_segments = units_per_second(segments, path)
+    # Single words show the pace less well, so they take their segments' unit if it can be theirs.
+    last = max((word.end or 0 for word in words), default=0)
+    is_shared = 0.01 < last / (max((segment.end or 0 for segment in segments), default=0) or inf) < 100
+    of_words = of_segments if is_shared else units_per_second(words, path)
+    if of_segments == of_words == 1:
+        return passages
+
+    def in_seconds(segment: Segment) -> Segment:
+        return replace(scaled(segment, of_segments), words=tuple(scaled(w, of_words) for w in segment.words))
+
+    return [
+        own._replace(
+            words=[scaled(w, of_words) for w in own.words], segments=[*map(in_seconds, own.segments)]
+        )
+        for own in passages
+    ]
 
 
 def _segment(shape: Shape, node: Node) -> Segment:
@@ -123,8 +171,15 @@ def _each(parts: Parts, holder: Node) -> list[Node]:
 def _said(shape: Shape, parts: Parts, node: Node) -> TimedWord:
     if (text := node.text(parts.text)) is None and parts is shape.words:
         raise node.fault(parts.text, "it is missing")
-    start, end = node.number(parts.start, parts.per_second), node.number(parts.end, parts.per_second)
-    if end is None and (duration := node.number(parts.duration, parts.per_second)) is not None:
+    if shape.is_open and parts is not shape.passages:
+        if (own := dialect_of(node)).unread:
+            remedy = "Name it `start`, `end` or `speaker` if it is one of those, or else remove it"
+            raise InputError(
+                node.path, f"the key `{node.place}{own.unread}` is unknown. {remedy}.", node.line
+            )
+        parts = Parts("", parts.text, own.start, own.end, own.duration, own.speaker)
+    start, end = node.number(parts.start), node.number(parts.end)
+    if end is None and (duration := node.number(parts.duration)) is not None:
         end = round((start or 0) + duration, 3)
     return TimedWord(
         text or "", start, end, node.number(parts.score), _known(shape, node.text(parts.speaker))
@@ -135,4 +190,4 @@ def _known(shape: Shape, speaker: str | None) -> str | None:
     return None if speaker in ("", shape.nobody) else speaker
 
 
-FORMAT = TranscriptFormat("json", [".json", ".jsonl"], lambda path: whole(read_json(path), path))
+FORMAT = TranscriptFormat("json", [".json", ".jsonl", ".json3"], lambda path: whole(read_json(path), path))

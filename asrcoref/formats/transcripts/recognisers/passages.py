@@ -1,15 +1,18 @@
 """How the passages of a recogniser's file become segments: as a rule, and where a service has its own way."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
+from rapidfuzz.fuzz import ratio
+
 from asrcoref.core.transcript import Segment, TimedWord
+from asrcoref.formats.json_nodes import Node
 from asrcoref.formats.transcripts.cleaning import Timed
 from asrcoref.formats.transcripts.cleaning.pieces import are_single_words, regrouped, with_whole_words
-from asrcoref.formats.transcripts.recognisers.nodes import Node
+from asrcoref.formats.transcripts.timing import on_one_clock
 from asrcoref.formats.transcripts.words import (
     in_time_order,
     segments_of,
@@ -17,11 +20,8 @@ from asrcoref.formats.transcripts.words import (
     with_punctuation_attached,
 )
 
-log = logging.getLogger(__name__)
-
-# Neighbouring windows overlap by five seconds on each side. A longer step back is a clock that was reset.
-_RESET_SECONDS = 10
 _COMPARED_LETTERS = 40
+_CHANNEL_LETTERS = 2000
 
 
 class Passage(NamedTuple):
@@ -40,9 +40,29 @@ class Passage(NamedTuple):
 def joined(passages: Sequence[Passage]) -> list[Segment]:
     """Where there are several channels, each is a speaker, and an overlap does not mix their words."""
     channels = _by_channel(passages)
+    channels[1:] = [own for own in channels[1:] if not _is_copy(own, channels[0])]
     if len(channels) == 1:
-        return [segment for passage in passages for segment in _segments(passage)]
-    return in_time_order([s for one in own for s in _segments(one, one.channel)] for own in channels)
+        return [segment for passage in channels[0] for segment in _segments(passage)]
+    streams = [[s for one in own for s in _segments(one, one.channel)] for own in channels]
+    speakers = [speaker for own in streams for speaker in {segment.speaker for segment in own}]
+    if len(set(speakers)) < len(speakers):
+        # Deepgram counts the speakers of each channel from zero.
+        streams = [[_on(one[0].channel, s) for s in own] for one, own in zip(channels, streams, strict=True)]
+    return in_time_order(streams)
+
+
+def _is_copy(channel: Sequence[Passage], other: Sequence[Passage]) -> bool:
+    """A stereo file with the same sound on both sides is transcribed twice."""
+    ours, theirs = (
+        _letters(one.text or "".join(word.text for word in one.words) for one in own)[:_CHANNEL_LETTERS]
+        for own in (channel, other)
+    )
+    return len(ours) >= _COMPARED_LETTERS and ratio(ours, theirs) >= 90
+
+
+def _on(channel: str | None, segment: Segment) -> Segment:
+    words = tuple(replace(word, speaker=None) for word in segment.words)
+    return replace(segment, words=words, speaker=f"{channel}-{segment.speaker}")
 
 
 def _by_channel(passages: Iterable[Passage]) -> list[list[Passage]]:
@@ -101,7 +121,7 @@ def as_whisper_cpp(passages: Sequence[Passage]) -> list[Segment]:
     ]
     if are_single_words(segments):
         return segments
-    return with_whole_words([segment for segment in segments if segment.text.strip()], share=0)
+    return with_whole_words([segment for segment in segments if segment.text.strip()], share=0, gap=inf)
 
 
 def as_clips(passages: Sequence[Passage]) -> list[Segment]:
@@ -128,14 +148,7 @@ def as_chunks(passages: Sequence[Passage]) -> list[Segment]:
     listed = passages[0].node.each("speakers")
     speakers = {(own.number("timestamp.0"), own.number("timestamp.1")): own.text("speaker") for own in listed}
     segments = [replace(s, speaker=s.speaker or speakers.get((s.start, s.end))) for s in joined(passages)]
-    starts = [(index, segment.start) for index, segment in enumerate(segments) if segment.start is not None]
-    # Some versions count from zero again in each window, and do not say where the window starts.
-    for (_, before), (index, start) in pairwise(starts):
-        if start < before - _RESET_SECONDS:
-            path = passages[0].node.path
-            log.warning("%s: its times start again after %g s, so the later ones are left out.", path, before)
-            segments[index:] = [replace(later, start=None, end=None) for later in segments[index:]]
-            break
+    segments = on_one_clock(segments, passages[0].node.path)
     for index, (segment, following) in enumerate(pairwise(segments)):
         if segment.end is None and segment.start is not None:
             segments[index] = replace(segment, end=following.start)
@@ -145,6 +158,21 @@ def as_chunks(passages: Sequence[Passage]) -> list[Segment]:
         # A word needs both times to keep either.
         segments[-1] = replace(segments[-1], end=segments[-1].start)
     return regrouped(segments)
+
+
+def as_captions(passages: Sequence[Passage]) -> list[Segment]:
+    """YouTube gives a word only its start, within a line that stays on the screen while the next is said."""
+    lines = [own for own in passages if any(word.text.strip() for word in own.words)]
+    segments = []
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        starts = [round((line.start or 0) + (word.start or 0), 3) for word in line.words]
+        ends = [end for end in (line.end, following and following.start) if end and end > starts[-1]]
+        end = min(ends, default=starts[-1])
+        words = map(TimedWord, (word.text.strip() for word in line.words), starts, [*starts[1:], end])
+        text = " ".join("".join(word.text for word in line.words).split())
+        is_timed = len(line.words) >= len(text.split()) or len(set(starts)) > 1
+        segments.append(Segment(text, starts[0], end, tuple(w for w in words if w.text and is_timed)))
+    return segments
 
 
 def as_google(passages: Sequence[Passage]) -> list[Segment]:
@@ -158,7 +186,7 @@ def as_google(passages: Sequence[Passage]) -> list[Segment]:
             start, text = word.start if word.end is None else word.start or 0.0, word.text.partition("|")[0]
             scores[start, text] = word.score or (scores.get((start, text), whole) if word.speaker else whole)
             words += [replace(word, text=text, start=start, score=scores[start, text])] * bool(text)
-        kept = _said_once(kept, passage._replace(words=words))
+        _add_once(kept, passage._replace(words=words))
     ends: dict[str | None, float] = {}
     for index, passage in enumerate(kept):
         if passage.end is not None:
@@ -167,19 +195,19 @@ def as_google(passages: Sequence[Passage]) -> list[Segment]:
     return joined(kept)
 
 
-def _said_once(passages: list[Passage], new: Passage) -> list[Passage]:
+def _add_once(passages: list[Passage], new: Passage) -> None:
     """With diarisation, a result lists every word since the start again, now with its speaker."""
-    earlier = [own for own in passages if new.channel in (None, own.channel)]
-    if not (any(word.speaker for word in new.words) and _repeats(new.words, earlier)):
-        return [*passages, new]
-    # The transcripts have punctuation that the words may lack.
-    before = " ".join(passage.text.strip() for passage in earlier)
-    texts, said = (before, f"{before} {new.text.strip()}", new.text), _letters(w.text for w in new.words)
-    text = next((text for text in texts if _letters(text) == said), "")
-    return [*(own for own in passages if new.channel not in (None, own.channel)), new._replace(text=text)]
+    earlier = (own for own in passages if new.channel in (None, own.channel))
+    if any(word.speaker for word in new.words) and _repeats(new.words, earlier):
+        # The transcripts have punctuation that the words may lack.
+        before = " ".join(own.text.strip() for own in passages if new.channel in (None, own.channel))
+        texts, said = (before, f"{before} {new.text.strip()}", new.text), _letters(w.text for w in new.words)
+        new = new._replace(text=next((text for text in texts if _letters(text) == said), ""))
+        passages[:] = [own for own in passages if new.channel not in (None, own.channel)]
+    passages.append(new)
 
 
-def _repeats(words: list[TimedWord], earlier: list[Passage]) -> bool:
+def _repeats(words: list[TimedWord], earlier: Iterable[Passage]) -> bool:
     first = next((passage for passage in earlier if passage.words or passage.text.strip()), None)
     if not first:
         return False

@@ -1,11 +1,12 @@
-"""Where each recogniser's JSON has its words, times and speakers. `nodes` says how a place is written."""
+"""Where each recogniser's JSON has its words, times and speakers, as places that `json_nodes` reads."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from asrcoref.core.transcript import Segment
+from asrcoref.formats.json_nodes import Node
 from asrcoref.formats.transcripts.recognisers import passages as ways
-from asrcoref.formats.transcripts.recognisers.nodes import Node
+from asrcoref.formats.transcripts.recognisers.dialects import dialect_of
 
 
 class Parts(NamedTuple):
@@ -16,10 +17,12 @@ class Parts(NamedTuple):
     start: str = "start"
     end: str = "end"
     duration: str = ""
-    per_second: int = 1
     speaker: str = "speaker"
     channel: str = ""
+    """`#` is its number in the list."""
     score: str = "score probability confidence conf p"
+    attaches: str = ""
+    """Where a mark says that it joins the `previous` word, the `next` or `both`."""
     skip: str = ""
     """The signs of one that is not speech."""
 
@@ -39,6 +42,8 @@ class Shape(NamedTuple):
     recording: str = ""
     is_series: bool = False
     """One recording may take several objects."""
+    is_open: bool = False
+    """Many programs write it, each with its own keys, which `dialects` finds, and its own unit of time."""
     assemble: Callable[[Sequence[ways.Passage]], list[Segment]] = ways.joined
 
 
@@ -55,10 +60,8 @@ def _is_vosk(node: Node) -> bool:
 
 
 def _is_segment(node: Node) -> bool:
-    """Whisper hears 30 seconds at a time. A far longer segment is in another program's milliseconds."""
-    start, end = node.get("start"), node.get("end")
-    are_times = isinstance(start, int | float) and isinstance(end, int | float)
-    return node.shows("text, word") and are_times and end <= start + 100
+    """A line that names its audio and has no `pred_text` is NeMo's human reference."""
+    return node.shows("text !audio_filepath, word") and bool(dialect_of(node).start)
 
 
 def _is_google(node: Node) -> bool:
@@ -76,14 +79,29 @@ def _nemo(level: str) -> str:
 
 _UNTITLED = Parts(".", "", start="", end="", speaker="")
 _VOSK = Parts("alternatives.0 .", "text", "result.0.start", "result.-1.end", skip="partial")
-_CPP = Parts("transcription", "text", "offsets.from", "offsets.to", per_second=1000)
+_CPP = Parts("transcription", "text", "offsets.from/1000", "offsets.to/1000")
 _CHUNK = Parts("chunks", "text", "timestamp.0", "timestamp.1")
 _ITEM = Parts("", "alternatives.0.content", "start_time", "end_time", score="alternatives.0.confidence")
+_ASSEMBLY = Parts("words", "text", "start/1000", "end/1000", channel="channel")
+_DEEPGRAM = Parts("alternatives.0.words", "punctuated_word word")
+_AZURE = Parts(
+    start="offsetInTicks/1e7 offsetMilliseconds/1000 Offset/1e7",
+    end="",
+    duration="durationInTicks/1e7 durationMilliseconds/1000 Duration/1e7",
+    speaker="speaker SpeakerId",
+    score="confidence Confidence",
+)
 _SPAN = Parts("words", "name", "time", duration="duration")
 _SPEECHMATICS = Shape(
     "Speechmatics",
     "results.0.alternatives.0.content, format results",
-    _ITEM._replace(at="results", speaker="alternatives.0.speaker", channel="channel", skip="!alternatives.0"),
+    _ITEM._replace(
+        at="results",
+        speaker="alternatives.0.speaker",
+        channel="channel",
+        attaches="attaches_to",
+        skip="!alternatives.0",
+    ),
     passages=_UNTITLED._replace(skip="message !message=AddTranscript"),
     nobody="UU",
     language="results.0.alternatives.0.language metadata.transcription_config.language",
@@ -106,16 +124,86 @@ SHAPES = [
     ),
     Shape("Vosk", _is_vosk, Parts("result"), _VOSK, _UNTITLED, is_series=True),
     Shape(
-        "Vosk",
-        "monologues.0.terms text",
-        Parts("terms"),
-        Parts("monologues", "text", "terms.0.start", "terms.-1.end", speaker=""),
+        "NeMo",
+        "session_id words speaker_count, session_id words.0.start_time",
+        Parts("words", start="start_time", end="end_time", speaker="speaker_label speaker"),
+        passages=_UNTITLED._replace(text="transcription"),
     ),
     Shape(
-        "OpenAI", "words.0.word words.0.start words.0.end !start", Parts("words"), Parts("segments", "text")
+        "Vosk",
+        "monologues.0.terms",
+        Parts("terms"),
+        Parts("monologues", "text", "terms.0.start", "terms.-1.end", speaker="speaker.name speaker.id"),
+        nobody="unknown",
+    ),
+    Shape("AssemblyAI", "audio_url status=completed", _ASSEMBLY, language="language_code"),
+    Shape(
+        "AssemblyAI",
+        "id audio_duration sentences.0.words, id audio_duration paragraphs.0.words",
+        _ASSEMBLY,
+        _ASSEMBLY._replace(at="sentences paragraphs"),
+    ),
+    Shape(
+        "Deepgram",
+        "results.channels.0.alternatives",
+        _DEEPGRAM,
+        passages=Parts("results.channels", "alternatives.0.transcript", channel="#"),
+        language="detected_language",
+    ),
+    Shape(
+        "Deepgram",
+        "channel.alternatives, type=Metadata|SpeechStarted|UtteranceEnd",
+        _DEEPGRAM._replace(at="channel.alternatives.0.words"),
+        passages=Parts(
+            ".",
+            "channel.alternatives.0.transcript",
+            channel="channel_index.0",
+            skip="!channel_index, is_final=False",
+        ),
+        is_series=True,
+    ),
+    Shape(
+        "Azure",
+        "recognizedPhrases, combinedPhrases phrases",
+        _AZURE._replace(at="nBest.0.displayWords nBest.0.words words", text="displayText word text"),
+        passages=_AZURE._replace(
+            at="recognizedPhrases phrases", text="nBest.0.display text", channel="channel"
+        ),
+        language="locale",
+    ),
+    Shape(
+        "Azure",
+        "RecognitionStatus",
+        _AZURE._replace(at="NBest.0.Words", text="Word"),
+        passages=_AZURE._replace(at=".", text="DisplayText NBest.0.Display", channel="Channel"),
+        nobody="Unknown",
+        language="PrimaryLanguage.Language",
+        is_series=True,
+    ),
+    Shape(
+        "ElevenLabs",
+        "words.0.type=word|spacing|audio_event language_code, transcripts.0.words.0.type",
+        Parts("words", speaker="speaker_id", skip="type=audio_event"),
+        passages=Parts("transcripts .", channel="channel_index"),
+        language="language_code",
+        assemble=ways.with_spaces_as_words,
+    ),
+    Shape(
+        "YouTube",
+        "wireMagic events, events.0.tStartMs",
+        Parts("segs", "utf8", "tOffsetMs/1000"),
+        passages=Parts("events", start="tStartMs/1000", duration="dDurationMs/1000", skip="!segs"),
+        assemble=ways.as_captions,
     ),
     Shape("OpenAI", _text_with("task language duration usage logprobs x_groq")),
-    Shape("Whisper", "segments", Parts("words"), Parts("segments", "text"), _UNTITLED),
+    Shape(
+        "Whisper",
+        "segments, utterances.0.text, words.0.word !start, words.0.text !start",
+        Parts("words", skip="type=spacing|audio_event"),
+        Parts("segments utterances", "text"),
+        language="language language_code",
+        is_open=True,
+    ),
     Shape(
         "whisper.cpp",
         r"transcription.0.text, transcription=\[\]",
@@ -131,17 +219,18 @@ SHAPES = [
         Parts("."),
         passages=_UNTITLED,
         is_series=True,
+        is_open=True,
         assemble=ways.as_bare_words,
     ),
-    Shape("Whisper", _is_segment, Parts("words"), Parts(".", "text"), is_series=True),
     Shape("Transformers", "chunks", segments=_CHUNK, assemble=ways.as_chunks),
     Shape(
         "Transformers",
-        "text timestamp",
+        r"text timestamp=\[.*",
         segments=_CHUNK._replace(at="."),
         is_series=True,
         assemble=ways.as_chunks,
     ),
+    Shape("Whisper", _is_segment, Parts("words"), Parts(".", "text"), is_series=True, is_open=True),
     Shape(
         "Amazon Transcribe",
         "results.transcripts, results.items",

@@ -1,10 +1,11 @@
 """The objects of a JSON file, and the values at given places in them.
 
 A place is written `alternatives.0.content`, and `.` is the object itself. Of several places with spaces
-between them, the first that holds something counts.
+between them, the first that holds something counts. `offset/1000` is a number of thousandths.
 """
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -16,6 +17,8 @@ from asrcoref.files.plain import read_lines
 from asrcoref.formats.times import parse_seconds
 
 _SPACE = re.compile(r"\s*")
+# In a French locale, Vosk writes `"end" : 2,35`, which is never JSON.
+_DECIMAL_COMMA = re.compile(r'("(?:conf|confidence|start|end)\\?" ?: ?-?\d+),(?=\d)')
 
 
 class Node(NamedTuple):
@@ -69,23 +72,25 @@ class Node(NamedTuple):
             raise self.fault(places, "a text is expected")
         return None if value is None else str(value)
 
-    def number(self, places: str, per_unit: int = 1) -> float | None:
+    def number(self, places: str) -> float | None:
         """From `1.5`, `"1.5s"`, `"0:01.5"` or `{"seconds": "1", "nanos": 500000000}`."""
-        if (value := self.get(places)) is None:
+        if self.get(places) is None:
             return None
+        place = next(own for own in places.split() if self.get(own) is not None) if "/" in places else places
+        value = self.get(place)
         try:
-            if isinstance(value, dict):
+            if isinstance(value, dict) and value.keys() <= {"seconds", "nanos"}:
                 value = round(float(value.get("seconds", 0)) + float(value.get("nanos", 0)) / 1e9, 6)
             elif isinstance(value, str):
-                value = parse_seconds(value) or float(value.removesuffix("s").replace(":", ""))
-            number = float(value) / per_unit
+                value = value.removesuffix("s") if (clock := parse_seconds(value)) is None else clock
+            number = float(value) / float(place.partition("/")[2] or 1)
         except (TypeError, ValueError, OverflowError):
-            raise self.fault(places, "a number is expected") from None
+            raise self.fault(place, "a number is expected") from None
         # WhisperX writes NaN for what it could not align.
-        return number if abs(number) < 1e9 else None
+        return number if math.isfinite(number) else None
 
     def fault(self, places: str, cause: str) -> InputError:
-        place = max(places.split(), key=lambda own: self.get(own) is not None)
+        place = max(places.split(), key=lambda own: self.get(own) is not None).partition("/")[0]
         message = f"not as {self.maker} writes it ({self.place}{place}: {cause})"
         return InputError(self.path, f"{message}. Export or transcribe it again.", self.line)
 
@@ -93,15 +98,15 @@ class Node(NamedTuple):
 @cache
 def _steps(places: str) -> list[list[str | int]]:
     return [
-        [int(step) if step[-1].isdecimal() and not step[0].isalpha() else step for step in steps if step]
-        for steps in (place.split(".") for place in places.split())
+        [int(step) if re.fullmatch(r"-?\d+", step) else step for step in steps if step]
+        for steps in (place.partition("/")[0].split(".") for place in places.split())
     ]
 
 
 def read_nodes(path: Path) -> list[Node]:
     """The file's only object, those of its list, or those that follow one another."""
     try:
-        found = list(_values("\n".join(line for _, line in read_lines(path))))
+        found = list(_values(_DECIMAL_COMMA.sub(r"\1.", "\n".join(line for _, line in read_lines(path)))))
         # Vosk returns each result as a string of JSON, and scripts save the list of them as it is.
         return [
             Node(
@@ -114,10 +119,10 @@ def read_nodes(path: Path) -> list[Node]:
             for number, item in enumerate(value if isinstance(value, list) else [value])
         ]
     except json.JSONDecodeError as error:
-        message = f"not JSON ({error.msg}). Export or transcribe it again."
+        message = f"not JSON ({error.msg}). Export it again."
         raise InputError(path, message, error.lineno) from None
     except (RecursionError, ValueError):
-        raise InputError(path, "not a transcript: it is nested too deep, or a number is too long.") from None
+        raise InputError(path, "it is nested too deep, or a number is too long. Export it again.") from None
 
 
 def _values(text: str) -> Iterator[tuple[Any, int]]:
