@@ -45,17 +45,22 @@ def convert(
         typer.Option(
             "--output",
             "-o",
-            help="Its suffix names the format: .conllu, .conll, .jsonlines, .jsonl, .eaf or .json.",
+            help="Its suffix names the format: .conllu, .conll, .jsonlines, .jsonl, .tsv, .eaf or .json.",
         ),
     ],
     source_format: Annotated[
         str | None,
-        typer.Option("--from", metavar="FORMAT", help="corefud, conll2012, jsonlines, ua or ancor."),
+        typer.Option(
+            "--from",
+            metavar="FORMAT",
+            help="corefud, conll2012, jsonlines, ua, ancor, ancor-tei or webanno. For a file with both, "
+            "jsonlines-gold or jsonlines-predicted.",
+        ),
     ] = None,
     target_format: Annotated[
         str | None,
         typer.Option(
-            "--to", metavar="FORMAT", help="corefud, conll2012, jsonlines, datasets, eaf or chains."
+            "--to", metavar="FORMAT", help="corefud, conll2012, jsonlines, webanno, datasets, eaf or chains."
         ),
     ] = None,
     language: Annotated[

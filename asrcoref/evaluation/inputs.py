@@ -1,6 +1,7 @@
 """The documents of a key and of a response, side by side. Texts that differ are never scored."""
 
 import logging
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from asrcoref.core.document import Document, Sentence, abridged
 from asrcoref.core.errors import AsrcorefError, MismatchError
 from asrcoref.formats.corpora import Corpus, as_documents
 from asrcoref.formats.corpora.corefud.reader import read_despite
+from asrcoref.formats.corpora.jsonlines import Side
 
 # Faults in what no metric reads. A system that rewrites Entity often leaves the key's links behind.
 _UNSCORED = frozenset(
@@ -31,11 +33,12 @@ class Input:
         self._corpus, self._needs_heads = corpus, needs_heads
         self._path = fspath(corpus) if isinstance(corpus, str | PathLike) else None
         self._warned: set[str] = set()
+        self._side: Side = "gold" if role == "key" else "predicted"
         self.name = self._path or f"the {role}"
 
     def __iter__(self) -> Iterator[Document]:
         is_empty = True
-        for document in as_documents(self._corpus, lambda path: read_despite(path, _UNSCORED)):
+        for document in as_documents(self._corpus, lambda path: read_despite(path, _UNSCORED), self._side):
             is_empty = False
             self._inspect(document)
             yield document
@@ -76,14 +79,15 @@ def same_texts(key: Input, response: Input) -> Iterator[tuple[str, Document, Doc
                 f"{longer.at(_first_sentence(document))} goes on with '{_name(document, number)}', "
                 f"and {shorter.name} has no document {number}. {_OTHER_DOCUMENTS}"
             )
-        if _ids_differ(ours.id, theirs.id):
+        is_renamed = _ids_differ(ours.id, theirs.id)
+        if is_renamed and _parts(ours.id).isdisjoint(_parts(theirs.id)):
             raise MismatchError(
                 f"document {number} is '{ours.id}' in {key.at(_first_sentence(ours))}, and '{theirs.id}' in "
                 f"{response.at(_first_sentence(theirs))}. {_OTHER_DOCUMENTS}"
             )
         name = _name(ours, number)
         for place, (a, b) in enumerate(zip_longest(ours.sentences, theirs.sentences), 1):
-            if difference := _difference(a, b):
+            if difference := _difference(a, b, with_ids=not is_renamed):
                 what, in_key, in_response = difference
                 raise MismatchError(
                     f"{name}, sentence {place}: {what} is {in_key} in {key.at(a)}, and {in_response} in "
@@ -124,7 +128,9 @@ def forms(sentence: Sentence) -> list[str]:
     return [word.form for word in sentence.words if "." not in word.id]
 
 
-def _difference(ours: Sentence | None, theirs: Sentence | None) -> tuple[str, str, str] | None:
+def _difference(
+    ours: Sentence | None, theirs: Sentence | None, with_ids: bool
+) -> tuple[str, str, str] | None:
     """What differs, and how it stands on each side."""
     if ours is None or theirs is None:
         return "the text", _quoted(ours.text if ours else None), _quoted(theirs.text if theirs else None)
@@ -132,9 +138,16 @@ def _difference(ours: Sentence | None, theirs: Sentence | None) -> tuple[str, st
         for number, (a, b) in enumerate(zip_longest(our_forms, their_forms), 1):
             if a is None or b is None or nfc(a) != nfc(b):
                 return f"word {number}", _quoted(a), _quoted(b)
-    if ours.comments != theirs.comments and _ids_differ(ours.id, theirs.id):
+    if with_ids and ours.comments != theirs.comments and _ids_differ(ours.id, theirs.id):
         return "sent_id", _quoted(ours.id), _quoted(theirs.id)
     return None
+
+
+def _parts(name: str | None) -> set[tuple[str, int]]:
+    """What it may be in CoNLL-2012. A `doc_key` such as `news:talk_0` is part 000 of `news/talk`."""
+    whole = nfc(name or "").replace(":", "/")
+    match = re.fullmatch(r"(.+)_(\d{1,9})", whole)
+    return {(whole, 0), (match[1], int(match[2]))} if match else {(whole, 0)}
 
 
 def _ids_differ(ours: str | None, theirs: str | None) -> bool:

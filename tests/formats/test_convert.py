@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -7,7 +8,15 @@ import pytest
 from notation import document
 from places import ROOT
 
-from asrcoref import InputError, convert, read_corefud, run_recipe, statistics, verify_release
+from asrcoref import (
+    InputError,
+    convert,
+    read_corefud,
+    read_transcript,
+    run_recipe,
+    statistics,
+    verify_release,
+)
 from asrcoref.core.document import Bridge
 from corpora import make_corpus, write_recipe
 
@@ -305,6 +314,24 @@ def test_one_run_builds_the_ami_release(recipes, data, official_errors):
     assert (summary.failures, len(summary.splits["dev"]), verify_release(summary.release)) == ({}, 3, [])
     assert official_errors(next(summary.release.rglob("*.conllu"))) == []
     assert "state no licence" in next(summary.release.rglob("README.md")).read_text()
+
+
+def test_the_ancor_recipe_starts_from_its_tei(recipes, data):
+    shutil.copytree(data / "formats/ancor-tei", "corpora/ancor-asr/data/tei")
+    (audio := Path("corpora/ancor-asr/data/audio")).mkdir()
+    said = read_transcript(data / "formats/ancor-tei/201_C.tei").text
+    (audio / "ESLO1_ENT_201.txt").write_text(said, encoding="utf-8")
+    text = (
+        (recipe := Path("pipelines/ancor-asr-tei.toml")).read_text().replace("\naudio =", "\ntranscripts =")
+    )
+    text = re.sub(r"\[(transcribe|reparse)\]\n(.+\n)+", "", text)
+    recipe.write_text(text.replace("train = 80, dev = 10, test = 10", "dev = 1"))
+    summary = run_recipe(recipe)
+    assert (summary.failures, list(summary.splits["dev"]), verify_release(summary.release)) == (
+        {},
+        ["201_C"],
+        [],
+    )
 
 
 def test_the_ancor_recipe_takes_a_folder_of_xml(recipes, data):

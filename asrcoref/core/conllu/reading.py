@@ -22,6 +22,9 @@ MALFORMED = "malformed-line"
 
 # Invalid CorefUD that can still be read without losing anything.
 _HARMLESS = {"misordered-brackets", "empty-mention-head"}
+# Where Stanza and CorefUD 0.x keep their mentions.
+_OTHER_ANNOTATION = ("coref_chains=", "ClusterId")
+_ANNOTATION = (*PREFIXES, *_OTHER_ANNOTATION)
 _RANGE = re.compile(r"([1-9]\d{0,8})-([1-9]\d{0,8})")
 
 D = TypeVar("D", bound=BareDocument)
@@ -107,7 +110,13 @@ def _sentence(
                 continue
             cells = [*(cells + ["_"] * 9)[:9], cells[-1]]
         misc = () if cells[9] == "_" else tuple(cells[9].split("|"))
-        annotation = misc and [item for item in misc if item.startswith(PREFIXES)]
+        annotation = misc and [item for item in misc if item.startswith(_ANNOTATION)]
+        if annotation and (other := next((i for i in annotation if i.startswith(_OTHER_ANNOTATION)), None)):
+            cause = (
+                f"`{other.partition('=')[0]}` holds mentions too. Keep it or `Entity`, and convert the file"
+            )
+            problems.append(Problem(number, "other-annotation", cause))
+            annotation = [item for item in annotation if item.startswith(PREFIXES)]
         if span := "-" in cells[0] and _RANGE.fullmatch(cells[0]):
             token = MultiwordToken(int(span[1]), int(span[2]), cells[1], misc, tuple(cells[2:9]))
             if annotation:

@@ -10,16 +10,42 @@ from typing import TypeVar
 from asrcoref.core.document import Document
 from asrcoref.core.errors import ArgumentError, AsrcorefError, InputError, StrPath
 from asrcoref.files.plain import as_path, first_lines
-from asrcoref.formats.corpora import ancor, chains, conll2012, corefud, datasets, eaf, jsonlines, ua
+from asrcoref.formats.corpora import (
+    ancor,
+    ancor_tei,
+    chains,
+    conll2012,
+    corefud,
+    datasets,
+    eaf,
+    jsonlines,
+    ua,
+    webanno,
+)
 from asrcoref.formats.corpora.assembly import report_losses
+from asrcoref.formats.corpora.corefud import dialects
 from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.formats.corpora.corefud.writer import write_documents
 from asrcoref.formats.registry import CorpusFormat, Registry
 from asrcoref.formats.suffixes import AUDIO_SUFFIXES
 
 # These are known by their content, whatever their name.
-_BY_CONTENT = (conll2012.FORMAT, jsonlines.FORMAT, ua.FORMAT, ancor.FORMAT)
-CORPUS_FORMATS = Registry(corefud.FORMAT, *_BY_CONTENT, datasets.FORMAT, eaf.FORMAT, chains.FORMAT)
+_BY_CONTENT = (
+    conll2012.FORMAT,
+    jsonlines.FORMAT,
+    ua.FORMAT,
+    ancor.FORMAT,
+    ancor_tei.FORMAT,
+    webanno.FORMAT,
+    dialects.FORMAT,
+)
+CORPUS_FORMATS = Registry(
+    corefud.FORMAT, *_BY_CONTENT, *jsonlines.SIDES.values(), datasets.FORMAT, eaf.FORMAT, chains.FORMAT
+)
+FLAT_FORMATS = (conll2012.FORMAT, jsonlines.FORMAT, webanno.FORMAT)
+"""They have no heads, no zeros and no discontinuous mentions."""
+# In a folder, the content of these files is looked at too.
+_OTHER_SUFFIXES = ("conll", ".json", ".jsonl", ".txt")
 # The start of a word's line, even if its tabs have become spaces; or a line with its ten columns.
 _CONLLU_ROW = re.compile(r"1(-\d+)?\s+\S+\s|([^\t]*\t){9}|#\s*(sent_id|newdoc|global\.Entity)\b")
 
@@ -61,7 +87,8 @@ def corpus_format(path: StrPath, *, must_be_one: bool = True) -> CorpusFormat:
     if must_be_one and lines and not is_open and not any(map(_CONLLU_ROW.match, lines)):
         names = ", ".join(known.name for known in CORPUS_FORMATS.all() if known.read)
         is_transcript = any(
-            re.search(r"<Trans\b|<ANNOTATION_DOCUMENT|-->|\"segments\"", line) for line in lines
+            re.search(r"<Trans\b|<ANNOTATION_DOCUMENT|<TEI|<basic-tr|^@Begin|-->|\"segments\"", line)
+            for line in lines
         )
         what = "it is audio, so " if is_audio else "it is a transcript, so " * is_transcript
         remedy = f"Give a corpus in one of the formats {names}"
@@ -72,7 +99,11 @@ def corpus_format(path: StrPath, *, must_be_one: bool = True) -> CorpusFormat:
 def corpus_files(folder: Path) -> list[Path]:
     """The corpora anywhere under a folder."""
     suffixes = {suffix for known in CORPUS_FORMATS.all() if known.read for suffix in known.suffixes}
-    named = (file for file in sorted(folder.rglob("*")) if file.suffix.lower().endswith((*suffixes, "conll")))
+    named = (
+        file
+        for file in sorted(folder.rglob("*"))
+        if file.suffix.lower().endswith((*suffixes, *_OTHER_SUFFIXES))
+    )
     if not (files := [file for file in named if file.is_file() and file.name[0] != "." and is_corpus(file)]):
         raise InputError(folder, "no corpus in this folder. Check the path, or name the files.")
     return files
@@ -98,13 +129,20 @@ def corpus_parts(corpus: Corpus) -> Iterator[StrPath | Document]:
 
 
 def as_documents(
-    corpus: Corpus, read: Callable[[StrPath], Iterable[Document]] = read_corefud
+    corpus: Corpus,
+    read: Callable[[StrPath], Iterable[Document]] = read_corefud,
+    side: jsonlines.Side | None = None,
 ) -> Iterator[Document]:
-    """One at a time. `read` is for the files that are in CorefUD."""
+    """One at a time. `read` is for the files that are in CorefUD.
+
+    `side` chooses in a file that has predictions beside the gold.
+    """
     for part in corpus_parts(corpus):
         if isinstance(part, Document):
             yield part
-        elif (found := corpus_format(part)) is not corefud.FORMAT and found.read:
+        elif (found := corpus_format(part)) is jsonlines.FORMAT:
+            yield from jsonlines.read_jsonlines(Path(part), side)
+        elif found is not corefud.FORMAT and found.read:
             yield from found.read(Path(part))
         else:
             yield from read(part)

@@ -1,16 +1,17 @@
 """ANCOR's integrated XML: a Transcriber file with `anchor`s round the mentions, and their relations."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from asrcoref.core.document import Bridge, Document, Mention
+from asrcoref.core.document import Document, Mention
 from asrcoref.core.errors import InputError
 from asrcoref.files.plain import first_lines
 from asrcoref.files.xml import read_xml
 from asrcoref.formats.corpora.assembly import Assembler, Utterance, field_value
+from asrcoref.formats.corpora.relations import Relation, with_relations
+from asrcoref.formats.limits import refuse_too_many
 from asrcoref.formats.registry import CorpusFormat
 from asrcoref.formats.times import parse_seconds
 from asrcoref.languages.french import FRENCH
@@ -20,6 +21,7 @@ _TYPES = {
     **{"PERS": "person", "FONC": "person", "LOC": "place", "ORG": "organization", "PROD": "object"},
     **{"TIME": "time", "AMOUNT": "number", "EVENT": "event"},
 }
+_UNSET = ("", "NULL", "UNK")
 _FEATURES = ("GEN_REF", "DEF", "GENRE", "NB")
 _BEFORE_A_NOUN = (
     FRENCH.determiners
@@ -38,12 +40,15 @@ def read_ancor(path: Path) -> Iterator[Document]:
     text = _Turns()
     for turn in root.iter("Turn"):
         text.add_turn(turn)
+        refuse_too_many(len(text.forms), path)
     if text.forms:
-        yield assembler.document(_name(path), text.utterances, _mentions(annotations, text, assembler))
+        yield assembler.document(
+            ancor_name(path), text.utterances, _mentions(annotations, text, assembler), FRENCH.code
+        )
     assembler.report()
 
 
-def _name(path: Path) -> str:
+def ancor_name(path: Path) -> str:
     """As in CorefUD, where the file `corpus_ESLO/…/004_-3.xml` is the document `corpus_ESLO-004_-3`."""
     part = next(
         (folder.name for folder in path.absolute().parents[:2] if folder.name.startswith("corpus_")), None
@@ -103,43 +108,34 @@ def _mentions(annotations: Element, text: _Turns, assembler: Assembler) -> list[
     found = {name: mention for name, mention in mentions.items() if mention}
     assembler.losses["mentions left out, because they have no words"] += len(mentions) - len(found)
 
-    chains, bridges = {name: [name] for name in found}, dict[str, list[tuple[str, str]]]()
+    relations = []
     for relation in annotations.iter("relation"):
         ends = [wholes.get(term.get("id", ""), term.get("id", "")) for term in relation.iter("term")]
-        if len(ends) != 2 or not all(end in found for end in ends):
-            assembler.losses["relations left out, because they lack a mention"] += 1
-        elif (kind := (relation.findtext("characterisation/type") or "").strip()).startswith("ASSOC"):
-            bridges.setdefault(ends[0], []).append((ends[1], re.sub("[^a-z]", "", kind.lower())))
-        elif chains[ends[0]] is not chains[ends[1]]:
-            smaller, larger = sorted((chains[end] for end in ends), key=len)
-            larger += smaller
-            chains |= dict.fromkeys(smaller, larger)
-    return [
-        replace(
-            mention,
-            entity=chains[name][0],
-            bridges=tuple(Bridge(chains[anchor][0], relation) for anchor, relation in bridges.get(name, ())),
-        )
-        for name, mention in found.items()
-    ]
+        kind = (relation.findtext("characterisation/type") or "").strip()
+        anaphor, antecedent = ends if len(ends) == 2 else ("", "")
+        relations.append(Relation(anaphor, antecedent, kind if kind.startswith("ASSOC") else None))
+    return with_relations(found, relations, assembler.losses)
 
 
 def _mention(name: str, parts: list[str], units: dict[str, Element], text: _Turns) -> Mention | None:
     if not (words := tuple(sorted({word for part in parts for word in text.anchors.get(part, ())}))):
         return None
     # Of a discontinuous mention, one part has the features, and the others have NULL.
-    described = (
-        feature for part in reversed(parts) if part in units for feature in units[part].iter("feature")
-    )
+    described = (f for part in reversed(parts) if part in units for f in units[part].iter("feature"))
     features = {
-        f.get("name"): value
-        for f in described
-        if (value := (f.text or "").strip()) not in ("", "NULL", "UNK")
+        f.get("name", ""): value for f in described if (value := (f.text or "").strip()) not in _UNSET
     }
+    return ancor_mention(name, words, features, text.forms)
+
+
+def ancor_mention(
+    name: str, words: tuple[int, ...], given: Mapping[str, str], forms: Sequence[str]
+) -> Mention:
+    features = {key: value for key, value in given.items() if value not in _UNSET}
     other = ",".join(f"{key}:{field_value(features[key])}" for key in _FEATURES if key in features)
     etype = {"etype": _TYPES[features["EN"]]} if features.get("EN") in _TYPES else {}
     # ANCOR marks no heads. In French, the first word of substance is nearly always it.
-    head = next((w for w in words if not _BEFORE_A_NOUN.issuperset(FRENCH.keys(text.forms[w]))), words[-1])
+    head = next((w for w in words if not _BEFORE_A_NOUN.issuperset(FRENCH.keys(forms[w]))), words[-1])
     return Mention(name, words, head, etype | {"other": other})
 
 
@@ -152,4 +148,4 @@ def _recognises(path: Path) -> bool:
     )
 
 
-FORMAT = CorpusFormat("ancor", [".xml"], read_ancor, recognises=_recognises)
+FORMAT = CorpusFormat("ancor", [".xml"], read_ancor, recognises=_recognises, version="2")

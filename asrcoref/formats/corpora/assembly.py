@@ -5,14 +5,24 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
 
 from asrcoref.core.conllu.brackets import MAX_NESTING, reads_back
-from asrcoref.core.document import Bridge, Document, Mention, MultiwordToken, Sentence, Word, reading_order
+from asrcoref.core.document import (
+    LANGUAGE_KEY,
+    Bridge,
+    Document,
+    Mention,
+    MultiwordToken,
+    Sentence,
+    Word,
+    reading_order,
+)
 from asrcoref.formats.corpora.columns import with_valid_syntax
+from asrcoref.formats.limits import refuse_too_many
 
 log = logging.getLogger(__name__)
 
@@ -33,12 +43,22 @@ class Utterance:
         number = str(len(self.words) + 1)
         self.words.append(Word(number, _cell(form), _cell(lemma), upos, xpos, feats, head, deprel, misc=misc))
 
-    def add_token(self, form: str, words: Sequence[str]) -> None:
+    def add_token(self, form: str, words: Sequence[str], misc: tuple[str, ...] = ()) -> None:
         """`words` is empty unless it stands for several."""
         if words:
-            self.tokens.append(MultiwordToken(len(self.words) + 1, len(self.words) + len(words), _cell(form)))
+            first = len(self.words) + 1
+            self.tokens.append(MultiwordToken(first, first + len(words) - 1, _cell(form), misc))
         for word in words or [form]:
-            self.add(word)
+            self.add(word, misc=() if words else misc)
+
+    def attribute(self, speakers: Sequence[str | None]) -> None:
+        """From one for each word. Its speaker is who said most of them, and the others' words are marked."""
+        counts = Counter(filter(None, speakers))
+        self.speaker = max(counts, key=counts.__getitem__, default=None)
+        for place, speaker in enumerate(speakers):
+            if speaker and speaker != self.speaker:
+                misc = (*self.words[place].misc, f"Speaker={_cell(speaker).replace('|', '/')}")
+                self.words[place] = replace(self.words[place], misc=misc)
 
 
 def _cell(text: str) -> str:
@@ -67,7 +87,14 @@ class Assembler:
     def report(self) -> None:
         report_losses(self.losses, self._path)
 
-    def document(self, name: str, utterances: Iterable[Utterance], mentions: Sequence[Mention]) -> Document:
+    def document(
+        self,
+        name: str,
+        utterances: Sequence[Utterance],
+        mentions: Sequence[Mention],
+        language: str | None = None,
+    ) -> Document:
+        refuse_too_many(sum(len(own.words) for own in utterances), self._path)
         name = _cell(name)
         joined = self._joined([own for own in utterances if own.words], mentions)
         starts = [0, *accumulate(len(own.words) for own in joined)]
@@ -85,10 +112,13 @@ class Assembler:
             own and re.fullmatch(r"[^\s/]+", own) and name in own for own in ids
         )
         stem = re.sub(r"[\s/]", "_", name)
-        sentences = (
+        sentences = [
             self._sentence(own, own.id if has_ids and own.id else f"{stem}-{number}", found)
             for number, (own, found) in enumerate(zip(joined, kept, strict=True), 1)
-        )
+        ]
+        if language and sentences:
+            first = sentences[0]
+            sentences[0] = replace(first, comments=(f"# {LANGUAGE_KEY} = {_cell(language)}", *first.comments))
         return Document(name, tuple(sentences))
 
     def _joined(self, utterances: list[Utterance], mentions: Sequence[Mention]) -> list[Utterance]:

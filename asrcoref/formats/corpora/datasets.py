@@ -10,10 +10,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from asrcoref.core.annotated import unannotated
 from asrcoref.core.document import LANGUAGE_KEY, Document, Sentence
 from asrcoref.files.plain import write_whole
 from asrcoref.formats.clock import Interval, covering, turn_time, word_times
-from asrcoref.formats.corpora.flat import without_zeros
+from asrcoref.formats.corpora.flat import without_zeros, word_speakers
 from asrcoref.formats.registry import CorpusFormat
 
 
@@ -49,11 +50,14 @@ def write_datasets(documents: Iterable[Document], path: Path) -> Counter[str]:
 
 
 def _sentence(sentence: Sentence) -> dict[str, Any]:
+    marked = unannotated(sentence)
     return {
         "id": sentence.id or "",
         "text": sentence.text,
         "speaker": sentence.get("speaker") or "",
         "words": [word.form for word in sentence.words],
+        "speakers": [speaker or "" for speaker in word_speakers(sentence)],
+        "annotated": [place not in marked for place in range(len(sentence.words))],
     }
 
 

@@ -3,17 +3,18 @@
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from asrcoref.core.document import Document, Sentence
+from asrcoref.core.annotated import unannotated
+from asrcoref.core.document import LANGUAGE_KEY, Document, Sentence
 from asrcoref.core.errors import InputError
 from asrcoref.files.plain import write_whole
 from asrcoref.formats.clock import covering, turn_time, word_times
-from asrcoref.formats.corpora.flat import without_zeros
+from asrcoref.formats.corpora.flat import without_zeros, word_speakers
 from asrcoref.formats.registry import CorpusFormat
 
 # For text with no times at all, which ELAN cannot show without some.
@@ -29,6 +30,13 @@ class _Annotation(NamedTuple):
     value: str
 
 
+class _Turn(NamedTuple):
+    said: _Annotation
+    speaker: str
+    layers: dict[str, list[_Annotation]]
+    """By the name of the tier under the speaker's."""
+
+
 def recording_of(document: Document) -> str:
     """A document that names no recording stands for its own."""
     return document.get("recording") or document.id or "document"
@@ -36,27 +44,28 @@ def recording_of(document: Document) -> str:
 
 def write_eaf(documents: Iterable[Document], path: Path) -> Counter[str]:
     losses: Counter[str] = Counter()
-    turns: list[tuple[_Annotation, str, list[_Annotation]]] = []
-    recording, clock = None, 0
+    turns: list[_Turn] = []
+    recording, language, clock = None, None, 0
     for document in documents:
         if (own := recording_of(document)) != (recording := recording or own):
             remedy = "Give -o a folder, with --to eaf, for a file for each"
             raise InputError(
                 path, f"an EAF file holds one recording, and here are {recording} and {own}. {remedy}."
             )
+        language = language or document.get(LANGUAGE_KEY)
         for sentence in without_zeros(document, losses):
             if sentence.words:
-                turns.append(turn := _turn(sentence, clock, losses))
-                clock = turn[0].end
+                turns += _turns(sentence, clock, losses)
+                clock = turns[-1].said.end
     with TemporaryDirectory() as scratch, write_whole(path) as file:
-        _eaf(turns).to_file(draft := Path(scratch, "draft.eaf"))
+        _eaf(turns, language).to_file(draft := Path(scratch, "draft.eaf"))
         with draft.open("rb") as written:
             shutil.copyfileobj(written, file.buffer)
     return losses
 
 
-def _turn(sentence: Sentence, clock: int, losses: Counter[str]) -> tuple[_Annotation, str, list[_Annotation]]:
-    """A sentence, its speaker and its mentions. `clock` is where the sentence before it ended."""
+def _turns(sentence: Sentence, clock: int, losses: Counter[str]) -> Iterator[_Turn]:
+    """One for each speaker's part of the sentence. `clock` is where the sentence before it ended."""
     known = word_times(sentence)
     if whole := covering([turn_time(sentence), *known]):
         start = round(1000 * whole[0])
@@ -65,16 +74,29 @@ def _turn(sentence: Sentence, clock: int, losses: Counter[str]) -> tuple[_Annota
         losses["sentences with no times, put on a made-up clock"] += 1
         start, end = clock, clock + WORD_MILLISECONDS * len(sentence.words)
     times = list(_filled([own and (round(1000 * own[0]), round(1000 * own[1])) for own in known], start, end))
-    mentions = []
     for mention in sentence.mentions:
-        losses["mentions whose times are estimated from their sentence's"] += bool(whole) and not any(
-            known[w] for w in mention.words
-        )
+        is_estimated = bool(whole) and not any(known[word] for word in mention.words)
+        losses["mentions whose times are estimated from their sentence's"] += is_estimated
         losses["discontinuous mentions, which are shown with their gaps filled"] += mention.is_discontinuous
-        first = min(max(min(times[word][0] for word in mention.words), start), end - 1)
-        last = max(min(max(times[word][1] for word in mention.words), end), first + 1)
-        mentions.append(_Annotation(first, last, f"{mention.entity}: {sentence.text_of(mention)}"))
-    return _Annotation(start, end, sentence.text), sentence.get("speaker") or "speech", mentions
+
+    def timed(words: Sequence[int], value: str, low: int, high: int) -> _Annotation:
+        first = min(max(min(times[word][0] for word in words), low), high - 1)
+        return _Annotation(first, max(min(max(times[word][1] for word in words), high), first + 1), value)
+
+    def text(words: Sequence[int]) -> str:
+        return " ".join(sentence.words[word].form for word in words)
+
+    marked = unannotated(sentence)
+    for speaker, run in groupby(range(len(times)), word_speakers(sentence).__getitem__):
+        is_all = len(own := list(run)) == len(times)
+        said = _Annotation(start, end, sentence.text) if is_all else timed(own, text(own), start, end)
+        mentions = (mention for mention in sentence.mentions if own[0] <= mention.words[0] <= own[-1])
+        stretches = (list(words) for is_marked, words in groupby(own, marked.__contains__) if is_marked)
+        layers = {
+            "mentions": [timed(m.words, f"{m.entity}: {sentence.text_of(m)}", *said[:2]) for m in mentions],
+            "unannotated": [timed(words, text(words), *said[:2]) for words in stretches],
+        }
+        yield _Turn(said, speaker or "speech", layers)
 
 
 def _filled(known: list[tuple[int, int] | None], start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -90,13 +112,15 @@ def _filled(known: list[tuple[int, int] | None], start: int, end: int) -> Iterat
             yield from ((round(start + n * step), round(start + (n + 1) * step)) for n in range(len(run)))
 
 
-def _eaf(turns: list[tuple[_Annotation, str, list[_Annotation]]]) -> Any:
+def _eaf(turns: list[_Turn], language: str | None) -> Any:
     from pympi import Eaf
 
     eaf = Eaf(author="asrcoref")
     eaf.adocument["DATE"] = "1980-01-01T00:00:00Z"  # A release's bytes depend only on its content.
     eaf.remove_tier("default")
     eaf.add_linguistic_type("mention", "Included_In")
+    if language:
+        eaf.add_language(language)
     ends: dict[str, int] = {}
 
     def add(annotation: _Annotation, name: str, **tier: str) -> str:
@@ -104,15 +128,16 @@ def _eaf(turns: list[tuple[_Annotation, str, list[_Annotation]]]) -> Any:
         names = (_NOT_IN_XML.sub(" ", name) + f" ({n})" * (n > 1) for n in range(1, len(ends) + 2))
         chosen = next(own for own in names if ends.get(own, 0) <= annotation.start)
         if chosen not in ends:
-            eaf.add_tier(chosen, **tier)
+            eaf.add_tier(chosen, language=language, **tier)
         eaf.add_annotation(chosen, annotation.start, annotation.end, _NOT_IN_XML.sub(" ", annotation.value))
         ends[chosen] = annotation.end
         return chosen
 
-    for sentence, speaker, mentions in sorted(turns, key=lambda turn: turn[0].start):
-        parent = add(sentence, speaker, part=(participant := _NOT_IN_XML.sub(" ", speaker)))
-        for mention in sorted(mentions, key=lambda own: (own.start, -own.end)):
-            add(mention, f"{parent} mentions", ling="mention", parent=parent, part=participant)
+    for said, speaker, layers in sorted(turns, key=lambda turn: turn.said.start):
+        parent = add(said, speaker, part=(participant := _NOT_IN_XML.sub(" ", speaker)))
+        for layer, annotations in layers.items():
+            for annotation in sorted(annotations, key=lambda own: (own.start, -own.end)):
+                add(annotation, f"{parent} {layer}", ling="mention", parent=parent, part=participant)
     return eaf
 
 

@@ -5,6 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from asrcoref.core.document import Document, Mention, Sentence, reading_order
+from asrcoref.formats.clock import word_items
+
+
+def word_speakers(sentence: Sentence) -> list[str | None]:
+    """A word that someone else said has a `Speaker` of its own."""
+    speaker = sentence.get("speaker")
+    return [items.get("Speaker") or speaker for items in word_items(sentence)]
 
 
 def count_links(sentence: Sentence, losses: Counter[str]) -> None:
@@ -31,16 +38,17 @@ def without_zeros(document: Document, losses: Counter[str]) -> Iterator[Sentence
         yield replace(sentence, words=tuple(sentence.words[old] for old in overt), mentions=tuple(mentions))
 
 
+def part_with_head(mention: Mention) -> tuple[int, ...]:
+    head = mention.words[0] if mention.head is None else mention.head
+    return next(tuple(range(first, last + 1)) for first, last in mention.parts if first <= head <= last)
+
+
 def unbroken(document: Document, losses: Counter[str]) -> Iterator[Sentence]:
     """The same, with each discontinuous mention cut to the part that has its head."""
     for sentence in without_zeros(document, losses):
         spans: dict[tuple[int, ...], Mention] = {}
         for mention in sorted(sentence.mentions, key=lambda own: own.is_discontinuous):
-            head = mention.words[0] if mention.head is None else mention.head
-            words = next(
-                tuple(range(first, last + 1)) for first, last in mention.parts if first <= head <= last
-            )
-            if words in spans:
+            if (words := part_with_head(mention)) in spans:
                 losses["mentions left out, because what remains of them is another mention"] += 1
                 continue
             losses["discontinuous mentions cut to the part with their head"] += mention.is_discontinuous

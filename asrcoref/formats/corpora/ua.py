@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from asrcoref.core.document import Bridge, Document, Mention, MultiwordToken
+from asrcoref.core.annotated import UNANNOTATED
+from asrcoref.core.document import LANGUAGE_KEY, Bridge, Document, Mention, MultiwordToken
 from asrcoref.core.errors import InputError
 from asrcoref.files.plain import first_lines, read_lines
 from asrcoref.formats.corpora.assembly import Assembler, Utterance, field_value
+from asrcoref.formats.limits import refuse_too_many
 from asrcoref.formats.registry import CorpusFormat
 
 _COLUMNS = (
@@ -37,6 +39,7 @@ class _OpenDocument:
     """The document that is being read."""
 
     name: str
+    language: str | None = None
     utterances: list[Utterance] = field(default_factory=list)
     positions: list[tuple[int, str]] = field(default_factory=list)
     """The sentence and the ID of each word."""
@@ -60,12 +63,15 @@ def read_ua(path: Path) -> Iterator[Document]:
                 )
             elif key == "speaker":  # It is named once, at the start of a turn.
                 utterance.speaker = value
+            elif key == LANGUAGE_KEY:
+                current.language = value
             elif key == "sent_id":
                 utterance.id = value
         elif line:
             if not utterance.words and not utterance.tokens:
                 current.utterances.append(utterance)
             _add_row(current, _cells(line, columns, path, number), path, number)
+            refuse_too_many(len(current.positions), path, number)
         elif utterance.words:
             utterance = Utterance(speaker=utterance.speaker)
     yield from _finished(current, assembler, path)
@@ -99,7 +105,8 @@ def _add_row(current: _OpenDocument, cells: dict[str, str], path: Path, line: in
         first = len(utterance.words) + 1
         utterance.tokens.append(MultiwordToken(first, first + int(span[2]) - int(span[1]), cells["FORM"]))
         return
-    utterance.add(cells.get("FORM", ""), *(cells.get(name, "_") for name in _COLUMNS[2:8]))
+    misc = (UNANNOTATED,) * (UNANNOTATED in cells.get("MISC", "").split("|"))
+    utterance.add(cells.get("FORM", ""), *(cells.get(name, "_") for name in _COLUMNS[2:8]), misc=misc)
     current.positions.append((len(current.utterances) - 1, cells.get("ID", "")))
     for layer in _LAYERS:
         stack, cell = current.unclosed[layer], cells.get(layer) or "_"
@@ -130,7 +137,7 @@ def _finished(current: _OpenDocument, assembler: Assembler, path: Path) -> Itera
     assembler.losses["markables of DISCOURSE_DEIXIS left out"] += len(current.markables["DISCOURSE_DEIXIS"])
     if current.positions:
         _renumber_heads(current)
-        yield assembler.document(current.name, current.utterances, _mentions(current, path))
+        yield assembler.document(current.name, current.utterances, _mentions(current, path), current.language)
 
 
 def _renumber_heads(current: _OpenDocument) -> None:
@@ -198,4 +205,4 @@ def _recognises(path: Path) -> bool:
     )
 
 
-FORMAT = CorpusFormat("ua", [".conllua"], read_ua, recognises=_recognises)
+FORMAT = CorpusFormat("ua", [".conllua"], read_ua, recognises=_recognises, version="2")

@@ -14,13 +14,15 @@ from asrcoref.corpus.recordings import nfc
 from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.syntax.fixed import has_fixed_head, with_fixed_head
 from asrcoref.corpus.validation.coreference import check_mentions
-from asrcoref.formats.corpora import Corpus
+from asrcoref.formats.corpora import FLAT_FORMATS, Corpus, corpus_format, corpus_parts, files_of
 from asrcoref.formats.corpora.corefud.reader import named_documents
+from asrcoref.formats.corpora.exports import file_stem
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.corrections.apply import CorrectionSummary
 from asrcoref.review.corrections.derive import Annotation, derive
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import Action
+from asrcoref.review.corrections.flat import retyped, widened
 from asrcoref.review.corrections.journal import Journal
 from asrcoref.review.corrections.patch import Patch, editable
 
@@ -41,7 +43,13 @@ def derive_corrections(
     has other corrections is refused, unless `append` asks for the difference to be added to them.
     """
     summary = CorrectionSummary()
-    with as_file(corrected) as copy_file:
+    parts: list[StrPath | Document] = [
+        own
+        for part in corpus_parts(corrected)
+        for own in ([part] if isinstance(part, Document) else files_of(part))
+    ]
+    is_flat = all(not isinstance(part, Document) and corpus_format(part) in FLAT_FORMATS for part in parts)
+    with as_file(parts) as copy_file:
         copies = {name: editable(document) for name, document in named_documents(copy_file)}
     if not copies:
         raise InputError(corpus_name(corrected), "it holds no sentence. Give a CorefUD file.")
@@ -49,12 +57,14 @@ def derive_corrections(
     for name, document in _named(silver):
         # Two files of one document, which has no id, differ in the name that it takes from them.
         is_unnamed = document.sentences[0].get("newdoc id") is None
-        if not (copy := copies.pop(copy_file.stem if is_unnamed and name not in copies else name, None)):
+        other = copy_file.stem if is_unnamed else file_stem(name) if is_flat else name
+        if not (copy := copies.pop(name if name in copies else other, None)):
             continue
         try:
             with Journal(document, Path(corrections), language).editing() as patch:
-                count = _derive(patch, copy, corpus_name(corrected), heads, append)
-                lost = list(_left_out(patch.editor, copy))
+                count = _derive(patch, copy, corpus_name(corrected), heads, append, is_flat)
+                editor = patch.editor
+                lost = list(retyped(copy, document, editor.language) if is_flat else _left_out(editor, copy))
                 if (sign_off or is_gold(copy)) and not (patch.is_gold or lost):
                     patch.edit(Action.SIGN_OFF)
         except (InputError, EditError) as error:
@@ -76,13 +86,14 @@ def _named(corpus: Corpus) -> Iterator[tuple[str, Document]]:
         yield from named_documents(file)
 
 
-def _derive(patch: Patch, copy: Document, path: StrPath, heads: bool, append: bool) -> int:
+def _derive(patch: Patch, copy: Document, path: StrPath, heads: bool, append: bool, is_flat: bool) -> int:
     if fault := next(
         (p for p in check_mentions(copy) if p.code.startswith(("same-span", "crossing-mentions-"))), None
     ):
         raise InputError(path, f"{fault.code}: {fault.message}. Mend that first.", fault.line)
     theirs = Editor(copy, patch.editor.language)
-    for position, (ours, word) in enumerate(zip_longest(patch.editor.words, theirs.words)):
+    words = (word for word in patch.editor.words if not (is_flat and word.is_empty))
+    for position, (ours, word) in enumerate(zip_longest(words, theirs.words)):
         if not (ours and word and nfc(ours.form) == nfc(word.form)):
             found, expected = (f"“{w.form}”" if w else "the end" for w in (word, ours))
             message = f"it has {found} where the silver file has {expected}, and corrections change no word."
@@ -91,7 +102,7 @@ def _derive(patch: Patch, copy: Document, path: StrPath, heads: bool, append: bo
     wanted, before = Annotation.of(theirs), list(patch.corrections)
     for span in _heads_of_a_parser(patch.editor, theirs) if heads else list(wanted.mentions):
         wanted.mentions[span] = replace(wanted.mentions[span], head=None)
-    derive(patch, wanted)
+    derive(patch, widened(wanted, patch.editor) if is_flat else wanted)
     count = len(patch.corrections) - len(before)
     if count and not append and any(correction.action.is_edit for correction in before):
         raise EditError(
