@@ -4,16 +4,24 @@ import hashlib
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from asrcoref.core.conllu.brackets import ID_FIELDS
 from asrcoref.core.conllu.reading import without_faults
-from asrcoref.core.document import Document, Sentence, comment_key
+from asrcoref.core.document import Document, Sentence
 from asrcoref.core.errors import InputError
 from asrcoref.formats.corpora.corefud.reader import document_name, scan_lines
 
+_BLOCK = 1 << 20
+_BOM = rb"(?:\xef\xbb\xbf)?"
+_COMMENT_OR_BLANK = rb"(?:%s(?:#.*+|[ \t]*+)\n)" % _BOM
+_COMMENTS = re.compile(_COMMENT_OR_BLANK + rb"*+")
+# A blank line, if the comments that follow it start a document.
+_BREAK = re.compile(rb"\n[ \t]*+\n(?=%s*?%s#[ \t]*newdoc[\s=])" % (_COMMENT_OR_BLANK, _BOM))
+# These two start with their literal, which makes the search fast, and then look back at what precedes it.
+_DECLARATION = re.compile(r"#(?<![^\n\ufeff]#)[ \t]*global\.Entity[ \t]*=(.*)")
+_ENTITY = re.compile(r"Entity=(?<=[\t|]Entity=)([^\t\n]*+)(?!\t)")
 _OPENER = re.compile(r"\(([^()|\s]+)")
 
 
@@ -52,62 +60,45 @@ def _header(declaration: str | None) -> bytes:
     return f"# global.Entity = {declaration}\n".encode() if declaration else b""
 
 
-@dataclass
-class _Found:
-    line: int
-    start: int
-    declaration: str | None
-    name: str = ""
-    lines: list[str] = field(default_factory=list)
-    entities: set[str] = field(default_factory=set)
-
-
 def index_corefud(path: Path, with_entities: bool = True) -> Iterator[tuple[Slice, set[str]]]:
     """Each document, with the ids of its entities. The file must be UTF-8, as `survey` checks."""
-    for number, found in enumerate(_documents(path, with_entities), 1):
-        content = "".join(found.lines).encode()
-        name = document_name(found.name, path, number)
-        digest = hashlib.sha256(_header(found.declaration) + content).hexdigest()
-        stop = found.start + len(content)
-        comments = takewhile(lambda line: line[0] not in "0123456789", found.lines)
-        recording = Sentence((), comments=tuple(line.lstrip("\ufeff") for line in comments)).get("recording")
-        text = Slice(path, name, found.line, found.start, stop, found.declaration, digest, recording)
-        yield text, found.entities
+    line, start, declared = 1, 0, None
+    for number, content in enumerate(_documents(path), 1):
+        searchable = _with_line_feeds(content)
+        text, head = searchable.decode(), _COMMENTS.match(searchable)
+        assert head
+        first = Sentence((), comments=tuple(head[0].decode().replace("\ufeff", "").split("\n")))
+        name, stop = document_name(first.get("newdoc id"), path, number), start + len(content)
+        inherited = None if first.get("global.Entity") else declared
+        declared = [declared, *map(str.strip, _DECLARATION.findall(text))][-1]
+        digest = hashlib.sha256(_header(inherited) + content).hexdigest()
+        entities = _entities(text, declared or "") if with_entities else set()
+        yield Slice(path, name, line, start, stop, inherited, digest, first.get("recording")), entities
+        line, start = line + text.count("\n"), stop
 
 
-def _documents(path: Path, with_entities: bool) -> Iterator[_Found]:
-    found, declared, id_field = _Found(1, 0, None), None, 0
-    body = 0  # The lines of `found` up to the blank one after its last sentence.
-    in_sentence = False
-    with path.open(encoding="utf-8", newline="") as file:
-        for raw in file:
-            if in_sentence and not with_entities and raw[0] in "123456789":
-                found.lines.append(raw)
-                continue
-            line = raw.lstrip("\ufeff")
-            if not line.strip():
-                body, in_sentence = len(found.lines) + 1 if in_sentence else body, False
-            elif line[0] != "#" or in_sentence:
-                in_sentence = True
-                if with_entities and "Entity=" in line:
-                    for opener in _OPENER.findall(line[line.rindex("Entity=") :]):
-                        cells = opener.split("-")
-                        found.entities.add(cells[min(id_field, len(cells) - 1)].partition("[")[0])
-            elif (key := comment_key(line)).partition(" ")[0] == "newdoc":
-                if body:
-                    found.lines, comments = found.lines[:body], found.lines[body:]
-                    yield found
-                    start = found.start + len("".join(found.lines).encode())
-                    is_own = any(comment_key(c.lstrip("\ufeff")) == "global.Entity" for c in comments)
-                    found, body = (
-                        _Found(found.line + body, start, None if is_own else declared, "", comments),
-                        0,
-                    )
-                found.name = line.partition("=")[2].strip() if key == "newdoc id" else found.name
-            elif key == "global.Entity":
-                declared = line.partition("=")[2].strip()
-                id_field = next((i for i, name in enumerate(declared.split("-")) if name in ID_FIELDS), 0)
-                found.declaration = found.declaration if body else None
-            found.lines.append(raw)
-    if body or in_sentence:
-        yield found
+def _documents(path: Path) -> Iterator[bytes]:
+    """Each ends with the blank line after its last sentence. Searching is far quicker than reading lines."""
+    rest = b""
+    with path.open("rb") as file:
+        while block := file.read(max(_BLOCK, len(rest))):
+            rest, start = rest + block, 0
+            searchable = _with_line_feeds(rest)
+            for found in _BREAK.finditer(searchable):
+                if not _COMMENTS.fullmatch(searchable, start, found.end()):
+                    yield rest[start : found.end()]
+                    start = found.end()
+            rest = rest[start:]
+    if not _COMMENTS.fullmatch(_with_line_feeds(rest) + b"\n"):
+        yield rest
+
+
+def _with_line_feeds(content: bytes) -> bytes:
+    """Every byte keeps its place."""
+    return content.replace(b"\r\n", b" \n").replace(b"\r", b"\n") if b"\r" in content else content
+
+
+def _entities(text: str, declaration: str) -> set[str]:
+    place = next((place for place, name in enumerate(declaration.split("-")) if name in ID_FIELDS), 0)
+    openers = (opener.split("-") for opener in _OPENER.findall(" ".join(_ENTITY.findall(text))))
+    return {cells[min(place, len(cells) - 1)].partition("[")[0] for cells in openers}
