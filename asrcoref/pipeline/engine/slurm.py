@@ -37,7 +37,7 @@ class Slurm(Section):
 
 
 class SlurmJobs:
-    """Left to itself, Dask replaces no job, and waits for ever for one that has died before it connected."""
+    """Left to itself, Dask waits for ever for a job that has died before its worker connected."""
 
     def __init__(self, slurm: Slurm, logs: Path) -> None:
         import dask
@@ -71,8 +71,6 @@ class SlurmJobs:
                 "slurm: one job after another ends, and no task is finished. Read their output in "
                 f"{self._logs}, raise walltime or memory, and run again: finished work is kept."
             )
-        # This submits anew the jobs that Dask has forgotten, such as those whose time ran out.
-        self.cluster.scale(jobs=self._count)
         self._due = time.monotonic() + self._interval
 
     def _last_words(self, jobs: list[str | None]) -> str:
@@ -148,5 +146,6 @@ def _cluster(slurm: Slurm, logs: Path) -> Any:
             f"slurm: the job is refused ({' '.join(trial.stderr.split())}). Check the section."
         )
     log.info("Asking Slurm for %d workers. Their output goes to %s.", slurm.jobs, logs)
-    cluster.scale(jobs=slurm.jobs)
+    # Unlike scaling, this replaces a job whose time has run out.
+    cluster.adapt(minimum_jobs=slurm.jobs, maximum_jobs=slurm.jobs)
     return cluster
