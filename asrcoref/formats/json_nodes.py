@@ -70,6 +70,9 @@ class Node(NamedTuple):
     def text(self, places: str) -> str | None:
         if isinstance(value := self.get(places), dict | list):
             raise self.fault(places, "a text is expected")
+        if isinstance(value, float) and value.is_integer():
+            # A table that was saved as JSON has the speaker 1 as 1.0.
+            value = int(value)
         return None if value is None else str(value)
 
     def number(self, places: str) -> float | None:

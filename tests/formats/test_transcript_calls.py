@@ -73,6 +73,11 @@ def test_a_meeting_s_title_and_notices_are_not_speech(read):
     assert [(s.speaker, s.text) for s in read(text)] == [("Anne", "Oui."), ("Anne", "Bien.")]
 
 
+def test_the_last_turn_keeps_its_start_though_it_has_no_end(read):
+    for text in ("Anne  0:02\nOui.\nLuc  0:06\nNon.", "Anne (0:02): Oui.\nLuc (0:06): Non."):
+        assert [(s.start, s.end) for s in read(text)] == [(2, 6), (6, 6)]
+
+
 def test_teams_counts_milliseconds_without_padding(read):
     assert read("0:0:5.90 --> 0:0:7.250\nOui.\n")[0].start == 5.09
 

@@ -57,6 +57,10 @@ def test_what_cannot_be_told_is_refused(read, content, message):
         read(content)
 
 
+def test_a_speaker_s_number_has_no_decimal_point(read):
+    assert read(segments(("Oui.", 0, 1, 1.0)))[0][3] == "1"
+
+
 def test_whisper_may_give_a_whole_window_to_one_word(read):
     assert read(segments(("Merci.", 0, 30), ("Merci.", 30, 60)))[1][1:3] == (30, 60)
 

@@ -27,8 +27,9 @@ _SIGN = re.compile(
     r'|"sentences"\s*:\s*\[\s*\[\s*"'
 )
 _LIKE_CLUSTERS = re.compile("(?i)cluster|coref|chain|predict")
-# These say again what the clusters say.
-_DERIVED = re.compile(r"word_clusters|predicted_antecedents|\w+_(?:strings|text|heads|char_offsets|scores)")
+# These say again what the clusters say, or are a step on the way to the predicted ones.
+_DERIVED = re.compile(r"word_clusters|\w+_(?:strings|text|heads|char_offsets|scores)")
+_STEPS = re.compile(r"\w+_(?:antecedents|mentions|spans)")
 
 
 def read_jsonlines(path: Path, side: Side | None = None) -> Iterator[Document]:
@@ -76,7 +77,7 @@ def _key_of(path: Path, side: Side | None) -> str:
     for node in _nodes(path):
         for key, value in node.value.items():
             is_list = isinstance(value, list | dict) and _LIKE_CLUSTERS.search(key)
-            if is_list and value and key not in (*GOLD_KEYS, *PREDICTED_KEYS) and not _DERIVED.fullmatch(key):
+            if is_list and value and not _is_known(key, node):
                 remedy = "Name it `clusters` or `predicted_clusters` if it is to be read, or else remove it"
                 raise InputError(path, f"`{key}` seems to hold annotation. {remedy}.", node.line)
             if is_list:
@@ -93,6 +94,11 @@ def _key_of(path: Path, side: Side | None) -> str:
         raise InputError(path, f"it has both `{gold[0]}` and `{predicted[0]}`. {remedy}.")
     empty = [key for key in GOLD_KEYS if key in filled]
     return [*(gold + predicted if side == "gold" else predicted + gold), *empty, "clusters"][0]
+
+
+def _is_known(key: str, node: Node) -> bool:
+    is_step = _STEPS.fullmatch(key) and not node.value.keys().isdisjoint(PREDICTED_KEYS)
+    return key in GOLD_KEYS or key in PREDICTED_KEYS or bool(is_step or _DERIVED.fullmatch(key))
 
 
 def write_jsonlines(documents: Iterable[Document], path: Path) -> Counter[str]:

@@ -51,7 +51,8 @@ def headed_turns(lines: Sequence[str]) -> list[Segment] | None:
     for place, end in pairwise([*places, len(lines)]):
         own, following = headings[place], headings.get(end + 1 if end + 1 in headings else end)
         speaker, start = own.name or speaker, own.time
-        until = following.time if following and start is not None else None
+        # Nothing says when the last turn ends, and a start alone would be lost.
+        until = following.time if following and start is not None else start
         segments += (Segment(line, start, until, speaker=speaker) for line in lines[place + 1 : end])
     return segments
 

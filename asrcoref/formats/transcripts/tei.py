@@ -1,5 +1,6 @@
 """TEI for spoken language (ISO 24624), as EXMARaLDA, FOLKER and teicorpo write it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -51,23 +52,24 @@ def _names_a_layer(name: str) -> bool:
 
 def _stretches(utterance: Element, whole: Element, timeline: Timeline) -> Iterator[Segment]:
     """An anchor between two sentences says when the one ends and the other starts."""
-    start, text, waiting = timeline.at(whole, "start"), "", None
+    start, last, end = timeline.at(whole, "start"), "", None
+    said: list[str] = []
     for piece in _pieces(utterance):
         if isinstance(piece, str):
-            text, waiting = text + piece, None if piece.strip() else waiting
+            said.append(piece)
+            if filled := piece.strip("\0 \t\n"):
+                last, end = filled[-1], None
         elif (time := timeline.at(piece, "synch")) is not None:
-            if not text.strip():
-                start = time
-            elif text.rstrip()[-1] in ".?!…":
-                yield Segment(_spaced(text), start, time)
-                start, text = time, ""
-            waiting = time
-    if text.strip():
-        yield Segment(_spaced(text), start, timeline.at(whole, "end") or waiting)
+            if last and last in ".?!…":
+                yield Segment(_spaced(said), start, time)
+                said, last = [], ""
+            start, end = start if last else time, time
+    if last:
+        yield Segment(_spaced(said), start, timeline.at(whole, "end") or end)
 
 
-def _spaced(text: str) -> str:
-    return " ".join(text.split()).replace(" \0", "\0").replace("\0 ", "\0").replace("\0", "")
+def _spaced(pieces: list[str]) -> str:
+    return re.sub(" ?\0[\0 ]*", "", " ".join("".join(pieces).split()))
 
 
 def _pieces(utterance: Element) -> Iterator[str | Element]:

@@ -52,10 +52,11 @@ def read_plain_text(path: Path) -> Transcript:
     segments = [s for s in segments if s.start is not None or not _LOG.match(s.text)]
     # Of the spaces after the times, only the last can be the text's own, which shows that a word starts.
     gap = min((len(s.text) - len(s.text.lstrip()) for s in timed if s.text.strip()), default=0)
+    # Nothing says when the last line ends, and a start alone would be lost.
     following = {id(one): after.start for one, after in pairwise(timed)}
     return Transcript(
         tuple(
-            s if s.start is None else Segment(s.text[gap:], s.start, s.end or following.get(id(s)))
+            s if s.start is None else Segment(s.text[gap:], s.start, s.end or following.get(id(s), s.start))
             for s in segments
         ),
         language=language,

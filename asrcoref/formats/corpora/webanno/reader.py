@@ -17,6 +17,7 @@ from asrcoref.formats.limits import refuse_too_many
 from asrcoref.formats.times import parse_seconds
 
 _ROW = re.compile(r"(\d+-\d+(\.\d+)?)\t(\d{1,9})-(\d{1,9})\t")
+_TOKEN = re.compile(r"\d+-\d+\t")
 _STACKED = re.compile(r"(?:\\.|[^\\|])+")
 _NUMBERED = re.compile(r"((?:\\.|[^\\])*?)(?:\[(\d+)(?:_(\d+))?\]|->(\d+)-(\d+))?")
 _OF_MENTIONS = re.compile(r"(?i)cor[eé]f|anaph|antecedent|referent|mention|markable")
@@ -59,6 +60,7 @@ class _Block:
 
 
 def read_webanno(path: Path) -> Iterator[Document]:
+    refuse_too_many(sum(1 for _, line in read_lines(path) if _TOKEN.match(line)), path)
     layers, blocks = _parsed(path)
     assembler, rows = Assembler(path), [row for block in blocks for row in block.rows]
     spans, relations = _annotation(layers, rows, path)
@@ -81,14 +83,13 @@ def read_webanno(path: Path) -> Iterator[Document]:
 
 def _parsed(path: Path) -> tuple[list[_Layer], list[_Block]]:
     layers: list[_Layer] = []
-    blocks, columns, words = [_Block()], 3, 0
+    blocks, columns = [_Block()], 3
     for number, line in read_lines(path):
         if row := _ROW.match(line):
             if len(cells := line.rstrip("\t ").split("\t")) != columns:
                 message = f"this line has {len(cells)} columns, and the header declares {columns}. {_REMEDY}."
                 raise InputError(path, message, number)
             blocks[-1].rows.append(_Row(number, row[1], (int(row[3]), int(row[4])), cells))
-            refuse_too_many(words := words + (not row[2]), path, number)
             continue
         if blocks[-1].rows:
             blocks.append(_Block())
@@ -97,7 +98,7 @@ def _parsed(path: Path) -> tuple[list[_Layer], list[_Block]]:
             name, *features = filter(None, value.split("|") if value.strip("|") else ["?"])
             layers.append(_Layer(key[-2:], name, features or [""], columns))
             columns += len(features) or 1
-        elif key == "#FORMAT" and (words or not value.startswith("WebAnno TSV 3")):
+        elif key == "#FORMAT" and (blocks[1:] or not value.startswith("WebAnno TSV 3")):
             raise InputError(path, "not one document in WebAnno TSV 3. Export each in version 3.3.", number)
         elif key.startswith("#"):
             blocks[-1].notes[key.removeprefix(NOTE)] = value
