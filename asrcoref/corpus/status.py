@@ -11,7 +11,7 @@ STATUS_KEY = "meta::annotation"
 GOLD, SILVER = "gold", "silver"
 TRANSCRIPT_KEY, HUMAN = "meta::transcript", "human"
 WORD_ERRORS_KEY = "meta::word_errors"
-"""A document that lost sentences in projection has it, for its own text no longer shows them."""
+"""Projection notes them, for a document that later loses or changes words no longer shows them."""
 
 
 def is_gold(document: Document) -> bool:

@@ -50,8 +50,8 @@ def error_rates_afterwards(
 ) -> tuple[ErrorRates, int]:
     """The recogniser's error rates, and how many human words they leave out.
 
-    A dropped sentence is not the recogniser's error. Projection notes the whole text's rates when it drops
-    one. Without that note, as after `filter`, the human words opposite dropped sentences do not count.
+    A dropped sentence is not the recogniser's error. Projection notes the whole text's rates.
+    In older silver without that note, the human words opposite dropped sentences do not count.
     """
     if noted := noted_word_errors(projected):
         return (ErrorRate(*noted[0]), ErrorRate(*noted[1])), 0

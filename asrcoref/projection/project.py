@@ -133,8 +133,7 @@ def project_aligned(
         header = [f"# newdoc id = {name}", f"# global.Entity = {'-'.join(source.entity_fields)}"]
         header += [f"# recording = {one_line(recording)}"] if recording else []
         sentences[0] = replace(sentences[0], comments=(*header, *sentences[0].comments))
-        if len(sentences) < len(spans):
-            sentences[0] = with_word_errors(sentences[0], map(astuple, error_rates_of(alignment)))
+        sentences[0] = with_word_errors(sentences[0], map(astuple, error_rates_of(alignment)))
 
     projected, lost_links = mend_links(source, Document(name, tuple(sentences), source.entity_fields))
     ledger = _rows(source, name, outcomes, targets, lost_links)

@@ -37,6 +37,19 @@ def test_a_recipe_and_the_chain_of_commands_give_the_same_splits(cli, split, opt
     assert (len(contents("splits")), contents("splits")) == (4, contents("work/recipe/splits"))
 
 
+def test_the_word_errors_outlast_a_filter_that_drops_a_sentence(cli):
+    cli("project-annotations", HUMAN, HEARD, "-o", "whole.conllu")
+    whole = Path("whole.conllu").read_text(encoding="utf-8")
+    Path("broken.conllu").write_text(re.sub(r"(Entity=\(e\d+--1)\)", r"\1", whole, count=1), encoding="utf-8")
+    cli("filter", "broken.conllu", "-o", "filtered.conllu")
+    assert Path("filtered.conllu").read_text(encoding="utf-8").count("# sent_id") < whole.count("# sent_id")
+    for name in ("whole", "filtered"):
+        Path(f"{name}.conllu").replace("train.conllu")
+        cli("release", "train.conllu", "--name", name, "--version", 1, "--licence", "CC0", "--human", HUMAN)
+    before, after = (word_errors(f"releases/CorefUD_French-{name}-1") for name in ("whole", "filtered"))
+    assert before == after
+
+
 def word_errors(release):
     record = json.loads(next(Path(release).glob("*/release.json")).read_bytes())
     return [(own["word_errors"], own["normalised_word_errors"]) for own in record["documents"]]

@@ -1,5 +1,6 @@
 """What the first release wrote from the demo, and its work folders in today's asrcoref."""
 
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -47,10 +48,9 @@ def test_the_demo_gives_the_same_splits_but_for_a_pronoun_that_was_on_a_verb(rec
     assert set(pinned) <= set(contents(summary.release))
     for name in ("splits/train.conllu", "splits/dev.conllu", "corpus.conllu"):
         then, now = (Path(folder, work, name).read_text(encoding="utf-8") for folder in ("shipped", "new"))
-        now = now.replace("# meta::language = fr\n", "")
+        now = re.sub("# meta::(language|word_errors).*\n", "", now)
         if work == "published":
-            # This policy drops a sentence, so one document has a note of its word errors.
-            assert now.replace("# meta::word_errors = 10/104 6/100\n", "") == then
+            assert now == then
         else:
             assert unmarked(now) == then.replace("AlignEnd=51750|Entity=(e30--1)", "AlignEnd=51750")
     for name in ("ledger.tsv", "silver-ledger.tsv"):
