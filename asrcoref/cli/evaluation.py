@@ -3,14 +3,14 @@
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 import asrcoref
 from asrcoref.cli.common import AsJson, LanguageCode, Manifest, fail_if
 from asrcoref.cli.settings import AlignOptions
-from asrcoref.core.defaults import DEFAULT_LANGUAGE, MIN_MATCH
+from asrcoref.core.defaults import MIN_MATCH
 from asrcoref.core.errors import AsrcorefError, InputError, require_extra
 from asrcoref.display.progress import name_bar
 from asrcoref.display.terminal import count, distinct, say
@@ -22,7 +22,8 @@ Names = Annotated[
     list[str] | None, typer.Option("--name", help="A system's name; once for each response, in their order.")
 ]
 Match = Annotated[
-    Literal["exact", "partial", "head"], typer.Option("--match", "-a", help="When two mentions are one.")
+    Literal["exact", "partial", "head"] | None,
+    typer.Option("--match", "-a", help="When two mentions are one. By default head, if all have heads."),
 ]
 ExactMatch = Annotated[bool, typer.Option("--exact-match", "-x", help="The same as --match exact.")]
 KeepSingletons = Annotated[
@@ -49,7 +50,7 @@ def score(
         list[str],
         typer.Argument(metavar="KEY RESPONSE", help="The gold and the system's output, in CorefUD."),
     ],
-    match: Match = "head",
+    match: Match = None,
     exact_match: ExactMatch = False,
     keep_singletons: KeepSingletons = False,
     zero_match: ZeroMatch = "dependent",
@@ -64,7 +65,7 @@ def score(
     ] = None,
     per_document: Annotated[bool, typer.Option("--per-document", help="Score each document too.")] = False,
     align: Align = False,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     min_match: MinMatch = MIN_MATCH,
     as_json: AsJson = False,
     output_format: Format = "text",
@@ -74,13 +75,13 @@ def score(
     from asrcoref.evaluation.matching import MatchSettings
 
     key, response, chosen = _arguments(files, metrics)
-    settings = MatchSettings("exact" if exact_match else match, keep_singletons, zero_match)
+    match = "exact" if exact_match else match
+    settings = MatchSettings(match or "head", keep_singletons, zero_match)
+    options = asdict(settings) | {"match": match}
     aligned = None
     if align:
-        aligned = asrcoref.score_aligned(
-            key, response, **asdict(settings), language=language, min_match=min_match
-        )
-    scores = aligned.scores if aligned else asrcoref.score(key, response, **asdict(settings))
+        aligned = asrcoref.score_aligned(key, response, **options, language=language, min_match=min_match)
+    scores = aligned.scores if aligned else asrcoref.score(key, response, **options)
     print_scores(
         scores, aligned, response.stem, chosen, settings, "json" if as_json else output_format, per_document
     )
@@ -108,7 +109,7 @@ def compare(
     key: Key,
     responses: Responses,
     names: Names = None,
-    match: Match = "head",
+    match: Match = None,
     exact_match: ExactMatch = False,
     keep_singletons: KeepSingletons = False,
     zero_match: ZeroMatch = "dependent",
@@ -120,18 +121,18 @@ def compare(
         bool, typer.Option("--against-first", help="Test only the pairs with the first response.")
     ] = False,
     align: Align = False,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     min_match: MinMatch = MIN_MATCH,
     as_json: AsJson = False,
     output_format: Format = "text",
 ) -> None:
     """Score several systems, with confidence intervals and paired tests."""
     from asrcoref.display.scoring import print_comparison
-    from asrcoref.evaluation.matching import MatchSettings
     from asrcoref.evaluation.scores import check_metric
 
     check_metric(metric)
-    settings = asdict(MatchSettings("exact" if exact_match else match, keep_singletons, zero_match))
+    match = "exact" if exact_match else match
+    settings: dict[str, Any] = {"match": match, "keep_singletons": keep_singletons, "zero_match": zero_match}
     systems = {
         name: asrcoref.score_aligned(key, path, **settings, language=language, min_match=min_match).scores
         if align
@@ -159,7 +160,7 @@ def errors(
         Path | None, typer.Option(help="The key's ledger: split the errors by whether the ASR changed words.")
     ] = None,
     zero_match: ZeroMatch = "dependent",
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     as_json: AsJson = False,
     output_format: Format = "text",
 ) -> None:
@@ -195,7 +196,7 @@ def compare_asr(
         list[str] | None, typer.Option("--name", help="Once for each of TRANSCRIPTS, in their order.")
     ] = None,
     manifest: Manifest = None,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     plot: Annotated[Path | None, typer.Option(help="An SVG file to draw the measures in.")] = None,
     samples: Samples = 10_000,
     seed: Seed = 0,

@@ -49,14 +49,21 @@ def demo(
 
 def init(
     recordings: Annotated[
-        Path, typer.Argument(metavar="AUDIO", help="A folder of audio, or of transcripts.")
+        Path,
+        typer.Argument(
+            metavar="AUDIO",
+            help="A folder of audio, or of transcripts. Or a recipe, to write its experiment.",
+        ),
     ],
     human: Annotated[
         list[Path] | None, typer.Argument(help="The annotated human transcripts, in CorefUD.")
     ] = None,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="The recipe to write, or a folder for recipe.toml.")
-    ] = Path("recipe.toml"),
+        Path | None,
+        typer.Option(
+            "--output", "-o", help="The file to write, or a folder for recipe.toml or experiment.toml."
+        ),
+    ] = None,
     patterns: Annotated[Path | None, typer.Option(help="A CSV that maps ids to recordings' names.")] = None,
     name: Annotated[
         str | None, typer.Option(help="The corpus's name, in letters and digits. It is ASR by default.")
@@ -69,10 +76,21 @@ def init(
         str | None, typer.Option(help="With --predict, the resolver. It is fr-spoken by default.")
     ] = None,
 ) -> None:
-    """Write a commented recipe, and a manifest that pairs documents with recordings."""
+    """Write a commented recipe and its manifest, or the experiment for a recipe."""
     from asrcoref.display.runs import tell_new_recipe
     from asrcoref.pipeline.recipe.init import init_archive, init_recipe
 
+    if recordings.suffix == ".toml":
+        from asrcoref.pipeline.experiment.init import init_experiment
+
+        if human or predict or given(patterns=patterns, name=name, language=language, model=model):
+            raise typer.BadParameter(
+                "the experiment takes everything from the recipe. Give only that and -o."
+            )
+        file = init_experiment(recordings, output)
+        say(f"{file}: check its settings, and then: asrcoref experiment {file}")
+        return
+    output = output or Path()
     if bool(human) == predict:
         raise typer.BadParameter("give either the annotated human transcripts, or --predict.")
     for option in given(model=model) if human else given(language=language, name=name, patterns=patterns):

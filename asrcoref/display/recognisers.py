@@ -26,6 +26,8 @@ def print_ranking(result: AsrComparison, output_format: str) -> None:
     else:
         print(_tables(result, output_format))
     tell_failures(result.failures)
+    for name, words in (+result.invented).items():
+        say(f"{name} has {count(words, 'word')} beyond the edges of its recordings. They count as errors.")
     for name, documents in result.not_found.items():
         lost = f"{count(len(documents), 'document')} too unlike the human text, such as {documents[0]}"
         remedy = "Check that the recordings are the right ones"
@@ -59,7 +61,8 @@ def _tables(result: AsrComparison, output_format: str) -> str:
 
 def _test_row(test: Difference) -> list[str]:
     verdict = "yes" if test.is_significant else "no"
-    return [test.first, test.second, test.estimate.written("+", 1), f"{test.p_holm:.4f}", verdict]
+    p = "none" if test.p_holm is None else f"{test.p_holm:.4f}"
+    return [test.first, test.second, test.estimate.written("+", 1), p, verdict]
 
 
 def plot_ranking(result: AsrComparison, path: Path) -> None:

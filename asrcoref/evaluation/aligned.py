@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count as count_from
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE, MIN_MATCH
+from asrcoref.core.defaults import MIN_MATCH
 from asrcoref.core.document import Document
 from asrcoref.core.errors import MismatchError
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.core.transcript import Segment, Token, Transcript
+from asrcoref.corpus.language import language_of
 from asrcoref.evaluation.inputs import Input, forms, same_recordings
 from asrcoref.evaluation.matching import Match, MatchSettings, ZeroMatch
 from asrcoref.evaluation.metrics import count
@@ -54,20 +55,21 @@ def score_aligned(
     key: Corpus,
     response: Corpus,
     *,
-    match: Match = "head",
+    match: Match | None = None,
     keep_singletons: bool = False,
     zero_match: ZeroMatch = "dependent",
-    language: str = DEFAULT_LANGUAGE,
+    language: str | None = None,
     min_match: float = MIN_MATCH,
 ) -> AlignedScores:
     """Like `score`, after the key is projected onto the words of the response.
 
     Raises `MismatchError` if a smaller share of a key document's words than `min_match` is found there.
     """
-    settings, total = MatchSettings(match, keep_singletons, zero_match), AlignedScores()
+    settings, total = MatchSettings(match or "head", keep_singletons, zero_match), AlignedScores()
     for name, ours, theirs in same_recordings(
-        Input(key, "key", needs_heads=False), Input(response, "response", needs_heads=match == "head")
+        Input(key, "key", needs_heads=match is None), Input(response, "response", needs_heads=match is None)
     ):
+        language = language_of(ours, language)
         placed, unheard, lost = _project(replace(ours, id=name), theirs, language, min_match)
         whole, answer = placed + unheard, spans_of(theirs)
         scores, ceiling, surviving, perfect = (

@@ -7,10 +7,10 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from asrcoref.core import notebook
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import MismatchError, StrPath
 from asrcoref.core.memory import without_garbage_collection
+from asrcoref.corpus.language import language_of
 from asrcoref.evaluation.excerpts import Excerpt, Excerpts, in_characters
 from asrcoref.evaluation.inputs import Input, nfc, same_texts
 from asrcoref.evaluation.matching import MatchSettings, ZeroMatch
@@ -161,16 +161,15 @@ def analyse_errors(
     *,
     ledger: StrPath | Iterable[LedgerRow] | None = None,
     zero_match: ZeroMatch = "dependent",
-    language: str = DEFAULT_LANGUAGE,
+    language: str | None = None,
 ) -> ErrorAnalysis:
     """Sort the differences into eight classes, singletons aside. `ledger` is that of the key's projection."""
-    settings, profile = MatchSettings(zero_match=zero_match), get_language(language)
+    settings = MatchSettings(zero_match=zero_match)
     wordings = None if ledger is None else _Wordings(ledger)
     cases: list[ErrorCase] = []
     key_mentions: Counter[Wording] = Counter()
-    for name, ours, theirs in same_texts(
-        Input(key, "key", needs_heads=True), Input(response, "response", needs_heads=True)
-    ):
+    for name, ours, theirs in same_texts(Input(key, "key"), Input(response, "response")):
+        profile = get_language(language := language_of(ours, language))
         sides = Clustering(ours, spans_of(ours), profile), Clustering(theirs, spans_of(theirs), profile)
         excerpts = Excerpts(*sides)
         for fault in sorted(find_faults(*sides, settings.zero_match), key=_repair_order):

@@ -3,7 +3,6 @@
 import logging
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 from itertools import zip_longest
 from os import PathLike, fspath
@@ -27,13 +26,13 @@ log = logging.getLogger(__name__)
 
 
 class Input:
-    """The key or the response. It warns once of each kind of annotation that sways the result."""
+    """The key or the response."""
 
-    def __init__(self, corpus: Corpus, role: str, *, needs_heads: bool) -> None:
+    def __init__(self, corpus: Corpus, role: str, *, needs_heads: bool = False) -> None:
         self._corpus, self._needs_heads = corpus, needs_heads
         self._path = fspath(corpus) if isinstance(corpus, str | PathLike) else None
-        self._warned: set[str] = set()
         self._side: Side = "gold" if role == "key" else "predicted"
+        self._has_warned = False
         self.name = self._path or f"the {role}"
 
     def __iter__(self) -> Iterator[Document]:
@@ -54,16 +53,15 @@ class Input:
         for sentence in document.sentences:
             mentions = sentence.mentions
             if self._needs_heads and any(m.head is None and len(m.words) > 1 for m in mentions):
-                self._warn(
-                    sentence, "mentions without a head take their first word. See `asrcoref move-heads`."
+                raise AsrcorefError(
+                    f"{self.at(sentence)}: a mention has no head, and mentions are matched by their heads. "
+                    "Give --match exact, or --match head to take its first word as the official scorer does."
                 )
-            if len(mentions) > 1 and max(Counter(m.words for m in mentions).values()) > 1:
-                self._warn(sentence, "several mentions share one span. `asrcoref validate` lists them.")
-
-    def _warn(self, sentence: Sentence, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            log.warning("%s: %s", self.at(sentence), message)
+            if not self._has_warned and len({m.words for m in mentions}) < len(mentions):
+                self._has_warned = True
+                log.warning(
+                    "%s: several mentions share one span. `asrcoref validate` lists them.", self.at(sentence)
+                )
 
 
 def _name(document: Document, number: int) -> str:

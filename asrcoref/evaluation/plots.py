@@ -18,7 +18,9 @@ def plot_intervals(estimates: Mapping[tuple[str, ...], Estimate], path: Path) ->
         panels = figure.subplots(1, len(tests), sharex=True, sharey=True, squeeze=False)[0]
         for test, panel in zip(tests, panels, strict=True):
             for row, (architecture, training) in enumerate(systems):
-                estimate, kind = estimates[test, architecture, training], architectures.index(architecture)
+                if not (estimate := estimates.get((test, architecture, training))):
+                    continue
+                kind = architectures.index(architecture)
                 if estimate.low is not None and estimate.high is not None:
                     panel.hlines(row, estimate.low, estimate.high, f"C{kind}")
                 panel.plot(estimate.value, row, _MARKERS[kind % len(_MARKERS)], color=f"C{kind}")

@@ -14,18 +14,19 @@ def score(
     key: Corpus,
     response: Corpus,
     *,
-    match: Match = "head",
+    match: Match | None = None,
     keep_singletons: bool = False,
     zero_match: ZeroMatch = "dependent",
 ) -> Scores:
     """The official CorefUD scorer's metrics, with its defaults. Each side is a path, or documents.
 
+    Unless `match` is named, it is `head`, and a mention with no head is refused.
     Raises `MismatchError` at the first difference between the two texts.
     """
-    settings, needs_heads = MatchSettings(match, keep_singletons, zero_match), match != "exact"
+    settings, needs_heads = MatchSettings(match or "head", keep_singletons, zero_match), match is None
     names, counts = [], []
     for name, ours, theirs in same_texts(
-        Input(key, "key", needs_heads=needs_heads), Input(response, "response", needs_heads=match == "head")
+        Input(key, "key", needs_heads=needs_heads), Input(response, "response", needs_heads=needs_heads)
     ):
         names.append(name)
         counts.append(count(spans_of(ours), spans_of(theirs), settings))

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import fsum
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from asrcoref.core import notebook
 from asrcoref.core.errors import AsrcorefError
-from asrcoref.evaluation.metrics import Counts
+from asrcoref.evaluation.metrics import Counts, Tally
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -79,6 +80,17 @@ class Scores:
     def _totals(self) -> list[list[float]]:
         tallies = range(len(Counts._fields))
         return [[fsum(counts[tally][n] for counts in self._counts) for n in range(4)] for tally in tallies]
+
+
+def pooled(runs: Sequence[Scores]) -> Scores:
+    """Several runs on the same documents as one. Seeds add no text, so their counts are averaged."""
+
+    def mean(counts: Sequence[Counts]) -> Counts:
+        return Counts(*(Tally(*map(fmean, zip(*own, strict=True))) for own in zip(*counts, strict=True)))
+
+    if len(runs) == 1:
+        return runs[0]
+    return Scores(runs[0].documents, tuple(map(mean, zip(*(run._counts for run in runs), strict=True))))
 
 
 def check_metric(metric: str) -> None:

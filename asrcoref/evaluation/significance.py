@@ -1,15 +1,16 @@
 """Confidence intervals and paired tests, with the document as the unit that is resampled."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from asrcoref.core.errors import AsrcorefError, MismatchError
-from asrcoref.evaluation.scores import Scores, check_metric, measure
+from asrcoref.evaluation.scores import Scores, check_metric, measure, pooled
 
 Array = NDArray[np.float64]
 Measure = Callable[[Array], Array]
@@ -36,16 +37,21 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Difference:
-    """`first` minus `second`. `p_holm` is the two-sided `p`, corrected for the number of pairs."""
+    """`first` minus `second`. `p_holm` is the two-sided `p`, corrected for the number of pairs.
+
+    One document gives no test, and both are then `None`.
+    """
 
     first: str
     second: str
     estimate: Estimate
-    p: float
-    p_holm: float
+    p: float | None
+    p_holm: float | None
     is_significant: bool
 
     def written(self) -> str:
+        if self.p is None:
+            return f"{self.estimate.written('+')}, no test"
         return f"{self.estimate.written('+')}, p " + ("< 0.001" if self.p < 0.001 else f"= {self.p:.3f}")
 
 
@@ -78,20 +84,27 @@ def compare(
     against_first: bool = False,
 ) -> Comparison:
     """An interval for each system's F1, and a test for each pair, or for the pairs with the first system."""
+    options = {"samples": samples, "seed": seed, "confidence": confidence, "against_first": against_first}
+    return compare_runs({name: [scores] for name, scores in systems.items()}, metric, **options)
+
+
+def compare_runs(
+    systems: Mapping[str, Sequence[Scores]], metric: str = "conll", **options: Any
+) -> Comparison:
+    """The same, for systems that were each trained with one or more seeds."""
     check_metric(metric)
-    first, documents = next(((name, scores.documents) for name, scores in systems.items()), ("", ()))
-    for name, scores in systems.items():
+    means = {name: pooled(runs) for name, runs in systems.items()}
+    first, documents = next(((name, scores.documents) for name, scores in means.items()), ("", ()))
+    for name, scores in means.items():
         if scores.documents != documents or not documents:
             raise MismatchError(f"'{first}' and '{name}' must be scored on the same documents, in one order.")
     return compare_counts(
-        {name: np.array(s._counts, float).reshape(len(documents), -1) for name, s in systems.items()},
-        {name: scores[metric].f1 for name, scores in systems.items()},
+        {name: np.array(s._counts, float).reshape(len(documents), -1) for name, s in means.items()},
+        {name: scores[metric].f1 for name, scores in means.items()},
         partial(_f1, metric=metric),
         metric,
-        samples=samples,
-        seed=seed,
-        confidence=confidence,
-        against_first=against_first,
+        runs={name: [scores[metric].f1 for scores in runs] for name, runs in systems.items()},
+        **options,
     )
 
 
@@ -105,8 +118,12 @@ def compare_counts(
     seed: int = 0,
     confidence: float = 0.95,
     against_first: bool = False,
+    runs: Mapping[str, Sequence[float]] = {},
 ) -> Comparison:
-    """Each system has a row of counts for each document, or whatever else is resampled."""
+    """Each system has a row of counts for each document, or whatever else is resampled.
+
+    `runs` has a system's figure for each seed of training. Their spread widens the intervals and the tests.
+    """
     if not counts or samples < 1 or seed < 0 or not 0 < confidence < 1:
         raise AsrcorefError(
             "a comparison needs a system, a sample, a seed from 0, and a confidence above 0 and below 1."
@@ -124,21 +141,32 @@ def compare_counts(
         low, high = np.quantile(spread, [(1 - confidence) / 2, (1 + confidence) / 2]).tolist()
         return Estimate(value, low, high) if documents > 1 else Estimate(value, None, None)
 
+    def luck(*names: str) -> Array:
+        return _luck_of_seeds([runs.get(name, ()) for name in names], samples, seed)
+
     pairs = [(a, b) for a, b in combinations(counts, 2) if a == first or not against_first]
-    ps = [_randomisation_test(counts[a], counts[b], figure, samples, seed) for a, b in pairs]
+    leads = [estimate(values[a] - values[b], resampled[a] - resampled[b] + luck(a, b)) for a, b in pairs]
+    tests: list[tuple[float | None, float | None, bool]] = [(None, None, False)] * len(pairs)
+    if documents > 1:
+        ps = [_randomisation_test(counts[a], counts[b], figure, luck(a, b), seed) for a, b in pairs]
+        tests = [(p, holm, holm <= 1 - confidence) for p, holm in zip(ps, _holm(ps), strict=True)]
     differences = (
-        Difference(
-            a,
-            b,
-            estimate(values[a] - values[b], resampled[a] - resampled[b]),
-            p,
-            holm,
-            holm <= 1 - confidence,
-        )
-        for (a, b), p, holm in zip(pairs, ps, _holm(ps), strict=True)
+        Difference(*pair, lead, *test) for pair, lead, test in zip(pairs, leads, tests, strict=True)
     )
-    estimates = {name: estimate(values[name], resampled[name]) for name in counts}
+    estimates = {name: estimate(values[name], resampled[name] + luck(name)) for name in counts}
     return Comparison(metric, documents, samples, seed, confidence, estimates, tuple(differences))
+
+
+def _luck_of_seeds(systems: Sequence[Sequence[float]], samples: int, seed: int) -> Array:
+    """For each sample, how far other seeds might move one system's mean, or the gap between two.
+
+    It follows Student's t with Welch's degrees of freedom, since a few seeds say little of their own spread.
+    """
+    errors = [(np.var(own, ddof=1) / len(own), len(own) - 1) for own in systems if len(own) > 1]
+    if (variance := sum(own for own, _ in errors)) < ROUNDING**2:
+        return np.zeros(samples)
+    freedom = variance**2 / sum(own**2 / degrees for own, degrees in errors)
+    return np.asarray(np.sqrt(variance) * np.random.default_rng([seed, 1]).standard_t(freedom, samples))
 
 
 def _f1(totals: Array, metric: str) -> Array:
@@ -158,25 +186,29 @@ def _resamples(documents: int, samples: int, seed: int) -> Iterator[Array]:
         yield random.multinomial(documents, np.full(documents, 1 / documents), len(batch)).astype(float)
 
 
-def _randomisation_test(ours: Array, theirs: Array, figure: Measure, samples: int, seed: int) -> float:
-    """The share of the ways to swap the systems' documents that part them at least as far as they are."""
-    documents, random = len(ours), np.random.default_rng(seed)
+def _randomisation_test(ours: Array, theirs: Array, figure: Measure, luck: Array, seed: int) -> float:
+    """The share of the ways to swap the systems' documents that part them at least as far as they are.
+
+    Each sample also has its `luck` with the seeds.
+    """
+    documents, samples, random = len(ours), len(luck), np.random.default_rng(seed)
 
     def gaps(swaps: NDArray[np.int64]) -> Array:
         moved = swaps @ (theirs - ours)
         # Rounding must not leave a speck where the sum is 0, since a speck over a speck is any number.
         a, b = (np.round(totals, 9) for totals in (ours.sum(0) + moved, theirs.sum(0) - moved))
-        return np.abs(figure(a) - figure(b))
+        return figure(a) - figure(b)
 
-    observed = gaps(np.zeros((1, documents), int))[0] - ROUNDING
-    if 2**documents <= samples:
+    observed = abs(gaps(np.zeros((1, documents), int))[0]) - ROUNDING
+    if 2**documents <= samples and not luck.any():
         every = (
             np.array(batch)[:, None] >> np.arange(documents) & 1
             for batch in _batches(documents, 2**documents)
         )
-        return sum(int((gaps(swaps) >= observed).sum()) for swaps in every) / (1 << documents)
+        return sum(int((np.abs(gaps(swaps)) >= observed).sum()) for swaps in every) / (1 << documents)
     some = (random.integers(0, 2, (len(batch), documents)) for batch in _batches(documents, samples))
-    return (1 + sum(int((gaps(swaps) >= observed).sum()) for swaps in some)) / (1 + samples)
+    drawn = np.concatenate([gaps(swaps) for swaps in some]) + luck
+    return (1 + int((np.abs(drawn) >= observed).sum())) / (1 + samples)
 
 
 def _holm(ps: list[float]) -> list[float]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from asrcoref.core.document import Document
 from asrcoref.evaluation.matching import MatchSettings
-from asrcoref.evaluation.metrics import Counts, Tally, count
+from asrcoref.evaluation.metrics import count
 from asrcoref.evaluation.scores import Scores
 from asrcoref.evaluation.spans import Span, roots
 
@@ -30,12 +30,3 @@ def score_stretches(
             sides[bisect_right(cuts, span.nodes[0])][side].append(span)
     names = tuple(f"{text.id} {index}" for index in range(1, len(sides) + 1))
     return Scores(names, tuple(count(ours, theirs, _AS_THE_PAPER) for ours, theirs in sides))
-
-
-def pooled(runs: Sequence[Scores]) -> Scores:
-    """Several runs on the same documents as one. Seeds add no text, so they do not add to the sample."""
-
-    def added(counts: Sequence[Counts]) -> Counts:
-        return Counts(*(Tally(*map(sum, zip(*own, strict=True))) for own in zip(*counts, strict=True)))
-
-    return Scores(runs[0].documents, tuple(map(added, zip(*(run._counts for run in runs), strict=True))))

@@ -133,5 +133,7 @@ def _estimate(estimate: "Estimate", sign: str) -> tuple[str, str]:
     return f"{estimate.value:{sign}.2f}", interval
 
 
-def _p(p: float) -> str:
+def _p(p: float | None) -> str:
+    if p is None:
+        return "none"
     return f"{p:.4f}" if p >= 0.00005 else "<0.0001"

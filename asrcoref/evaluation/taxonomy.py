@@ -91,7 +91,7 @@ def find_faults(key: Clustering, response: Clustering, zero_match: ZeroMatch) ->
         )
         if ours.nodes != theirs.nodes and not is_moved_zero:
             yield Fault(ErrorKind.SPAN_ERROR, (ours,), (theirs,))
-        elif ours.nodes == theirs.nodes and ours.head != theirs.head:
+        elif ours.nodes == theirs.nodes and ours.head != theirs.head and _have_heads(ours, theirs):
             yield Fault(ErrorKind.HEAD_ERROR, (ours,), (theirs,))
 
     # Spans are mended by now, so a paired mention of the response is judged as the key has it.
@@ -109,6 +109,10 @@ def find_faults(key: Clustering, response: Clustering, zero_match: ZeroMatch) ->
         for kind, spans, anchor in _entity_faults(entity, in_response, key.is_pronoun, *missing):
             partners = tuple(in_response[span] for span in spans if span in in_response)
             yield Fault(kind, spans, partners, anchor, in_response.get(anchor))
+
+
+def _have_heads(*spans: Span) -> bool:
+    return all(span.mention.head is not None for span in spans)
 
 
 def _reading_order(span: Span) -> tuple[int, int, int]:

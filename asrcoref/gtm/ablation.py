@@ -17,7 +17,7 @@ from asrcoref.gtm.curves import CURVES
 from asrcoref.gtm.examples import Choice, GtmExample, nearest_candidate
 from asrcoref.gtm.files import write_submission
 from asrcoref.gtm.resolver import GtmResolver
-from asrcoref.gtm.scores import MEASURE_NAMES, GtmScores, compare_gtm, mean_of, score_gtm
+from asrcoref.gtm.scores import MEASURE_NAMES, GtmScores, compare_gtm_runs, mean_of, score_gtm
 from asrcoref.gtm.training import train_gtm
 from asrcoref.resolvers.folder import read_model_record
 from asrcoref.runtime.devices import claim_device
@@ -86,9 +86,10 @@ class AblationScorer(Scorer):
                         seeds.setdefault(variant.name, {})[variant] = score_gtm(
                             _choices(run, number, examples)
                         )
-                systems = {name: mean_of(list(own.values())) for name, own in seeds.items()}
-                systems[tables.BASELINE] = score_gtm(map(nearest_candidate, examples))
-                blocks.append(ResultBlock(training, test, seeds, systems, compare_gtm(systems)))
+                runs = {name: list(own.values()) for name, own in seeds.items()}
+                runs[tables.BASELINE] = [score_gtm(map(nearest_candidate, examples))]
+                systems = {name: mean_of(own) for name, own in runs.items()}
+                blocks.append(ResultBlock(training, test, seeds, systems, compare_gtm_runs(runs)))
         return blocks
 
     def tables(self, style: Style) -> dict[str, str]:

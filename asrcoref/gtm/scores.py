@@ -84,7 +84,12 @@ def compare_gtm(systems: Mapping[str, GtmScores], measure: str | None = None) ->
 
     Groups are what is resampled. The measure is the main one, unless it is given.
     """
-    if not systems:
+    return compare_gtm_runs({name: [scores] for name, scores in systems.items()}, measure)
+
+
+def compare_gtm_runs(runs: Mapping[str, Sequence[GtmScores]], measure: str | None = None) -> Comparison:
+    """The same, for systems that were each trained with one or more seeds."""
+    if not (systems := {name: mean_of(own) for name, own in runs.items()}):
         raise AsrcorefError("there is nothing to compare. Give the scores of a system.")
     (name, first), *others = systems.items()
     for other, scores in others:
@@ -97,6 +102,7 @@ def compare_gtm(systems: Mapping[str, GtmScores], measure: str | None = None) ->
         partial(_percent, measure=measure),
         measure,
         against_first=True,
+        runs={name: [scores[measure] or 0.0 for scores in own] for name, own in runs.items()},
     )
 
 

@@ -53,3 +53,20 @@ def test_the_table_and_the_plot_name_each_set(compare):
     assert (status, out.splitlines()[0].split()[-2:]) == (0, ["good", "poor"])
     assert "The best is good" in err
     assert all(name in Path("plot.svg").read_text() for name in HEARD)
+
+
+LOOP = " Sous-titres réalisés par la communauté." * 5
+OTHER = " Ensuite nous avons parlé du prix des légumes pendant une heure."
+
+
+@pytest.mark.parametrize(
+    ("endings", "invented"),
+    [((LOOP,), [30]), (("", OTHER), [0, 11]), ((OTHER,), [0]), ((OTHER, OTHER + LOOP), [0, 0])],
+)
+def test_words_after_a_document_are_errors_where_its_recording_ends_with_it(cli, endings, invented):
+    write_corefud([document(TALK, "rec")], "human.conllu")
+    files = [Path(f"{number}.txt") for number in range(len(endings))]
+    for file, ending in zip(files, endings, strict=True):
+        file.write_text(HEARD["good"] + ending, encoding="utf-8")
+    records = json.loads(cli("compare-asr", "human.conllu", *files, "--json").out)
+    assert [own["wer"] for own in records] == [round(100 * words / 15, 2) for words in invented]

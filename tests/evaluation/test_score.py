@@ -7,7 +7,16 @@ from dataclasses import replace
 import pytest
 from notation import document
 
-from asrcoref import AsrcorefError, Document, Mention, MismatchError, Word, read_corefud, write_corefud
+from asrcoref import (
+    AsrcorefError,
+    Document,
+    Mention,
+    MismatchError,
+    Word,
+    analyse_errors,
+    read_corefud,
+    write_corefud,
+)
 from asrcoref.evaluation.scorer import score
 from asrcoref.evaluation.scores import METRICS, Scores
 from asrcoref.evaluation.tables import score_table
@@ -137,12 +146,22 @@ def test_annotation_that_sways_the_score_is_pointed_out_once(caplog):
     ]
 
 
-def test_a_mention_without_a_head_takes_its_first_word(cli):
-    write_corefud([document("[e1 *le chat] [e1 il]")], "key.conllu")
-    write_corefud([replace(document("[e1 le chat] [e1 il]"), entity_fields=("eid",))], "bare.conllu")
-    run = cli("score", "key.conllu", "bare.conllu", "--json")
-    assert json.loads(run.out)["conll"] == 100
-    assert "bare.conllu:1: mentions without a head" in run.err
+@pytest.mark.parametrize("command", [["score"], ["score", "--align"], ["compare"]])
+def test_a_mention_without_a_head_is_refused_unless_the_match_is_named(cli, command):
+    write_corefud([key := document("[e1 le *chat] [e1 il]")], "key.conllu")
+    write_corefud([replace(key, entity_fields=("eid",))], "bare.conllu")
+    for files in (("key.conllu", "bare.conllu"), ("bare.conllu", "key.conllu")):
+        status, _, err = cli(*command, *files)
+        assert (status, "bare.conllu:1: a mention has no head" in err) == (2, True)
+    assert cli(*command, "key.conllu", "bare.conllu", "--match", "head").status == 0
+
+
+def test_a_perfect_response_without_heads_has_no_error(tmp_path):
+    key = document("[e1 le *chat] [e1 il]")
+    write_corefud([replace(key, entity_fields=("eid",))], bare := tmp_path / "bare.conllu")
+    assert (score(key, bare, match="exact").conll, analyse_errors(key, bare).cases) == (100, ())
+    # As in the official scorer, such a mention takes its first word.
+    assert score(document("[e1 *le chat] [e1 il]"), bare, match="head").conll == 100
 
 
 def test_a_stale_link_does_not_stop_the_scoring(files, tmp_path):

@@ -12,7 +12,7 @@ from scipy import stats
 from asrcoref import AsrcorefError, MismatchError, write_corefud
 from asrcoref.evaluation.scorer import score
 from asrcoref.evaluation.scores import Scores
-from asrcoref.evaluation.significance import compare
+from asrcoref.evaluation.significance import compare, compare_runs
 
 
 def corpus(size, error_rate=0.0, seed=0):
@@ -87,6 +87,24 @@ def test_the_seed_settles_the_result_whatever_else_is_compared():
     assert three == compare(systems, samples=500)
     assert three.systems["a"] == two.systems["a"] != compare(systems, samples=500, seed=1).systems["a"]
     assert three.differences[0].p == two.differences[0].p
+
+
+def test_one_document_gives_no_test(cli):
+    write_corefud(corpus(1), "key.conllu")
+    write_corefud(corpus(1, 0.5), "poor.conllu")
+    files = "key.conllu", "key.conllu", "poor.conllu"
+    (difference,) = json.loads(cli("compare", *files, "--json").out)["differences"]
+    assert (difference["p"], difference["p_holm"], difference["is_significant"]) == (None, None, False)
+    assert "1.0000" not in cli("compare", *files).out
+
+
+def test_a_lead_that_one_lucky_seed_gives_is_not_significant():
+    usual = [system(60, 0.3, seed) for seed in range(3)]
+    lucky, steady = [*usual[:2], system(60, 0.0, 0)], [system(60, 0.2, seed) for seed in range(3, 6)]
+    by_luck, by_merit = (compare_runs({"a": own, "b": usual}).differences[0] for own in (lucky, steady))
+    assert by_luck.estimate.value > by_merit.estimate.value
+    assert (by_luck.is_significant, by_merit.is_significant) == (False, True)
+    assert by_luck.estimate.low < 0 < by_merit.estimate.low
 
 
 def test_holm_s_correction():

@@ -1,28 +1,24 @@
 """Experiments on a few long recordings, of which each is left out of training in turn."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import partial
-from itertools import product
+from itertools import chain
 from pathlib import Path
 
 from pydantic import Field
 
 from asrcoref.core.errors import InputError
-from asrcoref.corpus.recordings import Catalogue, Stretch
-from asrcoref.files.settings import ExistingPath, File, Section
-from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS
+from asrcoref.files.settings import File, Section
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.experiment.folds_scorer import PREDICTED, Fold, FoldScorer
 from asrcoref.pipeline.experiment.grid import Grid, Trial
-from asrcoref.pipeline.experiment.resolver_trial import FOLD_STAGE, HeardText
-from asrcoref.pipeline.experiment.schema import Part, Parts, ResolverExperiment, Seeds, digest_of, select
+from asrcoref.pipeline.experiment.questions import Fingerprints, KeyedTest, Question
+from asrcoref.pipeline.experiment.resolver_trial import FOLD_STAGE
+from asrcoref.pipeline.experiment.schema import Parts, ResolverExperiment, check_leaks, digest_of, select
 from asrcoref.resolvers.settings import Architecture, EncoderSettings
 
 
-class FoldTest(Section):
-    key: File
-    """The annotated human transcripts. Each of its documents is left out in turn."""
-    transcripts: ExistingPath
+class FoldTest(KeyedTest):
     sure: File | None = None
     stretch: int = Field(default=500, ge=1)
     """The words in each of the pieces that are resampled."""
@@ -34,7 +30,8 @@ class FoldTrainingSet(Section):
 
 class FoldExperiment(ResolverExperiment):
     architecture: Architecture = "wl-coref"
-    seeds: Seeds | None = None
+    folds: int | None = Field(default=None, ge=2)
+    """The recordings are dealt into at most so many groups, each of which is left out as one."""
     train: dict[str, FoldTrainingSet] = Field(min_length=1)
     test: FoldTest
 
@@ -42,38 +39,42 @@ class FoldExperiment(ResolverExperiment):
         return [self.settings]
 
     def grid(self, path: Path, work: Work) -> Grid:
-        keys = select([Part.model_construct(file=self.test.key)], "test.key", path, work)
-        catalogue = Catalogue(self.test.transcripts, TRANSCRIPT_FORMATS.suffixes())
-        places = {key.id: catalogue.find(key.id) for key in keys}
-        _refuse_shared_recordings(places, path)
-        options = self.settings.model_dump() | {"architecture": self.architecture, "language": self.language}
-        trials = {}
+        prints, trials = Fingerprints(), {}
+        questions = self.test.questions("test", path, work, prints)
+        folds, language = self._dealt(questions, prints), self.language_of(key for key, _ in questions)
+        options = self.settings.model_dump() | {"architecture": self.architecture, "language": language}
         for name, training in self.train.items():
             texts = select(training.data, f"train.{name}.data", path, work)
-            for (left_out, place), seed in product(places.items(), self.seeds or [self.settings.seed]):
-                if not (data := [text for text in texts if text.id != left_out]):
+            for left_out, asked in folds.items():
+                ids, heard = {key.id for key, _ in asked}, [text for _, text in asked]
+                if not (data := [text for text in texts if text.id not in ids]):
                     raise InputError(path, f"train.{name} has no document but {left_out}. Give it more.")
-                heard = {"transcript": work.digests(place.file), "recording": place.part, "name": left_out}
-                trials[Fold(name, left_out, seed)] = Trial(
-                    FOLD_STAGE,
-                    f"{name} without {left_out}, seed {seed}",
-                    name,
-                    texts={"training": data, "questions": {PREDICTED: [HeardText(left_out, place)]}},
-                    tested_on=heard,
-                    trained_on={"data": digest_of(data)},
-                    options=options | {"seed": seed},
-                    size=sum(text.size for text in data),
-                )
+                sets = {f"train.{name}": data, "the test": dict.fromkeys(chain(*asked))}
+                known = {role: [prints[text] for text in own] for role, own in sets.items()}
+                check_leaks(path, known, self.allow_shared_recordings)
+                for seed in self.seeds or [self.settings.seed]:
+                    trials[Fold(name, left_out, seed)] = Trial(
+                        FOLD_STAGE,
+                        f"{name} without {left_out}, seed {seed}",
+                        name,
+                        texts={"training": data, "questions": {PREDICTED: heard}},
+                        tested_on={"test": digest_of(heard)},
+                        trained_on={"data": digest_of(data)},
+                        options=options | {"seed": seed},
+                        size=sum(text.size for text in data),
+                    )
         sure, stretch = self.test.sure, self.test.stretch
-        scored_by = [digest_of(keys), sure and work.digests(sure).digest, stretch]
-        return Grid(trials, partial(FoldScorer, keys, sure, stretch, self.language), scored_by)
+        keys = digest_of(key for key, _ in questions)
+        scored_by = [keys, sure and work.digests(sure).digest, stretch]
+        return Grid(trials, partial(FoldScorer, folds, sure, stretch, language), scored_by)
 
-
-def _refuse_shared_recordings(places: Mapping[str, Stretch], path: Path) -> None:
-    """A model would be tested on all of a recording, and trained on a part of it."""
-    owners: dict[object, str] = {}
-    for name, place in places.items():
-        if (owner := owners.setdefault((place.file, place.part), name)) != name:
-            raise InputError(
-                path, f"test.key: {owner} and {name} are of one recording. Keep one, or join them."
-            )
+    def _dealt(self, questions: Sequence[Question], prints: Fingerprints) -> dict[str, list[Question]]:
+        """The documents that are left out together, by a name for them."""
+        recordings: dict[str, list[Question]] = {}
+        for question in questions:
+            recording = prints[question.text].recording or prints[question.key].recording
+            name = recording if recording and not self.allow_shared_recordings else question.key.id
+            recordings.setdefault(name, []).append(question)
+        groups, count = list(recordings.values()), min(self.folds or len(recordings), len(recordings))
+        folds = (list(chain(*groups[start::count])) for start in range(count))
+        return {own[0].key.id + f" and {len(own) - 1} more" * (len(own) > 1): own for own in folds}

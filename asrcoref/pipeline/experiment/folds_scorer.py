@@ -1,26 +1,27 @@
 """The tables of a leave-one-out experiment."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from asrcoref.core.document import Document
 from asrcoref.evaluation.aligned import key_spans_on
 from asrcoref.evaluation.results import Run, Scorer, Writer, file_names
 from asrcoref.evaluation.scores import Scores
-from asrcoref.evaluation.significance import Comparison, compare
+from asrcoref.evaluation.significance import Comparison, compare_runs
 from asrcoref.evaluation.spans import spans_of
-from asrcoref.evaluation.stretches import pooled, score_stretches
+from asrcoref.evaluation.stretches import score_stretches
 from asrcoref.evaluation.sure import read_sure, sure_spans
 from asrcoref.files.markup import RowGroup, Style, Table
 from asrcoref.files.plain import concatenate
-from asrcoref.formats.corpora import as_document
-from asrcoref.formats.corpora.corefud.index import Slice
+from asrcoref.formats.corpora import read_corefud
+from asrcoref.pipeline.experiment.questions import Question
 
-ALIGNED, SURE = "The projected key", "Sure mentions"
+OWN, ALIGNED, SURE = "The key", "The projected key", "Sure mentions"
 PREDICTED = "text"
 
 
@@ -40,7 +41,7 @@ class FoldScores(NamedTuple):
 
 @dataclass
 class FoldScorer(Scorer):
-    keys: Sequence[Slice]
+    folds: Mapping[str, Sequence[Question]]
     sure: Path | None
     stretch: int
     language: str
@@ -53,22 +54,28 @@ class FoldScorer(Scorer):
             for name, run in zip(names, self.runs.values(), strict=True)
         }
 
+    def _responses(self) -> Iterator[tuple[Question, dict[Fold, Document]]]:
+        for left_out, questions in self.folds.items():
+            runs = {fold: run for fold, run in self.runs.items() if fold.left_out == left_out}
+            files = (read_corefud(run.folder / PREDICTED) for run in runs.values())
+            for question, *responses in zip(questions, *files, strict=True):
+                yield question, dict(zip(runs, responses, strict=True))
+
     @cached_property
     def outcomes(self) -> dict[str, FoldScores]:
         whole, pieces = (defaultdict[tuple[str, str, int], Scores](Scores) for _ in range(2))
         sure = read_sure(self.sure) if self.sure else None
-        for text in self.keys:
-            own = {
-                f: as_document(r.folder / PREDICTED) for f, r in self.runs.items() if f.left_out == text.id
+        for question, responses in self._responses():
+            key, heard = question.key.read(), next(iter(responses.values()))
+            wanted = {
+                OWN if question.text == question.key else ALIGNED: key_spans_on(key, heard, self.language)
             }
-            key, heard = text.read(), next(iter(own.values()))
-            wanted = {ALIGNED: key_spans_on(key, heard, self.language)}
             if sure:
                 wanted[SURE] = sure_spans(sure, key, heard)
             for way, spans in wanted.items():
                 places = {span.nodes for span in spans}
-                for fold, response in own.items():
-                    found = [span for span in spans_of(response) if way == ALIGNED or span.nodes in places]
+                for fold, response in responses.items():
+                    found = [span for span in spans_of(response) if way != SURE or span.nodes in places]
                     row = way, fold.training, fold.seed
                     whole[row] += score_stretches(spans, found, heard, None)
                     pieces[row] += score_stretches(spans, found, heard, self.stretch)
@@ -76,7 +83,7 @@ class FoldScorer(Scorer):
         return {
             way: FoldScores(
                 {name: {seed: whole[way, name, seed].conll for seed in seeds} for name in trainings},
-                compare({name: pooled([pieces[way, name, seed] for seed in seeds]) for name in trainings}),
+                compare_runs({name: [pieces[way, name, seed] for seed in seeds] for name in trainings}),
             )
             for way in ways
         }
@@ -99,7 +106,7 @@ class FoldScorer(Scorer):
             ]
             differences.append(RowGroup(way, rows))
         header = ["Train", "Words", "Whole documents, range of seeds", "Stretches, 95% interval"]
-        count = self.outcomes[ALIGNED].stretches.documents
+        count = next(iter(self.outcomes.values())).stretches.documents
         parts = {
             "CoNLL F1, with exact matching and no singletons": Table(header, scores),
             f"Paired tests over {count} stretches": Table(

@@ -6,18 +6,18 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from asrcoref.core.errors import InputError
+from asrcoref.corpus.leaks import fingerprint_of_text
 from asrcoref.evaluation.results import slug
 from asrcoref.files.settings import File, Files, Section
 from asrcoref.gtm.ablation import AblationScorer, Variant, run_trial
-from asrcoref.gtm.examples import count_shared, digest
+from asrcoref.gtm.examples import digest
 from asrcoref.gtm.files import answered
 from asrcoref.gtm.settings import GtmSettings
 from asrcoref.gtm.tables import BASELINE
 from asrcoref.pipeline.engine.tasks import TaskKind
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.experiment.grid import Grid, Trial
-from asrcoref.pipeline.experiment.schema import Experiment, Seeds, overridden
+from asrcoref.pipeline.experiment.schema import Experiment, Seeds, check_leaks, overridden
 from asrcoref.resolvers.settings import EncoderSettings
 
 
@@ -31,7 +31,6 @@ class GtmTrainingSet(Section):
 
 
 class GtmExperiment(Experiment):
-    seeds: Seeds | None = None
     settings: GtmSettings = GtmSettings()
     variants: dict[str, GtmSettings] = Field(default={"Coref-MTL": GtmSettings()}, min_length=1)
     """The first is the one that the others are tested against."""
@@ -61,15 +60,16 @@ class GtmExperiment(Experiment):
             data, dev = answered(training.data), answered(training.dev) if training.dev else None
             tests[name] = {test: answered(file) for test, file in training.test.items()}
             for test, examples in tests[name].items():
-                if shared := count_shared([*data, *(dev or ())], examples):
-                    cause = f"{shared:,} examples of the test {test} are in its data or its dev"
-                    raise InputError(path, f"train.{name}: {cause}. Keep each in one.")
+                sets = {f"train.{name}": data, "its dev": dev or (), f"its test {test}": examples}
+                check_leaks(
+                    path, {role: [fingerprint_of_text("", e.text) for e in own] for role, own in sets.items()}
+                )
             for variant, settings in self.settings_of(training).items():
                 for seed in training.seeds or self.seeds or [settings.seed]:
                     trials[Variant(name, variant, seed)] = Trial(
                         STAGE,
                         subject := f"{name} {variant}, seed {seed}",
-                        subject,
+                        (name, variant),
                         texts={"training": data, "dev_set": dev, "questions": list(tests[name].values())},
                         tested_on={"tests": list(map(digest, tests[name].values()))},
                         trained_on={"data": digest(data), "dev": dev and digest(dev)},

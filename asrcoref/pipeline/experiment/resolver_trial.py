@@ -1,20 +1,21 @@
 """Train one resolver of an experiment, or take its baseline, and run it on the test texts."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 from asrcoref.core.document import Document
-from asrcoref.core.transcript import Transcript
-from asrcoref.corpus.recordings import Stretch
+from asrcoref.corpus.leaks import find_leaks
 from asrcoref.corpus.strict import UniqueIds
 from asrcoref.formats.corpora import write_corefud
 from asrcoref.formats.corpora.corefud.index import Slice
-from asrcoref.formats.transcripts import read_transcript
 from asrcoref.pipeline.engine.store import Facts
 from asrcoref.pipeline.engine.tasks import TaskKind
+from asrcoref.pipeline.experiment.questions import HeardText
 from asrcoref.resolvers.baseline import link_same_lemmas
 from asrcoref.resolvers.folder import read_model_record
 from asrcoref.resolvers.resolver import Resolver
@@ -23,16 +24,6 @@ from asrcoref.runtime.devices import claim_device
 
 DEV_SHARE = 0.1
 """Where no document can be spared, the end of each training document chooses the epoch."""
-
-
-class HeardText(NamedTuple):
-    """The ASR transcript of a document."""
-
-    id: str
-    place: Stretch
-
-    def read(self) -> Transcript:
-        return replace(read_transcript(self.place.file, recording=self.place.part), name=self.id)
 
 
 Questions = Mapping[str, Sequence[Slice | HeardText]]
@@ -60,13 +51,18 @@ def _train(
 
 
 def _without_ends(documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:
+    """They are cut by their words, so that two transcripts of one recording are cut at about one place."""
     starts, ends = [], []
     for document in documents:
-        cut = len(document.sentences) - round(DEV_SHARE * len(document.sentences))
+        lengths = list(accumulate(len(sentence.words) for sentence in document.sentences))
+        cut = max(bisect_right(lengths, (1 - DEV_SHARE) * lengths[-1]), 1)
         starts.append(replace(document, sentences=document.sentences[:cut]))
         if end := document.sentences[cut:]:
             ends.append(replace(document, id=f"{document.id} end", sentences=end))
-    return starts, ends
+    learnt = {
+        leak.second.id for leak in find_leaks({"train": starts, "dev": ends}, allow_shared_recordings=True)
+    }
+    return starts, [end for end in ends if end.id not in learnt]
 
 
 def _baseline(folder: Path, questions: Questions, **key: object) -> Facts:
@@ -79,6 +75,6 @@ def _predict(resolve: Callable[[Any], Document], questions: Questions, folder: P
         write_corefud(map(UniqueIds(), (resolve(text.read()) for text in texts)), folder / name)
 
 
-STAGE = TaskKind("trial", "2", _train, is_costly=True)
-FOLD_STAGE = TaskKind("fold", "1", _train, is_costly=True)
+STAGE = TaskKind("trial", "3", _train, is_costly=True)
+FOLD_STAGE = TaskKind("fold", "2", _train, is_costly=True)
 BASELINE_STAGE = TaskKind("baseline", "1", _baseline)

@@ -2,15 +2,17 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.errors import InputError, StrPath
+from asrcoref.corpus.language import language_of
+from asrcoref.corpus.leaks import LeakError, Sets, refuse_leaks
 from asrcoref.files.settings import AnyPath, Device, Files, S, Section, read_settings
+from asrcoref.formats.corpora import files_of
 from asrcoref.formats.corpora.corefud.index import Slice
 from asrcoref.pipeline.engine.slurm import Slurm
 from asrcoref.pipeline.engine.store import key_of
@@ -33,7 +35,7 @@ Pattern = Annotated[str, AfterValidator(_pattern)]
 
 
 class Part(Section):
-    """The documents of a file whose ids hold `only`, and do not hold `without`."""
+    """The documents of a file or a folder whose ids hold `only`, and do not hold `without`."""
 
     file: AnyPath
     only: Pattern = ""
@@ -57,9 +59,9 @@ def select(parts: Sequence[Part], key: str, path: Path, work: Work) -> list[Slic
     """The documents that a `key` of the experiment's file names."""
     texts = []
     for part in parts:
-        if not part.file.is_file():
+        if not part.file.exists():
             raise InputError(path, f"{key}: {part.file} does not exist. Paths start from this file's folder.")
-        documents = source_documents([part.file], work)
+        documents = source_documents(files_of(part.file), work)
         if not (own := [document.text for name, document in documents.items() if part.holds(name)]):
             raise InputError(
                 path, f"{key}: no document of {part.file} is chosen. Check `only` and `without`."
@@ -68,8 +70,15 @@ def select(parts: Sequence[Part], key: str, path: Path, work: Work) -> list[Slic
     return texts
 
 
-def digest_of(texts: Sequence[Slice]) -> str:
+def digest_of(texts: Iterable[Any]) -> str:
     return key_of([text.digest for text in texts])
+
+
+def check_leaks(path: Path, sets: Sets, allow_shared_recordings: bool = False) -> None:
+    try:
+        refuse_leaks(sets, allow_shared_recordings=allow_shared_recordings)
+    except LeakError as error:
+        raise InputError(path, str(error)) from None
 
 
 def overridden(settings: S, *others: S) -> S:
@@ -97,6 +106,8 @@ class Experiment(Kind):
     work: AnyPath | None = None
     device: Device = "auto"
     slurm: Slurm | None = None
+    seeds: Seeds | None = None
+    """Each system is trained once with each."""
 
     def recipes(self) -> Sequence[Path]:
         """Those of the corpora to build first."""
@@ -113,9 +124,14 @@ class Experiment(Kind):
 class ResolverExperiment(Experiment):
     """One that trains CorPipe or WL-Coref."""
 
-    language: LanguageCode = DEFAULT_LANGUAGE
+    language: LanguageCode | None = None
+    """That of the test keys, unless it is given."""
     corpora: Files = ()
+    allow_shared_recordings: bool = False
     settings: TrainingSettings = TrainingSettings()
 
     def recipes(self) -> Sequence[Path]:
         return self.corpora
+
+    def language_of(self, keys: Iterable[Slice]) -> str:
+        return language_of(list(dict.fromkeys(key.path for key in keys)), self.language)

@@ -63,7 +63,7 @@ def init_recipe(
     name: str,
     language: str | None,
 ) -> NewRecipe:
-    recipe = _recipe_file(output)
+    recipe = new_file(output, "recipe.toml")
     manifest = recipe.with_name("manifest.csv" if recipe.stem == "recipe" else f"{recipe.stem}.csv")
     _refuse_existing(manifest)
     if len(human) == 1 and human[0].is_dir():
@@ -79,7 +79,7 @@ def init_recipe(
     ):
         # They may well be the human ones, onto which there is nothing to project.
         log.info("The audio is chosen. To use the transcripts beside it, write `transcripts` for `audio`.")
-    relative = partial(_relative, recipe)
+    relative = partial(relative_name, recipe)
     unpaired, splits = [], splits_by_name(human)
     with Drafts() as drafts:
         write = table_writer(drafts.open(manifest), ("document", "recording", "start", "end", "split"), ",")
@@ -106,15 +106,15 @@ def init_recipe(
 
 def init_archive(recordings: Path, output: Path, model: str) -> tuple[Path, int]:
     """A recipe for recordings with no annotation. It gives the file, and how many recordings there are."""
-    recipe, folder = _recipe_file(output), find_model(model)
+    recipe, folder = new_file(output, "recipe.toml"), find_model(model)
     if not recordings.exists():
         raise InputError(recordings, "no such folder. Check the path.")
-    found, where = paired(Catalogue(recordings, any_suffixes()).groups()), _relative(recipe, recordings)
+    found, where = paired(Catalogue(recordings, any_suffixes()).groups()), relative_name(recipe, recordings)
     kinds = {"audio" if is_audio(own.file) else "transcripts" for own in found}
     text = recipe_text(
         "archive",
         language=read_model_record(folder).language,
-        model=_relative(recipe, folder) if folder == Path(model).expanduser() else model,
+        model=relative_name(recipe, folder) if folder == Path(model).expanduser() else model,
         **dict.fromkeys(kinds, where),
     )
     with write_whole(recipe) as file:
@@ -122,8 +122,8 @@ def init_archive(recordings: Path, output: Path, model: str) -> tuple[Path, int]
     return recipe, len(found)
 
 
-def _recipe_file(output: Path) -> Path:
-    _refuse_existing(recipe := output if output.suffix == ".toml" else output / "recipe.toml")
+def new_file(output: Path, default_name: str) -> Path:
+    _refuse_existing(recipe := output if output.suffix == ".toml" else output / default_name)
     return recipe
 
 
@@ -132,7 +132,7 @@ def _refuse_existing(path: Path) -> None:
         raise InputError(path, "it exists, and would be overwritten. Give -o another name.")
 
 
-def _relative(recipe: Path, path: Path) -> str:
+def relative_name(recipe: Path, path: Path) -> str:
     name = path_from(recipe.parent.resolve(), path.parent.resolve() / path.name)
     if name != name_as_text(name):
         raise InputError(path, "its name is not UTF-8, so a recipe cannot hold it. Rename it.")
