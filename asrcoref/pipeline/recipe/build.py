@@ -47,7 +47,9 @@ class Build:
 def build_recipe(recipe: Recipe, plan: Plan, work: Work) -> Build:
     kept = KeptSilver(recipe, work)
     chosen = {
-        stage.name: Configured(stage, settings, recipe.language, keep=kept if stage is PROJECT else None)
+        stage.name: Configured(
+            stage, settings, recipe.language, keep=kept if stage.name == PROJECT.name else None
+        )
         for stage, settings in recipe.stages()
         if plan.recordings or not stage.section
     }

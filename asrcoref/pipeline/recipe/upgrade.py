@@ -52,9 +52,11 @@ class KeptSilver:
                 kept[0] if len(kept) == 1 else f"{kept[0]} and {len(kept) - 1:,} more",
                 "the release" if self._is_released else "a sign-off",
             )
-        return (
-            own.made_from(projected_by="an earlier asrcoref") if own.name in kept else own for own in items
-        )
+        for own in items:
+            if own.name in kept:
+                # What an earlier version laid out is not what today's report can draw.
+                own = own.made_from(projected_by="an earlier asrcoref").with_values(pairs=None)
+            yield own
 
 
 def _history(task: Task, store: Store, forgets: bool) -> list[Inputs]:

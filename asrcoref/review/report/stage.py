@@ -1,27 +1,41 @@
 """The stage `report`: one document's section of the report."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 from asrcoref.core.document import Document
 from asrcoref.core.stage import Made, Stage
 from asrcoref.projection.alignment.wer import ErrorRate
 from asrcoref.projection.ledger import Rows
+from asrcoref.projection.stage import PROJECT
 from asrcoref.review.report.section import report_section
 
 
 def _report(
-    human: Document,
-    ledger: Rows,
+    human: Callable[[], Document],
+    ledger: Callable[[], Rows],
     language: str,
-    document: Document | None = None,
+    document: Callable[[], Document] | None = None,
     pairs: dict[str, Any] | None = None,
 ) -> Made:
-    """`pairs` is projection's own alignment, as long as no later stage has changed the annotation."""
-    if not pairs:
-        return {"section": report_section(human, document, ledger, language)}
-    raw, normalised = (ErrorRate(*counts) for counts in pairs["rates"])
-    links = list(map(tuple, pairs["links"]))
-    return {"section": report_section(human, document, ledger, language, links, (raw, normalised))}
+    """`pairs` is the section that projection made, as long as no later stage has changed the annotation."""
+    return {"section": pairs or report_section(human(), document() if document else None, ledger(), language)}
 
 
-REPORT = Stage("report", "5", _report, gives=("section",))
+def _project(**inputs: Any) -> Made:
+    """To read both texts again for the report would take as long as to project them."""
+    made = PROJECT.run(**inputs)
+    if pairs := made.get("pairs"):
+        raw, normalised = (ErrorRate(*counts) for counts in pairs["rates"])
+        texts = inputs["human"], made["document"], made["ledger"]
+        made["pairs"] = report_section(*texts, inputs["language"], pairs["links"], (raw, normalised))
+    return made
+
+
+vars(_project)["__signature__"] = signature(PROJECT.run)
+
+REPORT = Stage("report", "6", _report, gives=("section",))
+PROJECT_FOR_REPORT = replace(PROJECT, run=_project, version=f"{PROJECT.version}.{REPORT.version}")
+"""The stage `project` of a recipe, which also lays the two texts side by side while they are at hand."""
