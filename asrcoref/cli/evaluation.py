@@ -77,7 +77,7 @@ def score(
     key, response, chosen = _arguments(files, metrics)
     match = "exact" if exact_match else match
     settings = MatchSettings(match or "head", keep_singletons, zero_match)
-    options = asdict(settings) | {"match": match}
+    options: dict[str, Any] = asdict(settings) | {"match": match}
     aligned = None
     if align:
         aligned = asrcoref.score_aligned(key, response, **options, language=language, min_match=min_match)

@@ -18,7 +18,7 @@ from asrcoref.evaluation.stretches import score_stretches
 from asrcoref.evaluation.sure import read_sure, sure_spans
 from asrcoref.files.markup import RowGroup, Style, Table
 from asrcoref.files.plain import concatenate
-from asrcoref.formats.corpora import read_corefud
+from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.pipeline.experiment.questions import Question
 
 OWN, ALIGNED, SURE = "The key", "The projected key", "Sure mentions"
