@@ -43,6 +43,12 @@ def run_files(source: Path, work: Path | None, is_corrected: bool = False, **opt
     if work and not is_recipe:
         raise InputError(source, "--work goes with a recipe. Give a RECIPE.toml, or leave --work out.")
     files = files_of_run(source, work, is_corrected) if is_recipe else RunFiles(source)
+    if (
+        (own := options.get("corrections"))
+        and files.corrections
+        and own.resolve() != files.corrections.resolve()
+    ):
+        files = replace(files, settle=())  # Only the recipe's own folder settles its reviewers' work.
     return replace(files, **{name: value for name, value in options.items() if value})
 
 
@@ -107,7 +113,7 @@ def review(
         settle=settle,
     )
     opened = OpenDocuments(files, documents or ())
-    if not settle:
+    if not opened.is_settlement:
         _warn_of_blind_spots(files)
     next_command = _next_command(silver, work, corrections, files)
 
@@ -240,7 +246,7 @@ def agreement(
 
 def derive_corrections(
     silver: SilverFile,
-    corrected: Annotated[Path, typer.Argument(help="A corrected copy of it, with the same words.")],
+    corrected: Annotated[Path, typer.Argument(help="A corrected copy of it.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder of corrections.")],
     heads: Annotated[bool, typer.Option(help="Record the heads that a person changed.")] = True,
     append: Annotated[
@@ -267,6 +273,9 @@ def apply_corrections(
     ledger: Annotated[
         Path | None, typer.Option(help="A TSV file for that ledger, brought up to date.")
     ] = None,
+    transcripts: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder for each document's corrected transcript.")
+    ] = None,
     language: LanguageCode = None,
     as_json: AsJson = False,
 ) -> None:
@@ -274,7 +283,13 @@ def apply_corrections(
     from asrcoref.pipeline.commands import correct
 
     summary = correct.apply_corrections(
-        silver, corrections, output, silver_ledger=silver_ledger, ledger=ledger, language=language
+        silver,
+        corrections,
+        output,
+        silver_ledger=silver_ledger,
+        ledger=ledger,
+        language=language,
+        transcripts=transcripts,
     )
     conclude(summary, f"{output}: {_counts(summary, 'applied')}, {len(summary.problems):,} stale.", as_json)
 

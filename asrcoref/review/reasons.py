@@ -26,10 +26,13 @@ MEANINGS = {
     "document-failed": "its document failed at a later stage",
     "unreadable-transcript": "the transcript could not be read",
     "document-not-found": "the document was not found in the transcript",
+    "predicted": "a resolver found it",
+    "second-choice": "the resolver had a second choice",
     "link-removed": "a link between entities lost an end",
     "reviewer-deleted": "a reviewer deleted it",
     "reviewer-moved": "a reviewer moved it",
     "reviewer-relinked": "a reviewer gave it to another entity",
+    "reviewer-reworded": "a reviewer corrected its words",
     "reviewer-restored": "a reviewer restored it",
 }
 

@@ -15,8 +15,8 @@ from notation import document
 import asrcoref
 from asrcoref import write_corefud
 from asrcoref.languages import get_language
-from asrcoref.review.agreement.chains import members_of
-from asrcoref.review.agreement.differences import disagreements, holds, settle
+from asrcoref.review.agreement.differences import disagreements
+from asrcoref.review.agreement.readings import holds, settle
 from asrcoref.review.corrections.anchors import EditError
 from asrcoref.review.corrections.apply import corrections_file
 from asrcoref.review.corrections.derive import Annotation
@@ -55,7 +55,7 @@ def nltk_alpha(documents):
     data = []
     for number, annotations in enumerate(documents):
         for coder, own in enumerate(annotations):
-            chains = {s: frozenset((number, m) for m in c) for c in members_of(own).values() for s in c}
+            chains = {s: frozenset((number, m) for m in c) for c in own.members.values() for s in c}
             for span in {span for other in annotations for span in other.mentions}:
                 data.append((coder, str((number, span)), chains.get(span, frozenset(["no mention"]))))
     return AnnotationTask(data, masi_distance).alpha()
@@ -82,7 +82,7 @@ def test_planted_differences_give_the_right_values(team):
             "mention",
             ["“la maison verte”, with “cette maison” (e2)", "“la maison”, with “cette maison” (e2)"],
         ),
-        ("a-3", "entity", ["with “sa soeur” (e3)", "with “cette maison” (e2)"]),
+        ("a-3", "entity", ["“elle”, with “sa soeur” (e3)", "“elle”, with “cette maison” (e2)"]),
     ]
     assert json.loads(team("bruno", "anne", "--json").out)["changed"] == result["changed"]
 
@@ -143,7 +143,7 @@ def test_the_differences_are_listed_with_who_has_what(team):
     printed = " ".join(team("anne", "bruno").out.split())
     assert "All mentions 11 90.00" in printed
     assert "a-3" in printed
-    assert "anne: with “sa soeur” (e3) bruno: with “cette maison” (e2)" in printed
+    assert "anne: “elle”, with “sa soeur” (e3) bruno: “elle”, with “cette maison” (e2)" in printed
 
 
 def test_a_correction_that_no_longer_fits_fails_the_command(team):
@@ -219,7 +219,7 @@ def test_settling_every_difference_for_one_reviewer_gives_that_reviewer_s_annota
             with suppress(EditError):
                 settle(patches[0], each, each.readings[1])
         result = Annotation.of(patches[0].editor)
-        assert sorted(members_of(result).values()) == sorted(members_of(annotations[1]).values()), seed
+        assert sorted(result.members.values()) == sorted(annotations[1].members.values()), seed
         assert result.starts == annotations[1].starts, seed
         assert all(holds(result, each, each.readings[1]) for each in found), seed
     assert kinds == {"mention", "entity", "head", "break"}

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, reject
+from hypothesis import assume, given, reject
 from hypothesis import strategies as st
 from notation import document, show
-from strategies import documents, garbled
+from strategies import NOISE, documents, garbled
 
 from asrcoref import Bridge, Fate, InputError, MismatchError, Transcript, project, read_corefud, write_corefud
 from asrcoref.corpus.status import is_gold
@@ -19,6 +19,8 @@ from asrcoref.review.corrections.apply import correct, corrections_file
 from asrcoref.review.corrections.derive import Annotation, derive
 from asrcoref.review.corrections.file import Action, read_corrections, write_corrections
 from asrcoref.review.corrections.patch import Patch
+from asrcoref.review.corrections.texts import changes, take_words
+from asrcoref.review.gold import sign_off
 
 FRENCH = get_language("fr")
 STORY = """
@@ -189,7 +191,7 @@ class TestSignOff:
         old = patched(STORY, ("delete", (4, 5)), ("delete", (10,)))
         patch = Patch(document(STORY.replace("maison", "ferme")), FRENCH, old.corrections)
         with pytest.raises(EditError, match="no longer fit"):
-            patch.edit(Action.SIGN_OFF)
+            sign_off(patch)
         patch.withdraw(0)
         patch.edit(Action.SIGN_OFF)
         result = replay(patch)
@@ -286,17 +288,22 @@ class TestAnotherTranscript:
 @st.composite
 def reviewed(draw):
     patch = Patch(draw(documents()), FRENCH)
-    size = len(patch.editor.words)
     for _ in range(draw(st.integers(1, 12))):
+        size = len(patch.editor.words)
         first = draw(st.integers(0, size - 1))
         words = st.sets(st.integers(first, min(size - 1, first + 3)), min_size=1).map(sorted).map(tuple)
         mentions = st.sampled_from([m.words for m in patch.editor.mentions()] or [(0,)])
-        action = draw(st.sampled_from(list(Action)))
+        action = draw(st.sampled_from([Action.REPLACE] * 3 + list(Action)))
         span = draw(words if action in ("add", "split", "join", "accept") else mentions)
         targets = {"move": words, "head": st.sampled_from(span).map(lambda head: (head,))}
         target = draw(targets.get(action, mentions)) if action.needs_target else None
         try:
-            patch.edit(action, () if action == "sign-off" else span, target)
+            if action == "replace":
+                said = draw(st.lists(st.sampled_from(NOISE), max_size=3))
+                patch.retype(tuple(range(first, min(size, first + draw(st.integers(1, 3))))), " ".join(said))
+            elif action != "follow":
+                detail = {"type": "place", "speaker": "Zoé"}.get(action, "")
+                patch.edit(action, () if action == "sign-off" else span, target, detail)
         except EditError:
             continue
     return patch
@@ -312,7 +319,11 @@ def test_any_review_replays_to_the_same_valid_document(tmp_path_factory, officia
     write_corrections(patch.corrections, folder / "doc.tsv")
     result = correct(patch.editor.silver, folder / "doc.tsv", "fr")
     expected = patch.editor.result()[0]
-    assert (result.stale, errors_of(result.document), is_gold(result.document)) == ((), [], patch.is_gold)
+    assert (result.stale, errors_of(result.document), is_gold(result.document)) == (
+        (),
+        [],
+        patch.is_as_signed,
+    )
     assert [(s.words, s.mentions) for s in result.document.sentences] == [
         (s.words, s.mentions) for s in expected.sentences
     ]
@@ -331,6 +342,13 @@ def outline(editor):
 @given(reviewed())
 def test_any_corrected_copy_is_reached_by_derived_corrections(patch):
     derived = Patch(patch.editor.silver, FRENCH)
+    for hunk in reversed(changes(derived.editor, patch.editor, share_silver=False)):
+        try:
+            take_words(derived, hunk, patch.editor)
+        except EditError as error:
+            # The shortest way from one text to the other may lead over an empty node.
+            assume("empty node" not in str(error))
+            raise
     derive(derived, Annotation.of(patch.editor))
     replayed = Patch(patch.editor.silver, FRENCH, derived.corrections)
     assert (outline(replayed.editor), replayed.stale) == (outline(patch.editor), {})
@@ -371,7 +389,7 @@ def test_any_id_gets_a_safe_file_of_its_own(tmp_path):
         ("delete\tle chat\t\t\t1", "'words' must mark words"),
         ("delete\t[le [chat]]\t\t\t1", "'words' must mark words"),
         ("link\t[le] chat\t\t\t1", "'target' must mark words"),
-        ("delete\t[le] chat\t\t\t3", "Upgrade asrcoref"),
+        ("delete\t[le] chat\t\t\t4", "Upgrade asrcoref"),
         ("delete\t[le] chat", "format_version is missing"),
         ("<<<<<<< HEAD", "merge conflict"),
     ],

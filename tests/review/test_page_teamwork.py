@@ -240,7 +240,8 @@ def test_a_third_person_settles_each_difference(page, cli):
     assert "habite ici mais [e2 elle] reste vide et [e5 sa soeur] attend\n[e5 elle]" in show(
         next(read_corefud("out.conllu"))
     )
-    assert {line.reviewer for line in read_corrections(Path("c/story.corrections.tsv"))} == {"anne", "Chloé"}
+    lines = read_corrections(Path("c/story.corrections.tsv"))
+    assert {line.reviewer for line in lines if line.words} == {"anne", "Chloé"}
 
 
 def test_the_clip_of_a_variable_bitrate_mp3_is_the_sentence_s_own_and_follows_the_cursor(page):

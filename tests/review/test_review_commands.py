@@ -97,8 +97,8 @@ def test_a_head_that_a_person_set_in_a_parsed_copy_is_recorded(derive):
 @pytest.mark.parametrize(
     ("copy", "message"),
     [
-        (document(SILVER.replace("habite", "vit")), "it has “vit” where the silver file has “habite”"),
-        (document(SILVER.split("\n")[0]), "it has the end where the silver file has “il”"),
+        (document("une tout autre histoire"), "it lacks most of the silver document's words"),
+        (document(SILVER.split("\n")[0]), "it ends before the silver document does"),
         (document(SILVER.replace("[e4 ici]", "[e4 [e5 ici]]")), "same-span-entity-mentions"),
         (document(SILVER, "other"), "other: it is in copy.conllu but not in silver.conllu"),
     ],
@@ -109,7 +109,7 @@ def test_a_copy_that_corrections_cannot_reach_is_refused(derive, copy, message):
 
 
 def test_a_change_that_no_correction_holds_fails_the_command_and_makes_no_gold(derive):
-    typed = map_mentions(document(SILVER), lambda m: replace(m, fields={"etype": "place"}))
+    typed = map_mentions(document(SILVER), lambda m: replace(m, fields={"other": "gender:fem"}))
     run = derive(typed, "--sign-off")
     assert (run.status, "differ in 4 of its mentions" in run.err, "(0 gold)" in run.err) == (1, True, True)
 

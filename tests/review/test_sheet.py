@@ -116,17 +116,12 @@ def test_a_sheet_of_an_older_transcript_is_refused(sheet):
     [
         ("text", "[le voisin a vendu la maison de le notaire", "a `[` is not closed"),
         ("text", "le voisin] a vendu la maison de le notaire", "a `]` closes no words"),
-        (
-            "text",
-            "le cousin a vendu la maison de le notaire",
-            "“cousin” stands where the transcript has “voisin”",
-        ),
-        (
-            "text",
-            "le voisin a vendu la maison de le notaire hier",
-            "“hier” stands where the transcript has the end",
-        ),
-        ("text", "", "the word “le” is missing"),
+        ("text", "il habite ici mais elle reste vide", "most of its words are not the sentence's"),
+        ("text", "", "most of its words are not"),
+        ("text", "le cousin] a vendu la maison de le notaire", "a `]` closes no words"),
+        ("types", "#e1=persn", "“persn” is not a type"),
+        ("types", "#e4=place", "`types` names #e4"),
+        ("types", "person", "`types` cannot be read"),
         ("text", "[[le voisin]] a vendu la maison de le notaire", "“le voisin” is a mention twice"),
         ("text", "[le // voisin] a vendu la maison de le notaire", "`//` must stand"),
         ("text", "le voisin a vendu la maison de // le notaire", "the break would cut the contraction"),
@@ -142,7 +137,41 @@ def test_a_bad_row_is_named_and_the_others_are_imported(sheet, column, value, me
     sheet.rows[1]["text"] = "il habite ici mais elle reste vide"
     run = sheet.save_and_import()
     assert (run.status, f"s.csv:2: {message}" in run.err) == (1, True)
-    assert list(sheet.result().entities()) == ["e1", "e2"]
+    assert show(sheet.result()).splitlines()[:2] == [STORY.splitlines()[1], sheet.rows[1]["text"]]
+
+
+def test_words_speakers_and_types_come_back_over_several_sittings(sheet):
+    sheet.rows[0] |= {"text": "[#e1 le cousin] a [#e2 la petite maison] de le notaire", "speaker": "Anne"}
+    sheet.rows[0]["types"] = "#e2=place"
+    assert "5 corrections made" in sheet.save_and_import().err
+    # The words of this row have moved since the export.
+    sheet.rows[1]["text"] = "[#A l'oncle] [#e3 il] habite [#e4 ici] mais [#e2 elle] reste vide"
+    sheet.rows[1]["types"] = "#A=person"
+    assert sheet.save_and_import().status == 0
+    run = sheet.save_and_import()
+    assert (run.status, "0 corrections made" in run.err) == (0, True), run.err
+    result = sheet.result()
+    assert [(own.text, own.get("speaker")) for own in result.sentences[:2]] == [
+        ("le cousin a la petite maison du notaire", "Anne"),
+        ("l'oncle il habite ici mais elle reste vide", None),
+    ]
+    typed = {own.text_of(m): m.fields["etype"] for own, m in result.mentions() if m.fields.get("etype")}
+    assert typed == {"la petite maison": "place", "elle": "place", "l' oncle": "person"}
+    again = Sheet(sheet.cli, "--all")
+    assert [(row["speaker"], row["types"]) for row in again.rows[:1]] == [("Anne", "#e2=place")]
+
+
+def test_a_row_never_undoes_a_newer_speaker_or_type(sheet):
+    newer = Sheet(sheet.cli, "--all")
+    newer.rows[0] |= {"speaker": "Anne", "types": "#e1=person"}
+    newer.save_and_import()
+    sheet.rows[0]["done"] = "x"
+    assert sheet.save_and_import().status == 0
+    for edit in ({"speaker": "Luc"}, {"speaker": "", "types": "#e1=place"}):
+        sheet.rows[0] |= edit
+        assert "corrected since" in sheet.save_and_import().err
+    first = sheet.result().sentences[0]
+    assert (first.get("speaker"), first.mentions[0].fields["etype"]) == ("Anne", "person")
 
 
 def test_export_keeps_a_sheet_that_may_hold_work(sheet, cli):
@@ -186,7 +215,7 @@ def chains_of(sheet):
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_label_of_a_silver_that_was_rebuilt_with_other_ids_is_refused(sheet, version):
     for row in sheet.rows if version == 1 else ():
-        row |= {"key": row["key"].rsplit("-", 2)[0], "format_version": "1"}
+        row |= {"key": row["key"].rsplit("-", 3)[0], "format_version": "1"}
     text = Path("silver.conllu").read_text(encoding="utf-8")
     swapped = re.sub(r"e([12])(?=[-)])", lambda found: f"e{3 - int(found[1])}", text)
     Path("silver.conllu").write_text(swapped, encoding="utf-8")

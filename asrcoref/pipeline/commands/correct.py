@@ -13,10 +13,13 @@ from asrcoref.files.plain import as_path, refuse_overwriting
 from asrcoref.formats.corpora import Corpus, at_least_one
 from asrcoref.formats.corpora.corefud.reader import named_documents, survey
 from asrcoref.formats.corpora.corefud.writer import CorefudWriter
+from asrcoref.formats.transcripts import write_transcript
 from asrcoref.pipeline.driver import Configured, Subject, drive
 from asrcoref.projection.ledger import ledger_by_document, ledger_writer
-from asrcoref.review.corrections.apply import SUFFIX, CorrectionSummary, corrections_file
-from asrcoref.review.corrections.stage import CORRECT
+from asrcoref.review.agreement.folders import settled_in
+from asrcoref.review.corrections.apply import SUFFIX, CorrectionSummary, corrections_file, files_of
+from asrcoref.review.corrections.stage import CORRECT, ReviewersFiles
+from asrcoref.review.corrections.transcript import is_corrected, transcript_file, transcript_of
 
 
 def apply_corrections(
@@ -27,8 +30,12 @@ def apply_corrections(
     silver_ledger: StrPath | None = None,
     ledger: StrPath | None = None,
     language: str | None = None,
+    transcripts: StrPath | None = None,
 ) -> CorrectionSummary:
-    """Replay a folder of corrections, a document at a time. `ledger` gets `silver_ledger`, kept true."""
+    """Replay a folder of corrections, a document at a time. `ledger` gets `silver_ledger`, kept true.
+
+    The folder `transcripts` gets the corrected transcript of each document.
+    """
     folder, summary = Path(corrections), CorrectionSummary()
     if not folder.is_dir():
         raise InputError(folder, "no such folder of corrections. Check the path.")
@@ -36,7 +43,7 @@ def apply_corrections(
         raise InputError(
             ledger, "it is made from the silver file's ledger. Give that too, with --silver-ledger."
         )
-    unused = set(folder.glob(f"*{SUFFIX}"))
+    reviewers, unused = settled_in(folder), set(folder.glob(f"*{SUFFIX}"))
     refuse_overwriting([output, ledger], [silver_ledger, *unused])
     rows, unique = ledger_by_document(silver_ledger), UniqueIds()
     with as_file(silver, output, ledger) as source, Drafts() as drafts:
@@ -48,6 +55,7 @@ def apply_corrections(
                     "document": own,
                     "corrections": corrections_file(folder, name),
                     "ledger": rows.get(name, ()),
+                    "reviewers": ReviewersFiles(files_of(reviewers, name)),
                 },
             )
             for name, own in at_least_one(named_documents(source), source)
@@ -57,6 +65,11 @@ def apply_corrections(
         for done in drive([Configured(CORRECT, language=language_of(source, language))], subjects):
             unused.discard(done["corrections"])
             writer.write(unique(done["document"]) if has_local_ids else done["document"])
+            if transcripts:
+                file = transcript_file(as_path(transcripts), done.name)
+                if file.exists() and not is_corrected(file):
+                    raise InputError(file, "corrections may rest on this transcript. Name another folder.")
+                write_transcript(transcript_of(done["document"]), drafts.path(file))
             if done.name in rows:
                 rows[done.name] = list(done["ledger"])
             summary.documents += 1

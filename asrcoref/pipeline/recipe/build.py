@@ -4,7 +4,6 @@ import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from asrcoref.core.stage import Stage
@@ -19,7 +18,10 @@ from asrcoref.pipeline.recipe.schema import Recipe
 from asrcoref.pipeline.recipe.subjects import Item, recordings_of, to_adopt, to_annotate
 from asrcoref.pipeline.recipe.upgrade import KeptSilver
 from asrcoref.projection.stage import PROJECT
-from asrcoref.review.corrections.apply import SUFFIX, corrections_file
+from asrcoref.review.agreement.folders import settled_in
+from asrcoref.review.corrections.apply import SUFFIX, corrections_file, files_of
+from asrcoref.review.corrections.settings import CorrectSettings
+from asrcoref.review.corrections.stage import ReviewersFiles
 from asrcoref.speech.faults import AUDIO_FAULTS, warn_of_faults
 from asrcoref.speech.stage import TRANSCRIBE
 
@@ -65,7 +67,7 @@ def build_recipe(recipe: Recipe, plan: Plan, work: Work) -> Build:
     _repeat_warnings(transcribed, work)
     items = to_annotate(recipe, plan, dict(zip(plan.recordings, recordings, strict=True)), work)
     silver = list(map(_noted, kept.marked(through(stage_list.TO_SILVER, items))))
-    items = _with_corrections(silver, recipe.corrections.folder, work) if recipe.corrections else iter(silver)
+    items = _with_corrections(silver, recipe.corrections, work) if recipe.corrections else iter(silver)
     built = through([*stage_list.FROM_SILVER, *stage_list.added_stages()], items)
     checked = _valid(through(stage_list.CHECKS, [*built, *to_adopt(recipe, plan, built)]), work)
     settings = {name: own.identity.stated for name, own in chosen.items() if own.identity}
@@ -86,13 +88,17 @@ def _noted(item: Item) -> Item:
     return replace(item, skipped="no speech was heard.") if item.facts.get("reason") == "no-speech" else item
 
 
-def _with_corrections(items: Iterable[Item], folder: Path, work: Work) -> Iterator[Item]:
+def _with_corrections(items: Iterable[Item], settings: CorrectSettings, work: Work) -> Iterator[Item]:
+    folder, reviewers = settings.folder, settled_in(settings.folder, settings.settles)
     unused = set(folder.glob(f"*{SUFFIX}"))
     for item in items:
         if item.get("document") and (path := corrections_file(folder, item.id)).exists():
             unused.discard(path)
             file = work.digests(path)
-            item = item.with_values(corrections=file).made_from(corrections_sha256=file.digest)
+            theirs = ReviewersFiles(files_of(reviewers, item.id)) if reviewers else None
+            item = item.with_values(corrections=file, reviewers=theirs).made_from(
+                corrections_sha256=file.digest
+            )
         yield item
     for path in sorted(unused):
         log.warning("%s: its document was not built, so none of it applies.", path)

@@ -15,11 +15,12 @@ from asrcoref.pipeline.engine.work import work_folder
 from asrcoref.pipeline.recipe.build import Build
 from asrcoref.pipeline.recipe.schema import read_recipe
 from asrcoref.pipeline.recipe.subjects import Item
+from asrcoref.review.corrections.transcript import transcript_file
 from asrcoref.review.queue.files import RunFiles
 from asrcoref.review.report.html import write_report
 
 SILVER, SILVER_LEDGER, CORPUS, LEDGER = "silver.conllu", "silver-ledger.tsv", "corpus.conllu", "ledger.tsv"
-REPORT, PROBLEMS = "report.html", "problems.tsv"
+REPORT, PROBLEMS, CORRECTED = "report.html", "problems.tsv", "corrected-transcripts"
 
 
 def outputs_of(build: Build, title: str) -> dict[str, Output]:
@@ -34,6 +35,8 @@ def outputs_of(build: Build, title: str) -> dict[str, Output]:
     if sections := [(own["section"], str(own.failure or own.skipped)) for own in items if own.get("section")]:
         made_from = [title, __version__, [(section.digest, failure) for section, failure in sections]]
         outputs[REPORT] = Output(made_from, partial(_write_report, sections, title))
+    for item in (item for item in items if item.get("retranscribed") and item.get("document")):
+        outputs[transcript_file(Path(CORRECTED), item.id).as_posix()] = joined([item["retranscribed"]])
     for split, members in build.by_split().items():
         outputs[f"splits/{split}.conllu"] = joined([item["document"] for item in members])
     problems = list(_problems(build.items))
@@ -81,5 +84,8 @@ def files_of_run(path: Path, work: Path | None, is_corrected: bool) -> RunFiles:
     if not corpus.is_file():
         raise InputError(corpus, f"no such file. Run `asrcoref run {path}` first, or give --work.")
     corrections, source = recipe.corrections.folder if recipe.corrections else None, recipe.source
+    settle = recipe.corrections.settles if recipe.corrections else ()
     pairing = (source.manifest, source.patterns) if source.audio else (None, None)
-    return RunFiles(corpus, source.human, ledger, corrections, source.audio, recipe.language, *pairing)
+    return RunFiles(
+        corpus, source.human, ledger, corrections, source.audio, recipe.language, *pairing, settle=settle
+    )

@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 _OUTPUTS = (
     "store",
     "transcripts",
+    "corrected-transcripts",
     "splits",
     "chains",
     "silver.conllu",

@@ -7,7 +7,7 @@ from asrcoref.review.corrections.anchors import Positions
 from asrcoref.review.corrections.derive import Annotation
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Block:
     """Mentions that every annotation has, and keeps in one entity."""
 
@@ -16,7 +16,7 @@ class Block:
     spans: tuple[Positions, ...]
 
 
-class Chains:
+class ChainBlocks:
     """The largest block of an entity is its core. A block that is not a core for everyone is in dispute.
 
     So two chains that one reviewer merged are one dispute, and not one for each mention.
@@ -42,11 +42,3 @@ class Chains:
         for block in self.blocks:
             if any(own[entity] is not block for own, entity in zip(self.cores, block.entities, strict=True)):
                 yield block
-
-
-def members_of(annotation: Annotation) -> dict[str, list[Positions]]:
-    """Each entity's mentions, in the order of the text."""
-    members: dict[str, list[Positions]] = {}
-    for span in sorted(annotation.mentions):
-        members.setdefault(annotation.mentions[span].entity, []).append(span)
-    return members

@@ -1,24 +1,22 @@
-"""The places where reviewers differ, and how a third person takes one side.
+"""The places where reviewers differ, and what each of them has there.
 
-Annotations are of one silver document, so a position names the same word in all of them:
-
-    annotations = [Annotation.of(patch.editor) for patch in reviewers]
-    for disagreement in disagreements(annotations):
-        if not any(holds(Annotation.of(third.editor), disagreement, r) for r in disagreement.readings):
-            settle(third, disagreement, disagreement.readings[chosen_reviewer])
+All the annotations are on one text, so a position names the same word in each.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
 from asrcoref.core.document import Mention
 from asrcoref.corpus.syntax.fixed import has_fixed_head
-from asrcoref.review.agreement.chains import Chains, members_of
-from asrcoref.review.corrections.anchors import EditError, Positions
-from asrcoref.review.corrections.derive import Annotation, derive
+from asrcoref.review.agreement.chains import ChainBlocks
+from asrcoref.review.corrections.anchors import Positions
+from asrcoref.review.corrections.derive import Annotation, type_of
 from asrcoref.review.corrections.editor import Editor
-from asrcoref.review.corrections.patch import Patch
+from asrcoref.review.corrections.moves import Hunk
+from asrcoref.review.corrections.texts import changes, forms, tokens_of
+from asrcoref.review.corrections.wording import as_text
 from asrcoref.review.labels import entity_label
 
 
@@ -35,6 +33,7 @@ class HeldMention:
     """If the reviewer set it, or if the head is what is in dispute."""
     is_sure: bool = False
     """Whether every reviewer has its first partner, so that this partner alone tells the entity."""
+    type: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,16 +42,22 @@ class Reading:
 
     mentions: tuple[HeldMention, ...] = ()
     starts_sentence: bool = False
+    value: str = ""
+    """The words, the speaker or the type."""
     elsewhere: Mapping[Positions, Mention] = field(default_factory=dict, compare=False, repr=False)
     """All that reviewer's mentions."""
+    disputed: Set[Positions] = field(default=frozenset(), compare=False, repr=False)
+    """Those of them whose entity is settled at another place."""
+    words: tuple[Editor, Hunk] | None = field(default=None, compare=False, repr=False)
+    """The reviewer's text, and the words of it that stand for some of the common text."""
 
 
 @dataclass(frozen=True)
 class Disagreement:
-    kind: Literal["mention", "entity", "head", "break"]
-    """Whether there is a mention and on which words; its entity; its head; or a sentence break."""
+    kind: Literal["mention", "entity", "head", "type", "break", "speaker", "words"]
+    """Whether there is a mention and on which words; its entity, head or type; or something of the text."""
     spans: tuple[Positions, ...]
-    """The mentions in dispute, in the order of the text. For a break, the word that may start a sentence."""
+    """The mentions in dispute, in the order of the text. Or else the words, or the first of a sentence."""
     readings: tuple[Reading, ...]
     """One for each reviewer, in their order."""
 
@@ -61,37 +66,109 @@ class Disagreement:
         return self.spans[0][0]
 
 
-def disagreements(annotations: Sequence[Annotation]) -> list[Disagreement]:
-    """In the order of the text. There is none only if the annotations are the same."""
-    chains, members = Chains(annotations), list(map(members_of, annotations))
+def in_text_order(disagreement: Disagreement) -> tuple[object, ...]:
+    """Words come first, since the rest lies on them."""
+    return disagreement.position, disagreement.kind != "words", disagreement.kind, disagreement.spans
 
-    def reading(reviewer: int, spans: Sequence[Positions]) -> Reading:
-        held = []
-        for mention in filter(None, map(annotations[reviewer].mentions.get, spans)):
-            core = chains.cores[reviewer].get(mention.entity)
-            kin = set(core.spans if core else members[reviewer][mention.entity]).difference(spans)
+
+class Comparison:
+    """The annotations of several reviewers, side by side."""
+
+    def __init__(self, annotations: Sequence[Annotation]) -> None:
+        self.annotations, self.chains = annotations, ChainBlocks(annotations)
+        self._disputed = {span for block in self.chains.disputed() for span in block.spans}
+
+    def disagreements(self) -> Iterator[Disagreement]:
+        chains, annotations = self.chains, self.annotations
+        loose = {span for own in annotations for span in own.mentions} - chains.shared
+        yield from map(self.on_mentions, _overlapping(sorted(loose)))
+        disputed = list(chains.disputed())
+        yield from (self.on_entity(block.spans) for block in disputed)
+        for span in chains.shared:
+            mentions = [own.mentions[span] for own in annotations]
+            if len({mention.head for mention in mentions}) > 1 and any(map(has_fixed_head, mentions)):
+                yield self.on_head(span)
+        starts = [own.starts for own in annotations]
+        shared = set.intersection(*starts)
+        yield from map(self.on_break, set.union(*starts) - shared)
+        types = (self.on_type(block.spans[0]) for block in set(chains.blocks).difference(disputed))
+        yield from (own for own in (*types, *map(self.on_speaker, shared)) if len(set(own.readings)) > 1)
+
+    def on_mentions(self, spans: tuple[Positions, ...]) -> Disagreement:
+        """A link that is in dispute too is left out of it, so that one may be taken from each reviewer."""
+        readings = (replace(own, disputed=self._disputed) for own in self.on_entity(spans).readings)
+        return Disagreement("mention", spans, tuple(readings))
+
+    def on_entity(self, spans: tuple[Positions, ...]) -> Disagreement:
+        each = enumerate(self.annotations)
+        return Disagreement(
+            "entity", spans, tuple(Reading(self._held(n, spans), elsewhere=a.mentions) for n, a in each)
+        )
+
+    def on_head(self, span: Positions) -> Disagreement:
+        heads = (HeldMention(span, "", (), own.mentions[span].head) for own in self.annotations)
+        return Disagreement("head", (span,), tuple(Reading((head,)) for head in heads))
+
+    def on_type(self, span: Positions) -> Disagreement:
+        readings = (Reading(value=type_of(own.mentions[span])) for own in self.annotations)
+        return Disagreement("type", (span,), tuple(readings))
+
+    def on_break(self, start: int) -> Disagreement:
+        readings = (Reading((), start in own.starts, own.speakers.get(start, "")) for own in self.annotations)
+        return Disagreement("break", ((start,),), tuple(readings))
+
+    def on_speaker(self, start: int) -> Disagreement:
+        readings = (Reading(value=own.speakers[start]) for own in self.annotations)
+        return Disagreement("speaker", ((start,),), tuple(readings))
+
+    def _held(self, reviewer: int, spans: Sequence[Positions]) -> tuple[HeldMention, ...]:
+        annotation, held = self.annotations[reviewer], []
+        for mention in filter(None, map(annotation.mentions.get, spans)):
+            core = self.chains.cores[reviewer].get(mention.entity)
+            sure = set(core.spans if core else ()).difference(spans)
+            kin = sure or set(annotation.members[mention.entity]).difference(spans)
             partners = sorted(kin, key=lambda span: (abs(span[0] - mention.words[0]), span))
             head = mention.head if has_fixed_head(mention) else None
             # Any mention of a core will do. Without a core, each may be in dispute itself.
-            shown = tuple(partners[:1] if core else partners)
-            held.append(HeldMention(mention.words, mention.entity, shown, head, bool(core)))
-        return Reading(tuple(held), elsewhere=annotations[reviewer].mentions)
+            shown = tuple(partners[:1] if sure else partners)
+            held.append(HeldMention(mention.words, mention.entity, shown, head, bool(sure), type_of(mention)))
+        return tuple(held)
 
-    def readings(spans: Sequence[Positions]) -> tuple[Reading, ...]:
-        return tuple(reading(reviewer, spans) for reviewer in range(len(annotations)))
 
-    loose = {span for annotation in annotations for span in annotation.mentions} - chains.shared
-    found = [Disagreement("mention", spans, readings(spans)) for spans in _overlapping(sorted(loose))]
-    found += (Disagreement("entity", block.spans, readings(block.spans)) for block in chains.disputed())
-    for span in chains.shared:
-        mentions = [annotation.mentions[span] for annotation in annotations]
-        if len({mention.head for mention in mentions}) > 1 and any(map(has_fixed_head, mentions)):
-            heads = (Reading((HeldMention(span, m.entity, (), m.head),)) for m in mentions)
-            found.append(Disagreement("head", (span,), tuple(heads)))
-    starts = [annotation.starts for annotation in annotations]
-    for start in set.union(*starts) - set.intersection(*starts):
-        found.append(Disagreement("break", ((start,),), tuple(Reading((), start in own) for own in starts)))
-    return sorted(found, key=lambda d: (d.position, d.kind, d.spans))
+def disagreements(annotations: Sequence[Annotation]) -> list[Disagreement]:
+    """In the order of the text. There is none only if the annotations are the same."""
+    return sorted(Comparison(annotations).disagreements(), key=in_text_order)
+
+
+def corrected_words(silver: Editor, reviewers: Sequence[Editor], text: Editor) -> Iterator[Disagreement]:
+    """Each stretch in which a reviewer has corrected the silver's words, whether they agree on it or not."""
+    if not any(own.wording for own in reviewers):
+        return
+    versions = [_kept(silver, own) for own in (silver, text, *reviewers)]
+    for first, last in pairwise(sorted(set(versions[0]).intersection(*versions))):
+        before, present, *theirs = (range(own[first] + 1, own[last]) for own in versions)
+        pairs = list(zip(reviewers, theirs, strict=True))
+        if any(forms(own, span) != forms(silver, before) for own, span in pairs if span or before):
+            readings = (
+                Reading(value=as_text(tokens_of(own, span)), words=(own, Hunk(present, span)))
+                for own, span in pairs
+            )
+            shown = tuple(present) or (min(present.start, len(text.words) - 1),)
+            yield Disagreement("words", (shown,), tuple(readings))
+
+
+def is_disputed(words: Disagreement) -> bool:
+    said = (reading.words for reading in words.readings if reading.words)
+    return len({tuple(forms(editor, hunk.new)) for editor, hunk in said}) > 1
+
+
+def _kept(silver: Editor, version: Editor) -> dict[int, int]:
+    """The place of each silver word that is unchanged, and of one more at each end of the text."""
+    kept, old, new = dict[int, int](), -1, -1
+    for hunk in (*changes(silver, version), Hunk(range(len(silver.words) + 1, 0), range(0))):
+        kept |= {position: position + new - old for position in range(old, hunk.old.start)}
+        old, new = hunk.old.stop, hunk.new.stop
+    return kept
 
 
 def _overlapping(spans: Sequence[Positions]) -> Iterator[tuple[Positions, ...]]:
@@ -106,83 +183,34 @@ def _overlapping(spans: Sequence[Positions]) -> Iterator[tuple[Positions, ...]]:
         yield tuple(spans[first:])
 
 
-def holds(annotation: Annotation, disagreement: Disagreement, reading: Reading) -> bool:
-    """Whether the annotation has at that place what this reviewer has."""
-    mentions = annotation.mentions
-    if disagreement.kind == "break":
-        return (disagreement.position in annotation.starts) == reading.starts_sentence
-    if [span for span in disagreement.spans if span in mentions] != [held.words for held in reading.mentions]:
-        return False
-    if any(held.head not in (None, mentions[held.words].head) for held in reading.mentions):
-        return False
-    if disagreement.kind == "head":
-        return True
-    pairs = {(held.entity, mentions[held.words].entity) for held in reading.mentions}
-    if not len(pairs) == len(dict(pairs)) == len({entity for _, entity in pairs}):
-        return False
-    members = members_of(annotation)
-    return all(
-        mentions[held.words].entity == entity
-        if (entity := _entity_of(annotation, held, reading))
-        else _is_unmixed(members[mentions[held.words].entity], held, reading)
-        for held in reading.mentions
-    )
-
-
-def _is_unmixed(chain: Sequence[Positions], held: HeldMention, reading: Reading) -> bool:
-    """Whether the reviewer has no mention of this chain in another entity."""
-    return all(reading.elsewhere[span].entity == held.entity for span in chain if span in reading.elsewhere)
-
-
-def _entity_of(annotation: Annotation, held: HeldMention, reading: Reading) -> str | None:
-    """The annotation's entity that stands for the one in which the reviewer has this mention."""
-    members = {} if held.is_sure else members_of(annotation)
-    entities = (annotation.mentions[span].entity for span in held.partners if span in annotation.mentions)
-    return next((entity for entity in entities if _is_unmixed(members.get(entity, ()), held, reading)), None)
-
-
-def settle(patch: Patch, disagreement: Disagreement, reading: Reading) -> None:
-    """Add the corrections that give the patch this reviewer's reading, or raise `EditError`."""
-    present, wanted = Annotation.of(patch.editor), Annotation.of(patch.editor)
-    if holds(present, disagreement, reading):
-        return
-    if disagreement.kind == "break":
-        wanted.starts ^= {disagreement.position}
-    elif disagreement.kind == "head":
-        (held,) = reading.mentions
-        wanted.mentions[held.words] = replace(patch.editor.mention(held.words), head=held.head)
-    else:
-        for span in disagreement.spans:
-            wanted.mentions.pop(span, None)
-        for held in reading.mentions:
-            # No id has a `#`, so this is an entity of its own.
-            entity = _entity_of(present, held, reading) or f"#{held.entity}"
-            # Links that it has now, and that the reviewer has too, are not in dispute here.
-            for span in members_of(present)[old.entity] if (old := present.mentions.get(held.words)) else ():
-                kin = reading.elsewhere.get(span)
-                if kin and kin.entity == held.entity and span not in disagreement.spans:
-                    wanted.mentions[span] = replace(present.mentions[span], entity=entity)
-            wanted.mentions[held.words] = Mention(entity, held.words, held.head)
-    for span in wanted.mentions:
-        if not wanted.starts.isdisjoint(range(span[0] + 1, span[-1] + 1)):
-            text = patch.editor.text(span)
-            raise EditError(f"“{text}” would lie in two sentences. Settle the other difference there first")
-    derive(patch, wanted, keep_ids=True)
-
-
 def in_words(editor: Editor, disagreement: Disagreement, reading: Reading) -> str:
-    """What a reviewer has there, such as `“il” with “le voisin” (e1)`. Any editor of the document will do."""
-    if disagreement.kind == "break":
-        return "a sentence starts here" if reading.starts_sentence else "no sentence starts here"
-    if disagreement.kind == "head":
-        head = reading.mentions[0].head
-        return "no head" if head is None else f"the head is “{editor.text([head])}”"
-    if disagreement.kind == "entity":
-        return _whose(editor, reading.mentions[0])
-    phrases = (f"“{editor.text(held.words)}”, {_whose(editor, held)}" for held in reading.mentions)
+    """What a reviewer has there, such as `“il”, with “le voisin” (e1)`. The editor has the common text."""
+    first = editor.text(disagreement.spans[0])
+    match disagreement.kind:
+        case "words":
+            return f"“{reading.value}”" if reading.value else "no words"
+        case "speaker":
+            return f"said by {reading.value}" if reading.value else "no speaker"
+        case "break" if reading.starts_sentence:
+            return "a sentence starts here" + f", said by {reading.value}" * bool(reading.value)
+        case "break":
+            return "no sentence starts here"
+        case "type":
+            return f"“{first}” has the type {reading.value}" if reading.value else f"“{first}” has no type"
+        case "head":
+            head = reading.mentions[0].head
+            return "no head" if head is None else f"the head is “{editor.text([head])}”"
+        case "entity":
+            others = len(disagreement.spans) - 1
+            return f"“{first}”{f' and {others} more' * bool(others)}, {_whose(editor, reading.mentions[0])}"
+    phrases = (
+        f"“{editor.text(held.words)}”, {_whose(editor, held, reading.mentions)}" for held in reading.mentions
+    )
     return "; ".join(phrases) or "no mention"
 
 
-def _whose(editor: Editor, held: HeldMention) -> str:
-    company = f"with “{editor.text(held.partners[0])}”" if held.partners else "an entity of its own"
+def _whose(editor: Editor, held: HeldMention, nearby: Sequence[HeldMention] = ()) -> str:
+    kin = (other.words for other in nearby if other.entity == held.entity and other is not held)
+    partner = next(iter((*held.partners, *kin)), None)
+    company = f"with “{editor.text(partner)}”" if partner else "an entity of its own"
     return f"{company} ({entity_label(held.entity)})"

@@ -1,6 +1,6 @@
 """Measure how far reviewers agree who corrected the same documents apart."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from os import PathLike
 from typing import Any
@@ -14,14 +14,21 @@ from asrcoref.files.plain import as_path
 from asrcoref.formats.corpora import Corpus
 from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.languages import get_language
-from asrcoref.review.agreement.differences import Disagreement, disagreements, in_words
+from asrcoref.review.agreement.differences import (
+    Disagreement,
+    corrected_words,
+    disagreements,
+    in_text_order,
+    in_words,
+    is_disputed,
+)
 from asrcoref.review.agreement.folders import reviewer_names
 from asrcoref.review.agreement.scores import AgreementScores, Measures, changed_mentions
 from asrcoref.review.corrections.apply import SUFFIX, corrections_file
-from asrcoref.review.corrections.derive import Annotation
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import read_corrections
 from asrcoref.review.corrections.patch import Patch
+from asrcoref.review.corrections.texts import carried, forms, take_words
 from asrcoref.review.labels import entity_label
 
 FORMAT_VERSION = 1
@@ -87,11 +94,16 @@ def agreement(
                 continue
             with without_garbage_collection():
                 patches = {files[who]: Patch(document, profile, lines) for who, lines in work.items()}
-                theirs = [Annotation.of(patch.editor) for patch in patches.values()]
-                before = Patch(document, profile).editor
+                editors, before = (
+                    [patch.editor for patch in patches.values()],
+                    Patch(document, profile).editor,
+                )
+                text, words = _common_text(before, list(patches.values()))
+                theirs = [carried(editor, text) for editor in editors]
                 overall.add(theirs)
-                changed.add(theirs, changed_mentions(before, theirs))
-                differences += (_described(name, before, list(work), each) for each in disagreements(theirs))
+                changed.add(theirs, changed_mentions(carried(before, text), theirs))
+                found = sorted((*disagreements(theirs), *words), key=in_text_order)
+                differences += (_described(name, text, list(work), each) for each in found)
             documents.append(name)
             problems += (f"{file}:{why}" for file, patch in patches.items() for why in patch.why_stale())
     if not documents:
@@ -115,28 +127,42 @@ def agreement(
     )
 
 
-def _described(name: str, silver: Editor, reviewers: list[str], disagreement: Disagreement) -> dict[str, Any]:
+def _common_text(silver: Editor, patches: Sequence[Patch]) -> tuple[Editor, list[Disagreement]]:
+    """And the differences of words. At each it has the longest reading, so that no mention is left out."""
+    editors = [patch.editor for patch in patches]
+    if not any(editor.wording for editor in editors):
+        return silver, []
+    common = Patch(silver.silver, silver.language, earlier=patches[0])
+    for place in reversed(list(corrected_words(silver, editors, common.editor))):
+        said = (reading.words for reading in place.readings if reading.words)
+        editor, hunk = max(said, key=lambda own: (len(own[1].new), own[0].text(own[1].new)))
+        if forms(editor, hunk.new) != forms(silver, hunk.old):
+            take_words(common, hunk, editor)
+    return common.editor, list(filter(is_disputed, corrected_words(silver, editors, common.editor)))
+
+
+def _described(name: str, text: Editor, reviewers: list[str], disagreement: Disagreement) -> dict[str, Any]:
     """Words are counted through the document from 1."""
-    index, _, sentence = silver.sentence_at(disagreement.position)
+    index, _, sentence = text.sentence_at(disagreement.position)
 
     def readings() -> Iterator[dict[str, Any]]:
         for reviewer, reading in zip(reviewers, disagreement.readings, strict=True):
             mentions = [
                 {
                     "words": [word + 1 for word in held.words],
-                    "text": silver.text(held.words),
+                    "text": text.text(held.words),
                     "entity": entity_label(held.entity),
                 }
                 for held in reading.mentions
             ]
-            yield {"reviewer": reviewer, "has": in_words(silver, disagreement, reading), "mentions": mentions}
+            yield {"reviewer": reviewer, "has": in_words(text, disagreement, reading), "mentions": mentions}
 
     return {
         "document": name,
         "sentence": sentence.id or str(index + 1),
         "word": disagreement.position + 1,
         "kind": disagreement.kind,
-        "text": silver.text(disagreement.spans[0]),
+        "text": text.text(disagreement.spans[0]),
         "context": abridged(sentence.text, 200),
         "readings": list(readings()),
     }

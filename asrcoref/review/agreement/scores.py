@@ -1,5 +1,6 @@
 """The three measures of agreement. No reviewer is the key, so each measure is the same both ways round."""
 
+from bisect import bisect_right
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
@@ -9,11 +10,9 @@ from asrcoref.evaluation.metrics import Counts, count
 from asrcoref.evaluation.scores import JSON_DIGITS, Scores
 from asrcoref.evaluation.spans import Span
 from asrcoref.review.agreement.alpha import Chain, Coincidences
-from asrcoref.review.agreement.chains import members_of
 from asrcoref.review.agreement.differences import disagreements
 from asrcoref.review.corrections.anchors import Positions
 from asrcoref.review.corrections.derive import Annotation
-from asrcoref.review.corrections.editor import Editor
 
 # Before parsing, most heads are guesses, so mentions match by their words.
 _EXACT = MatchSettings("exact", keep_singletons=False, zero_match="linear")
@@ -40,7 +39,7 @@ class Measures:
     def add(self, annotations: Sequence[Annotation], only: Set[Positions] | None = None) -> None:
         """`only` has the mentions that count."""
         spans = {span for own in annotations for span in own.mentions} if only is None else only
-        members = list(map(members_of, annotations))
+        members = [annotation.members for annotation in annotations]
         # The link from a mention that counts to the rest of its chain needs one mention of that rest.
         linked = set(spans)
         for chain in (chain for own in members for chain in own.values() if not spans.isdisjoint(chain)):
@@ -70,13 +69,13 @@ def _spans(annotation: Annotation, wanted: Set[Positions]) -> list[Span]:
     return [Span(span, span[0], None, 0, m) for span, m in annotation.mentions.items() if span in wanted]
 
 
-def changed_mentions(silver: Editor, annotations: Sequence[Annotation]) -> set[Positions]:
-    """The reviewers' mentions in the silver sentences in which any of them changed something."""
-    before = Annotation.of(silver)
+def changed_mentions(before: Annotation, annotations: Sequence[Annotation]) -> set[Positions]:
+    """The reviewers' mentions in the silver sentences whose annotation any of them changed."""
+    starts = sorted(before.starts)
     changed = {
-        silver.sentence_at(span[0])[0]
+        bisect_right(starts, span[0])
         for annotation in annotations
         for change in disagreements([before, annotation])
         for span in change.spans
     }
-    return {span for own in annotations for span in own.mentions if silver.sentence_at(span[0])[0] in changed}
+    return {span for own in annotations for span in own.mentions if bisect_right(starts, span[0]) in changed}

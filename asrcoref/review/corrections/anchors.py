@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from urllib.parse import unquote
 
@@ -37,8 +37,12 @@ class EditError(Exception):
 
 def spell(word: Word) -> str:
     """The word with no space or bracket in it, and unlike any mark of an anchor or of the sheet."""
-    escaped = _SPECIAL.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), word.form)
-    return _EMPTY_NODE * word.is_empty + escaped or "_"
+    return _EMPTY_NODE * word.is_empty + escaped(word.form) or "_"
+
+
+@lru_cache(1 << 15)
+def escaped(form: str) -> str:
+    return _SPECIAL.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), form)
 
 
 def items(text: str) -> list[str]:
@@ -86,6 +90,12 @@ class Anchor:
         text = " ".join(unquote(self.words[position]) for position in self.marked)
         return text if len(text) <= 60 else f"{text[:59]}…"
 
+    def reworded(self, forms: Sequence[str]) -> "Anchor":
+        """The place once these words stand for the marked ones. A neighbour on each side is marked too."""
+        first, stop = self.marked[0], self.marked[-1] + 1
+        words = (*self.words[:first], *map(escaped, forms), *self.words[stop:])
+        return Anchor(words, tuple(range(max(0, first - 1), min(len(words), first + len(forms) + 1))))
+
     @property
     def opening(self) -> str:
         """A few words from the first that is marked."""
@@ -95,8 +105,11 @@ class Anchor:
 class Locator:
     """Makes anchors in one document, and finds those that were made in any transcript of its speech."""
 
-    def __init__(self, words: Sequence[Word], language: Language) -> None:
-        self._words, self._language = words, language
+    def __init__(self, words: Sequence[Word], language: Language, kin: "Locator | None" = None) -> None:
+        """One for another version of the text, its `kin`, lends what it knows of each word."""
+        self._words = words
+        fresh = _Alphabet(language, with_punctuation=False), _Alphabet(language, with_punctuation=True)
+        self._alphabets: tuple[_Alphabet, _Alphabet] = kin._alphabets if kin else fresh
 
     @cached_property
     def _spelt(self) -> list[str]:
@@ -104,11 +117,11 @@ class Locator:
 
     @cached_property
     def _spoken(self) -> "_Text":
-        return _Text(self._spelt, self._language, with_punctuation=False)
+        return _Text(self._spelt, self._alphabets[0])
 
     @cached_property
     def _written(self) -> "_Text":
-        return _Text(self._spelt, self._language, with_punctuation=True)
+        return _Text(self._spelt, self._alphabets[1])
 
     def _text_for(self, words: Sequence[str], marked: Positions) -> "_Text":
         """Punctuation changes from one transcript to the next, so it counts only at a bracket."""
@@ -165,25 +178,30 @@ class Locator:
         return tuple(span)
 
 
+class _Alphabet(dict[str, str]):
+    """For each word that it is asked for, a character for each of the word's spoken units."""
+
+    def __init__(self, language: Language, with_punctuation: bool) -> None:
+        self._language, self._with_punctuation = language, with_punctuation
+        self._letters: dict[str, str] = {}
+
+    def __missing__(self, word: str) -> str:
+        keys = (word,) if word.startswith(_EMPTY_NODE) else self._language.keys(unquote(word))
+        self[word] = "".join(
+            self._letters.setdefault(key, chr(len(self._letters) + 1))
+            for key in keys or (word,) * self._with_punctuation
+        )
+        return self[word]
+
+
 class _Text:
     """A string with one character for each spoken unit, which `str.find` and rapidfuzz search quickly."""
 
-    def __init__(self, words: Sequence[str], language: Language, with_punctuation: bool) -> None:
-        self._language, self._with_punctuation = language, with_punctuation
-        self._alphabet: dict[str, str] = {}
-        self._encoded: dict[str, str] = {}
+    def __init__(self, words: Sequence[str], alphabet: _Alphabet) -> None:
+        self.encode = alphabet.__getitem__
         said = list(map(self.encode, words))
         self.units = "".join(said)
         self.offsets = [0, *accumulate(map(len, said))]
-
-    def encode(self, word: str) -> str:
-        if word not in self._encoded:
-            keys = (word,) if word.startswith(_EMPTY_NODE) else self._language.keys(unquote(word))
-            self._encoded[word] = "".join(
-                self._alphabet.setdefault(key, chr(len(self._alphabet) + 1))
-                for key in keys or (word,) * self._with_punctuation
-            )
-        return self._encoded[word]
 
     def occurrences(self, units: str) -> Iterator[int]:
         at = self.units.find(units)

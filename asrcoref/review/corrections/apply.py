@@ -2,23 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote
 
 from asrcoref.core.document import Document
-from asrcoref.core.version import __version__
 from asrcoref.corpus.status import vouched_for, with_status
 from asrcoref.languages import get_language
 from asrcoref.projection.ledger import LedgerRow
+from asrcoref.review.agreement.settling import Team
 from asrcoref.review.corrections.editor import digest
-from asrcoref.review.corrections.file import Correction, read_corrections
+from asrcoref.review.corrections.file import Action, read_corrections
 from asrcoref.review.corrections.ledger import updated
 from asrcoref.review.corrections.patch import Patch, editable
+from asrcoref.review.gold import why_lapsed, why_not_gold
 
 SUFFIX = ".corrections.tsv"
-_FIRST_RELEASE = "0.1.0"
 _MAX_NAME = 120
 # A hidden file, a name that reads as an option, or one that Windows keeps for a device.
 _AWKWARD = re.compile(r"[.\-]|(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
@@ -33,6 +33,8 @@ class Corrected:
     """For each correction that no longer fits, and for a sign-off that no longer holds: where, and why."""
     removed_links: tuple[str, ...] = ()
     """Bridge and SplitAnte links that lost an end."""
+    is_retranscribed: bool = False
+    """Whether a word or a speaker was corrected."""
 
 
 @dataclass
@@ -59,32 +61,36 @@ def corrections_file(folder: Path, document_id: str) -> Path:
     return folder / (name + SUFFIX)
 
 
-def why_lapsed(signature: Correction, has_stale_corrections: bool) -> str:
-    why = "some corrections no longer fit" if has_stale_corrections else "the document has changed since"
-    if (version := signature.detail.partition(" ")[2] or _FIRST_RELEASE) == __version__:
-        return f"{why}, so it is silver. Review it again."
-    return (
-        f"{why}, so it is silver. It was signed off with asrcoref {version}, and the upgrade to "
-        f"{__version__} has changed how documents are projected. Review it again, or apply the "
-        "corrections to the silver file that they were made on."
-    )
+def files_of(reviewers: Mapping[str, Path], document_id: str) -> dict[str, Path]:
+    """From each reviewer's folder, the file that a document has or would have."""
+    return {who: corrections_file(folder, document_id) for who, folder in reviewers.items()}
 
 
-def correct(document: Document, file: Path, language: str, ledger: Sequence[LedgerRow] = ()) -> Corrected:
-    """Replay the file's corrections. The result is gold only if it is the very text that was signed off."""
+def correct(
+    document: Document,
+    file: Path,
+    language: str,
+    ledger: Sequence[LedgerRow] = (),
+    reviewers: Mapping[str, Path] | None = None,
+) -> Corrected:
+    """Replay the file's corrections. `reviewers` has the files of those whose work it settles."""
     if not (corrections := read_corrections(file)):
         return Corrected(editable(document), tuple(ledger), 0, ())
     patch = Patch(document, get_language(language), corrections)
+    if team := Team(document, get_language(language), reviewers) if reviewers else None:
+        patch = team.followed(patch)
     corrected, lost_links = patch.editor.result()
     read = (vouched_for(s) if patch.is_accepted(index) else s for index, s in enumerate(corrected.sentences))
     corrected = replace(corrected, sentences=tuple(read))
     stale = [f"{file.name}:{why}" for why in patch.why_stale()]
-    if signature := patch.lapsed_sign_off:
-        stale.append(f"{file.name}:{signature.line}: sign-off: {why_lapsed(signature, bool(stale))}")
+    if (signature := patch.last_sign_off) and (why := why_lapsed(patch, team)):
+        stale.append(f"{file.name}:{signature.line}: sign-off: {why}")
+    is_gold = not why_not_gold(patch, team)
     return Corrected(
-        with_status(corrected, patch.is_gold),
-        tuple(updated(ledger, patch, lost_links)),
+        with_status(corrected, is_gold),
+        tuple(updated(ledger, patch, lost_links, is_gold)),
         patch.applied,
         tuple(stale),
         tuple(sorted(map(str, lost_links))),
+        any(line.action in (Action.REPLACE, Action.SPEAKER) for line in patch.corrections),
     )

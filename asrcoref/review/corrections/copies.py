@@ -2,29 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document, Mention
 from asrcoref.core.errors import InputError, StrPath
 from asrcoref.core.trees import is_parsed
 from asrcoref.corpus.files import as_file, corpus_name
-from asrcoref.corpus.recordings import nfc
+from asrcoref.corpus.language import language_of
 from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.syntax.fixed import has_fixed_head, with_fixed_head
 from asrcoref.corpus.validation.coreference import check_mentions
 from asrcoref.formats.corpora import FLAT_FORMATS, Corpus, corpus_format, corpus_parts, files_of
 from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.formats.corpora.exports import file_stem
+from asrcoref.review import gold
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.corrections.apply import CorrectionSummary
-from asrcoref.review.corrections.derive import Annotation, derive
+from asrcoref.review.corrections.derive import Annotation, derive, derive_speaker, derive_type, type_of
 from asrcoref.review.corrections.editor import Editor
-from asrcoref.review.corrections.file import Action
-from asrcoref.review.corrections.flat import retyped, widened
+from asrcoref.review.corrections.flat import widened
 from asrcoref.review.corrections.journal import Journal
+from asrcoref.review.corrections.moves import Hunk
 from asrcoref.review.corrections.patch import Patch, editable
+from asrcoref.review.corrections.texts import changes, take_words
 
 
 def derive_corrections(
@@ -32,7 +32,7 @@ def derive_corrections(
     corrected: Corpus,
     corrections: StrPath,
     *,
-    language: str = DEFAULT_LANGUAGE,
+    language: str | None = None,
     heads: bool = True,
     append: bool = False,
     sign_off: bool = False,
@@ -61,18 +61,18 @@ def derive_corrections(
         if not (copy := copies.pop(name if name in copies else other, None)):
             continue
         try:
-            with Journal(document, Path(corrections), language).editing() as patch:
+            journal = Journal(document, Path(corrections), language_of(document, language))
+            with journal.editing() as patch:
                 count = _derive(patch, copy, corpus_name(corrected), heads, append, is_flat)
-                editor = patch.editor
-                lost = list(retyped(copy, document, editor.language) if is_flat else _left_out(editor, copy))
-                if (sign_off or is_gold(copy)) and not (patch.is_gold or lost):
-                    patch.edit(Action.SIGN_OFF)
+                lost = [] if is_flat else list(_left_out(patch.editor, copy))
+                if (sign_off or is_gold(copy)) and not lost:
+                    gold.sign_off(patch, journal.team)
         except (InputError, EditError) as error:
             summary.problems.append(f"{name}: {error}".removesuffix(".") + ".")
             continue
         summary.documents += 1
         summary.corrections += count
-        summary.gold += [name] * patch.is_gold
+        summary.gold += [name] * journal.is_gold
         summary.problems += (f"{name}: {problem}" for problem in lost)
     summary.problems += (
         f"{name}: it is in {corpus_name(corrected)} but not in {corpus_name(silver)}. Check its id."
@@ -91,24 +91,68 @@ def _derive(patch: Patch, copy: Document, path: StrPath, heads: bool, append: bo
         (p for p in check_mentions(copy) if p.code.startswith(("same-span", "crossing-mentions-"))), None
     ):
         raise InputError(path, f"{fault.code}: {fault.message}. Mend that first.", fault.line)
-    theirs = Editor(copy, patch.editor.language)
-    words = (word for word in patch.editor.words if not (is_flat and word.is_empty))
-    for position, (ours, word) in enumerate(zip_longest(words, theirs.words)):
-        if not (ours and word and nfc(ours.form) == nfc(word.form)):
-            found, expected = (f"“{w.form}”" if w else "the end" for w in (word, ours))
-            message = f"it has {found} where the silver file has {expected}, and corrections change no word."
-            line = theirs.sentence_at(position)[2].lines.start
-            raise InputError(path, f"{message} Put it back, or mend the transcript and project again.", line)
-    wanted, before = Annotation.of(theirs), list(patch.corrections)
+    theirs, before = Editor(copy, patch.editor.language), list(patch.corrections)
+    _derive_words(patch, theirs, path, is_flat)
+    wanted, old = Annotation.of(theirs), Annotation.of(patch.editor)
     for span in _heads_of_a_parser(patch.editor, theirs) if heads else list(wanted.mentions):
         wanted.mentions[span] = replace(wanted.mentions[span], head=None)
-    derive(patch, widened(wanted, patch.editor) if is_flat else wanted)
+    wanted = widened(wanted, patch.editor) if is_flat else wanted
+    derive(patch, wanted)
+    # A copy with no speaker, or no type, has been through a tool that does not keep them.
+    for start, speaker in wanted.speakers.items() if any(wanted.speakers.values()) else ():
+        derive_speaker(patch, start, speaker)
+    if any(map(type_of, wanted.mentions.values())):
+        _derive_types(patch, old, wanted)
     count = len(patch.corrections) - len(before)
     if count and not append and any(correction.action.is_edit for correction in before):
         raise EditError(
             "it has corrections already, which the copy may undo. Give --append, or another folder"
         )
     return count
+
+
+def _derive_words(patch: Patch, theirs: Editor, path: StrPath, is_flat: bool) -> None:
+    ours = patch.editor
+    found = [
+        hunk
+        for hunk in changes(ours, theirs, share_silver=False)
+        if not (is_flat and not hunk.new and all(ours.words[position].is_empty for position in hunk.old))
+    ]
+    if 2 * sum(len(hunk.old) for hunk in found) > len(ours.words):
+        raise InputError(path, "it lacks most of the silver document's words. Give a whole copy of that.")
+    if found and _is_cut_short(ours, found[-1]):
+        remedy = "Give a whole copy, or delete those sentences in `asrcoref review`"
+        raise InputError(path, f"it ends before the silver document does. {remedy}.")
+    for hunk in reversed(found):
+        try:
+            take_words(patch, hunk, theirs)
+        except EditError as error:
+            line = theirs.sentence_at(hunk.new.start)[2].lines.start
+            raise InputError(path, f"{error}. Put those words back.", line) from None
+
+
+def _is_cut_short(ours: Editor, last: Hunk) -> bool:
+    """What a recogniser makes up at the end of a recording is seldom annotated."""
+    is_at_end = last.old.stop == len(ours.words) and not last.new and last.old.start in ours.starts
+    return is_at_end and bool(ours.mentions_within(last.old))
+
+
+def _derive_types(patch: Patch, old: Annotation, wanted: Annotation) -> None:
+    """It is enough to change the type on one mention of an entity."""
+    for spans in wanted.members.values():
+        types = {span: type_of(wanted.mentions[span]) for span in spans}
+        changed = {
+            name
+            for span, name in types.items()
+            if span in old.mentions and name != type_of(old.mentions[span])
+        }
+        if len(changed) > 1:
+            names = " and ".join(sorted(name or "none" for name in changed))
+            raise EditError(
+                f"the entity of “{patch.editor.text(spans[0])}” has the types {names}. Give it one"
+            )
+        if len(names_given := changed or set(types.values()) - {""}) == 1:
+            derive_type(patch, spans[0], *names_given)
 
 
 def _heads_of_a_parser(ours: Editor, copy: Editor) -> list[Positions]:
@@ -137,12 +181,13 @@ def _left_out(editor: Editor, copy: Document) -> Iterator[str]:
     """What else the copy has changed, which no correction can hold."""
 
     def extras(mention: Mention) -> tuple[object, ...]:
-        return with_fixed_head(mention, False).fields, len(mention.bridges), len(mention.split_antecedents)
+        fields = {**with_fixed_head(mention, False).fields, "etype": ""}
+        return fields, len(mention.bridges), len(mention.split_antecedents)
 
     pairs = zip(editor.result()[0].mentions(), copy.mentions(), strict=True)
     if lines := [theirs.line for (_, ours), (_, theirs) in pairs if extras(ours) != extras(theirs)]:
         yield (
-            "corrections hold no entity type, other field, Bridge or SplitAnte. Those of the copy differ in "
-            f"{len(lines)} of its mentions, the first on line {lines[0]}. The rest is recorded, and the "
-            "document is not signed off. Make those changes in the source, and run again."
+            "corrections hold no Bridge or SplitAnte, and no field of a mention but its type. Those of the "
+            f"copy differ in {len(lines)} of its mentions, the first on line {lines[0]}. The rest is "
+            "recorded, and the document is not signed off. Make those changes in the source, and run again."
         )

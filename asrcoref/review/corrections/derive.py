@@ -1,15 +1,16 @@
 """Find the corrections that turn a document's annotation into another."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from asrcoref.core.document import Mention
+from asrcoref.core.document import Mention, Word
 from asrcoref.corpus.syntax.fixed import has_fixed_head
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.corrections.editor import Editor
-from asrcoref.review.corrections.file import Action
+from asrcoref.review.corrections.file import Action, reviewer_name
 from asrcoref.review.corrections.patch import Patch
 
 
@@ -18,10 +19,44 @@ class Annotation:
     mentions: dict[Positions, Mention]
     starts: set[int]
     """Where each sentence starts."""
+    speakers: dict[int, str] = field(default_factory=dict)
+    """By the start of each sentence."""
+    words: Sequence[Word] = ()
 
     @classmethod
     def of(cls, editor: Editor) -> "Annotation":
-        return cls({mention.words: mention for mention in editor.mentions()}, set(editor.starts))
+        speakers = (sentence.get("speaker") or "" for sentence in editor.sentences)
+        mentions = {mention.words: mention for mention in editor.mentions()}
+        return cls(
+            mentions, set(editor.starts), dict(zip(editor.starts, speakers, strict=True)), editor.words
+        )
+
+    @cached_property
+    def members(self) -> dict[str, list[Positions]]:
+        """Each entity's mentions, in the order of the text. It does not follow a change to `mentions`."""
+        members: dict[str, list[Positions]] = {}
+        for span in sorted(self.mentions):
+            members.setdefault(self.mentions[span].entity, []).append(span)
+        return members
+
+    def speaker_at(self, position: int) -> str:
+        return self.speakers[
+            position if position in self.speakers else max(filter(position.__gt__, self.speakers))
+        ]
+
+
+def type_of(mention: Mention) -> str:
+    return mention.fields.get("etype", "")
+
+
+def derive_type(patch: Patch, span: Positions, name: str) -> None:
+    if type_of(patch.editor.mention(span)) != name:
+        patch.edit(Action.TYPE, span, detail=name)
+
+
+def derive_speaker(patch: Patch, position: int, name: str) -> None:
+    if (patch.editor.sentence_at(position)[2].get("speaker") or "") != reviewer_name(name):
+        patch.edit(Action.SPEAKER, (position,), detail=reviewer_name(name))
 
 
 def derive(patch: Patch, wanted: Annotation, keep_ids: bool = False) -> None:

@@ -2,24 +2,30 @@
 
 import hashlib
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate, count
 
 from asrcoref.core.annotated import UNMATCHED_KEY
 from asrcoref.core.conllu.brackets import MAX_NESTING, reads_back
 from asrcoref.core.document import Bridge, Document, Mention, Sentence, reading_order
+from asrcoref.core.transcript import Token
 from asrcoref.corpus.links import EntityLink, mend_links
 from asrcoref.corpus.strict import map_mentions
 from asrcoref.corpus.syntax.fixed import has_fixed_head, with_fixed_head
 from asrcoref.languages.profile import Language
 from asrcoref.projection.spans import moved_fields
-from asrcoref.review.corrections import sentences
+from asrcoref.review.corrections import sentences, words
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.labels import entity_label
 
 # Fields on which all the mentions of an entity must agree.
 _ENTITY_FIELDS = ("etype", "identity")
+ENTITY_TYPES = tuple(
+    "person place organization animal plant object substance time number abstract event other".split()
+)
+"""CorefUD's."""
 
 
 def digest(value: object, length: int = 12) -> str:
@@ -47,6 +53,13 @@ class Editor:
         self.words = [word for sentence in self.sentences for word in sentence.words]
         self.starts = [0, *accumulate(len(sentence.words) for sentence in self.sentences)][:-1]
         self._silver_starts = list(self.starts)
+        self.silver_words = self.words
+        self.sources: Sequence[int] = range(len(self.words))
+        """For each word, the silver word that it stands for, or beside which it was inserted."""
+        self.wording = ""
+        """A name for the present text, to which positions refer. That of the silver text is empty."""
+        self._rewritten: set[int] = set()
+        """The silver sentences whose words or speaker have been corrected."""
         self.origins: dict[Positions, Positions] = {}
         """For each mention that is in the silver document too, its words there."""
         self._labels = set()
@@ -134,6 +147,64 @@ class Editor:
             self._successors.pop(entity, None)
             raise
 
+    @cached_property
+    def types(self) -> list[str]:
+        """Those that an entity may have: CorefUD's, and any others that the silver document uses."""
+        used = {mention.fields.get("etype", "other") for _, mention in self.silver.mentions()}
+        return [*ENTITY_TYPES, *sorted(used.difference(ENTITY_TYPES))]
+
+    def set_type(self, span: Positions, name: str) -> None:
+        """Of the mention's whole entity. An empty name leaves it with none."""
+        if name and name not in self.types:
+            raise EditError(f"“{name}” is not a type. Choose among {', '.join(self.types)}")
+        entity = self.mention(span).entity
+
+        def retyped(mention: Mention) -> Mention:
+            fields = {key: value for key, value in {**mention.fields, "etype": name}.items() if value}
+            return replace(mention, fields=fields) if mention.entity == entity else mention
+
+        for index, sentence in enumerate(self.sentences):
+            if any(mention.entity == entity for mention in sentence.mentions):
+                self.sentences[index] = replace(sentence, mentions=tuple(map(retyped, sentence.mentions)))
+
+    def set_speaker(self, position: int, name: str) -> None:
+        index, start, sentence = self.sentence_at(position)
+        self._rewritten.update(self._silver_indices(start, len(sentence.words)))
+        self.sentences[index] = sentences.with_speaker(sentence, name)
+
+    def reword(self, span: Positions, tokens: Sequence[Token]) -> Callable[[Positions], Positions | None]:
+        """Put these tokens in place of the words. It returns a function to each mention's new words."""
+        index, start, old = self.sentence_at(span[0])
+        stop = start + len(old.words)
+        if span[-1] >= stop or span[-1] - span[0] >= len(span):
+            raise EditError("the words to correct must follow each other in one sentence")
+        new = words.reword(old, range(span[0] - start, span[-1] + 1 - start), tokens)
+        size, growth = len(new.sentence.words), len(new.sentence.words) - len(old.words)
+        if not size and len(self.sentences) == 1:
+            raise EditError("a document needs at least one word")
+        self._rewritten.update(self._silver_indices(start, len(old.words)))
+        own = [self.sources[start + position] for position in new.moves.origins()]
+        self.sources = [*self.sources[:start], *own, *self.sources[stop:]]
+        self.words = [*self.words[:start], *new.sentence.words, *self.words[stop:]]
+        self.wording = digest((self.wording, span, tokens))
+        self.starts[index + 1 :] = (later + growth for later in self.starts[index + 1 :])
+        self.sentences[index] = new.sentence
+        if not size:
+            del self.sentences[index], self.starts[index]
+            if index == 0:
+                self.sentences[0] = sentences.with_header(self.sentences[0], old)
+
+        def follow(mention: Positions) -> Positions | None:
+            if mention[0] < start or (mention[0] >= stop and not growth):
+                return mention
+            if mention[0] >= stop:
+                return tuple([position + growth for position in mention])
+            moved = new.mentions.get(tuple(position - start for position in mention))
+            return moved.shifted(start).words if moved else None
+
+        self.origins = {now: origin for was, origin in self.origins.items() if (now := follow(was))}
+        return follow
+
     def split(self, position: int) -> None:
         index, start, sentence = self.sentence_at(position)
         if position == start:
@@ -184,8 +255,17 @@ class Editor:
 
         return mend_links(map_mentions(self.silver, inherited), map_mentions(document, inherited))
 
-    def fingerprint(self, indices: Iterable[int]) -> str:
-        """Of what a reviewer sees in these sentences: words, breaks, mentions, chains and fixed heads."""
+    def fingerprint(self, indices: Sequence[int]) -> str:
+        """Of all that a reviewer sees in these sentences."""
+        shown = (self.sentences[index] for index in indices)
+        rest = [
+            (own.get("speaker"), sorted((m.words, m.fields.get("etype", "")) for m in own.mentions))
+            for own in shown
+        ]
+        return digest((self.first_fingerprint(indices), rest))
+
+    def first_fingerprint(self, indices: Iterable[int]) -> str:
+        """As corrections of versions 1 and 2 have it: of words, breaks, mentions, chains and fixed heads."""
         numbers: dict[str, int] = {}
         return digest(
             [
@@ -201,12 +281,17 @@ class Editor:
         )
 
     def _silver_index(self, position: int) -> int:
-        return bisect_right(self._silver_starts, position) - 1
+        return bisect_right(self._silver_starts, self.sources[position]) - 1
+
+    def _silver_indices(self, start: int, size: int) -> range:
+        return range(self._silver_index(start), self._silver_index(start + size - 1) + 1)
 
     def _as_projected(self, half: Sentence, start: int) -> Sentence:
-        first, last = map(self._silver_index, (start, start + len(half.words) - 1))
-        originals = self.silver.sentences[first : last + 1]
-        return sentences.as_projected(half, originals, start - self._silver_starts[first])
+        indices = self._silver_indices(start, len(half.words))
+        if not self._rewritten.isdisjoint(indices):
+            return half
+        skipped = self.sources[start] - self._silver_starts[indices.start]
+        return sentences.as_projected(half, self.silver.sentences[indices.start : indices.stop], skipped)
 
     def _stranger(self, span: Positions) -> Mention:
         """A mention of an entity that is not in the document yet."""

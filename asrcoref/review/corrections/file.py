@@ -12,8 +12,8 @@ from asrcoref.files.plain import write_whole
 from asrcoref.files.tables import read_table, table_writer
 from asrcoref.review.corrections.anchors import Anchor
 
-FORMAT_VERSION = 2
-COLUMNS = ("action", "words", "target", "detail", "reviewer", "step", "format_version")
+FORMAT_VERSION = 3
+COLUMNS = ("action", "words", "target", "detail", "reviewer", "step", "taken_from", "format_version")
 _FIRST_COLUMNS = ("action", "words", "target", "detail", "format_version")
 _WITHDRAWN, _UNDONE = "withdrawn ", "undone "
 
@@ -28,7 +28,11 @@ class Action(StrEnum):
     MERGE = "merge"
     SPLIT = "split"
     JOIN = "join"
+    REPLACE = "replace"
+    SPEAKER = "speaker"
+    TYPE = "type"
     ACCEPT = "accept"
+    FOLLOW = "follow"
     SETTLE = "settle"
     SIGN_OFF = "sign-off"
 
@@ -38,7 +42,7 @@ class Action(StrEnum):
 
     @property
     def is_edit(self) -> bool:
-        return self not in (Action.ACCEPT, Action.SETTLE, Action.SIGN_OFF)
+        return self not in (Action.ACCEPT, Action.FOLLOW, Action.SETTLE, Action.SIGN_OFF)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +51,8 @@ class Correction:
     words: Anchor | None = None
     target: Anchor | None = None
     detail: str = ""
-    """The fingerprint of what was accepted or signed off, the ledger's id of a restored mention, or the kind
-    of a difference and the reviewer for whom it was settled.
+    """The new words, speaker or type; the ledger's id of a restored mention; the fingerprint of what was
+    accepted, followed or signed off; or the name of a difference and the reviewer for whom it was settled.
 
     After a sign-off's fingerprint stands the version of asrcoref that made it, unless that was the first.
     After that of a sentence that a sheet accepted stands what later imports need to know.
@@ -60,6 +64,8 @@ class Correction:
     step: str = ""
     """The review page's name for the key or click that wrote this line. One undo takes back a whole step."""
     is_undone: bool = False
+    taken_from: str = ""
+    """In a settlement, the reviewer whose work this line brings in. It is made anew when that changes."""
 
     @property
     def content(self) -> tuple[object, ...]:
@@ -81,7 +87,8 @@ def read_history(path: Path) -> list[Correction]:
 
 def reviewer_name(given: str) -> str:
     """As it reads back from a file."""
-    return " ".join(unicodedata.normalize("NFC", given).split())
+    printable = "".join(own if own.isprintable() else " " for own in given)
+    return " ".join(unicodedata.normalize("NFC", printable).split())
 
 
 def write_corrections(corrections: Iterable[Correction], path: Path) -> None:
@@ -90,7 +97,7 @@ def write_corrections(corrections: Iterable[Correction], path: Path) -> None:
         for c in corrections:
             anchors = (str(anchor or "") for anchor in (c.words, c.target))
             action = _UNDONE * c.is_undone + _WITHDRAWN * c.is_withdrawn + c.action
-            write((action, *anchors, c.detail, c.reviewer, c.step, FORMAT_VERSION))
+            write((action, *anchors, c.detail, c.reviewer, c.step, c.taken_from, FORMAT_VERSION))
 
 
 def check_version(path: Path, line: int, version: str, ours: int) -> None:
@@ -124,7 +131,11 @@ def _correction(path: Path, line: int, cells: dict[str, str]) -> Correction:
             message = f"the column '{column}' must mark words in their context, as in `voit [le chat] qui`."
             raise InputError(path, message, line) from None
 
-    words, target = anchor("words", action != Action.SIGN_OFF), anchor("target", action.needs_target)
+    words = anchor("words", action not in (Action.FOLLOW, Action.SIGN_OFF))
+    target = anchor("target", action.needs_target)
     author = reviewer_name(cells.get("reviewer", "")), cells.get("step", "")
     is_withdrawn = name.startswith(_WITHDRAWN)
-    return Correction(action, words, target, cells["detail"], is_withdrawn, line, *author, is_undone)
+    taken_from = cells.get("taken_from", "")
+    return Correction(
+        action, words, target, cells["detail"], is_withdrawn, line, *author, is_undone, taken_from
+    )

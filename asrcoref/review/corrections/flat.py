@@ -1,14 +1,12 @@
 """A copy in a format such as WebAnno TSV, which has no zeros and no gaps. What it lacks was not deleted."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
-from asrcoref.core.document import Document, Mention
+from asrcoref.core.document import Mention
 from asrcoref.formats.corpora.flat import part_with_head
-from asrcoref.languages.profile import Language
 from asrcoref.review.corrections.anchors import Positions
-from asrcoref.review.corrections.derive import Annotation
+from asrcoref.review.corrections.derive import Annotation, type_of
 from asrcoref.review.corrections.editor import Editor
 
 
@@ -21,7 +19,7 @@ def widened(copy: Annotation, ours: Editor) -> Annotation:
     for span, mention in copy.mentions.items():
         old = shown.get(span)
         words = old.words if old else tuple(range(overt[span[0]], overt[span[-1]] + 1))
-        mentions[words] = Mention(mention.entity, words)
+        mentions[words] = Mention(mention.entity, words, fields=_type_meant(mention, old))
         if old:
             fates.setdefault(old.entity, Counter())[mention.entity] += 1
     seen = {mention.words for mention in shown.values()}
@@ -29,26 +27,16 @@ def widened(copy: Annotation, ours: Editor) -> Annotation:
         # It goes where most of its entity went.
         fate = fates.get(hidden.entity)
         entity = fate.most_common(1)[0][0] if fate else f"unseen {hidden.entity}"
-        mentions.setdefault(hidden.words, Mention(entity, hidden.words))
+        mentions.setdefault(hidden.words, Mention(entity, hidden.words, fields=hidden.fields))
     starts = (overt[start] for start in copy.starts)
     return Annotation(mentions, {ours.sentence_at(p)[1] if _opens(ours, p) else p for p in starts})
 
 
-def retyped(corrected: Document, original: Document, language: Language) -> Iterator[str]:
-    """A changed type, which no correction can hold."""
-    copy, silver = Editor(corrected, language), Editor(original, language)
-    shown = _as_exported(
-        silver, [position for position, word in enumerate(silver.words) if not word.is_empty]
-    )
-    for mention in copy.mentions():
-        before = shown[mention.words].fields.get("etype") if mention.words in shown else None
-        after = mention.fields.get("etype", before)
-        if before and before != after and f"orig_etype:{before}" not in mention.fields.get("other", ""):
-            yield (
-                f"corrections hold no entity type, and “{copy.text(mention.words)}” now has {after}. "
-                "The rest is recorded, and the document is not signed off. Change types in the source."
-            )
-            return
+def _type_meant(mention: Mention, old: Mention | None) -> dict[str, str]:
+    """Such a format may lack a type, or have had to rename it."""
+    before = type_of(old) if old else ""
+    is_renamed = f"orig_etype:{before}" in mention.fields.get("other", "").split(",")
+    return {"etype": before if is_renamed else type_of(mention) or before}
 
 
 def _opens(editor: Editor, position: int) -> bool:

@@ -10,28 +10,43 @@ from pathlib import Path
 from asrcoref.core.document import Document
 from asrcoref.files.plain import file_digest
 from asrcoref.languages import get_language
+from asrcoref.review.agreement.folders import settled_in
+from asrcoref.review.agreement.settling import Team
 from asrcoref.review.corrections.anchors import EditError
-from asrcoref.review.corrections.apply import corrections_file
+from asrcoref.review.corrections.apply import corrections_file, files_of
 from asrcoref.review.corrections.editor import digest
 from asrcoref.review.corrections.file import Correction, read_history, reviewer_name, write_corrections
 from asrcoref.review.corrections.locks import locked
 from asrcoref.review.corrections.patch import Patch
 from asrcoref.review.corrections.undo import last_step, make_again, taken_back, without
+from asrcoref.review.gold import why_not_gold
 
 
 class Journal:
-    def __init__(self, silver: Document, folder: Path, language: str, reviewer: str = "") -> None:
+    def __init__(
+        self, silver: Document, folder: Path, language: str, reviewer: str = "", settle: Sequence[Path] = ()
+    ) -> None:
+        """`settle` has the folders of the reviewers whose work this one settles, unless it lists them."""
         self.silver, self.reviewer = silver, reviewer_name(reviewer)
         self.name, self.language = silver.id or "", get_language(language)
         self.file = corrections_file(folder, self.name)
+        self._theirs = files_of(settled_in(folder, settle), self.name)
+        self._team: tuple[str, Team] | None = None
+        self._is_unsaved = False
+        """Whether the patch follows work of the reviewers that its file lacks."""
         self._patch: Patch | None = None
         self._read: str | None = None
         """The digest of the file that the patch stands for."""
         self._undone: list[Correction] = []
+        self._is_held = False
+
+    @property
+    def basis(self) -> str:
+        """A digest of what positions and ids refer to: the document and its present text."""
+        return digest((self._silver_digest, self.patch.editor.wording), 16)
 
     @cached_property
-    def basis(self) -> str:
-        """A digest of what positions and ids refer to: the document and its text."""
+    def _silver_digest(self) -> str:
         sentences = [
             ([word.form for word in sentence.words], [(m.words, m.entity) for m in sentence.mentions])
             for sentence in self.silver.sentences
@@ -40,18 +55,54 @@ class Journal:
 
     @property
     def revision(self) -> str:
-        """It names the document, its text, and the corrections that `patch` last gave."""
+        """It names the document, its text, and its corrections."""
         return f"{self.basis}-{self._read}"
 
     @property
+    def files(self) -> list[Path]:
+        return [self.file, *self._theirs.values()]
+
+    @property
+    def team(self) -> Team | None:
+        """The reviewers whose work it settles, as `patch` last found them."""
+        return self._team[1] if self._team else None
+
+    @property
+    def is_gold(self) -> bool:
+        return not why_not_gold(self.patch, self.team)
+
+    @property
     def patch(self) -> Patch:
-        """It is read again if anything else has written the file: an import, an editor, `git pull`."""
-        if (stamp := self._stamp()) != self._read or self._patch is None:
-            lines = read_history(self.file)
+        """It is read again if anything else has written the files: an import, an editor, `git pull`."""
+        return self._patch if self._is_held and self._read and self._patch else self._refreshed()
+
+    def _refreshed(self) -> Patch:
+        if (stamp := self._stamp(self.files)) != self._read or self._patch is None:
+            theirs, lines = self._stamp(self.files[1:]), read_history(self.file)
+            if self._theirs and not (self._team and self._team[0] == theirs):
+                self._team = theirs, Team(self.silver, self.language, self._theirs)
             done = [line for line in lines if not line.is_undone]
             self._patch = Patch(self.silver, self.language, done, earlier=self._patch)
-            self._read, self._undone = stamp, without(lines, done)
+            self._read, self._undone, self._is_unsaved = stamp, without(lines, done), False
+        if self.team and (followed := self.team.followed(self._patch)) is not self._patch:
+            self._patch, self._is_unsaved = followed, True
         return self._patch
+
+    @contextmanager
+    def held(self, patch: Patch | None = None) -> Iterator[Patch]:
+        """No change to the files is followed meanwhile, so all that is said of the document fits together."""
+        patch, was_held = patch or self.patch, self._is_held
+        self._is_held = True
+        try:
+            yield patch
+        finally:
+            self._is_held = was_held
+
+    def follow(self) -> None:
+        """Write down what the reviewers have done since, so that the file tells the whole settlement."""
+        if self._theirs and self.patch and self._is_unsaved:
+            with self._locked(None) as patch:
+                self._save(patch, (), self._undone, "")
 
     def lines_of(self, step: str) -> list[Correction]:
         """Those that a step of the review page wrote, undid or redid, whatever number it was given."""
@@ -89,10 +140,9 @@ class Journal:
 
     @contextmanager
     def _locked(self, revision: str | None) -> Iterator[Patch]:
-        with locked(self.file):
-            patch = self.patch
+        with locked(self.file), self.held(self._refreshed()) as patch:
             if revision is not None and revision != self.revision:
-                is_same_text = revision.startswith(f"{self.basis}-")
+                is_same_text = revision.startswith(f"{self.basis}-") or patch.editor.wording or self.team
                 raise EditError(
                     "the corrections have changed elsewhere. This is how they stand now: look, and try again"
                     if is_same_text
@@ -117,8 +167,11 @@ class Journal:
                 os.fsync(folder)
             finally:
                 os.close(folder)
-        self._patch, self._undone, self._read = patch, undone, self._stamp()
+        # The reviewers' files may have changed meanwhile, so their part of the stamp stays as it was read.
+        self._read = self._stamp([self.file]) + (self._team[0] if self._team else "")
+        self._patch, self._undone, self._is_unsaved = patch, undone, False
 
-    def _stamp(self) -> str:
+    @staticmethod
+    def _stamp(files: Sequence[Path]) -> str:
         """By content, since two writes may share a size and a time, and a restart must not change it."""
-        return file_digest(self.file)[:16] if self.file.exists() else ""
+        return "".join(file_digest(file)[:16] if file.exists() else "0" for file in files)

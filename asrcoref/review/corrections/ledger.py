@@ -7,7 +7,7 @@ from typing import NamedTuple
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError, StrPath
 from asrcoref.corpus.links import EntityLink
-from asrcoref.projection.ledger import Fate, LedgerRow
+from asrcoref.projection.ledger import PREDICTED, Fate, LedgerRow
 from asrcoref.review.corrections.anchors import Positions
 from asrcoref.review.corrections.editor import placed_mentions
 from asrcoref.review.corrections.patch import Patch
@@ -64,12 +64,15 @@ def checked_rows(
     return entries
 
 
-def updated(rows: Sequence[LedgerRow], patch: Patch, lost_links: Iterable[EntityLink]) -> Iterator[LedgerRow]:
+def updated(
+    rows: Sequence[LedgerRow], patch: Patch, lost_links: Iterable[EntityLink], is_gold: bool = False
+) -> Iterator[LedgerRow]:
     """One row for each source mention, as before. A mention that a reviewer added has none."""
     editor = patch.editor
     entities = {mention.words: mention.entity for mention in placed_mentions(editor.silver.sentences)}
     now = {origin: span for span, origin in editor.origins.items()}
     restored = {name: span for span, name in patch.restored.items()}
+    left = set(editor.sources)
     notes: dict[str, list[str]] = {}
     for link in sorted(lost_links):
         notes.setdefault(link.entity, []).append(f"link-removed:{link}")
@@ -80,24 +83,30 @@ def updated(rows: Sequence[LedgerRow], patch: Patch, lost_links: Iterable[Entity
             continue
         fate, reasons = row.fate, row.reason.split()
         links = [reason for reason in reasons if reason.startswith("link-removed:")]
+        span = now.get(old) if old else None
+        is_moved = old and span and {editor.sources[word] for word in span} != left.intersection(old)
         if span := restored.get(row.mention) if fate in (Fate.DROPPED, Fate.MERGED) else None:
             fate, reasons = Fate.ADJUSTED, ["reviewer-restored", *links]
         elif old and (span := now.get(old)) is None:
             fate, reasons = Fate.DROPPED, ["reviewer-deleted", *links]
             row = replace(row, target_sentence="", target_span="", target_text="", confidence=0.0)
-        elif old and span != old and fate != Fate.MERGED:
+        elif is_moved and fate != Fate.MERGED:
             fate, reasons = Fate.ADJUSTED, ["reviewer-moved", *links]
         if span:
-            _, start, sentence = editor.sentence_at(span[0])
+            index, start, sentence = editor.sentence_at(span[0])
             new = editor.mention(span).shifted(-start)
             if old and new.entity != entities[old]:
                 reasons.append(RELINKED)
+            if old and not is_moved and sentence.text_of(new) != row.target_text:
+                reasons += ["reviewer-reworded"] * bool(editor.wording)
+            # A resolver's confidence is in the entity too, and says nothing once a person has looked.
+            is_checked = PREDICTED in reasons and (is_gold or RELINKED in reasons or patch.is_accepted(index))
             row = replace(
                 row,
                 entity=new.entity if not old or new.entity != entities[old] else row.entity,
                 target_sentence=sentence.id or "",
                 target_span=sentence.span_of(new),
                 target_text=sentence.text_of(new),
-                confidence=row.confidence if old and span == old else 1.0,
+                confidence=row.confidence if old and not (is_moved or is_checked) else 1.0,
             )
         yield replace(row, fate=fate, reason=" ".join(reasons + notes.pop(row.entity, [])))

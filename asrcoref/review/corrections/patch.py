@@ -1,20 +1,31 @@
 """A silver document with its corrections replayed, ready for more."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from asrcoref.core.document import Document
+from asrcoref.core.document import STANDARD_FIELDS, Document
+from asrcoref.core.transcript import Token
 from asrcoref.core.version import __version__
 from asrcoref.corpus.strict import standardise
-from asrcoref.languages.profile import Language
+from asrcoref.languages.profile import Language, fold
 from asrcoref.review.corrections.anchors import Anchor, EditError, Locator, Positions, spell
 from asrcoref.review.corrections.editor import Editor
-from asrcoref.review.corrections.file import Action, Correction
+from asrcoref.review.corrections.file import Action, Correction, reviewer_name
+from asrcoref.review.corrections.wording import (
+    as_text,
+    forms_of,
+    joined,
+    read_wording,
+    tokens_in,
+    typed,
+    write_wording,
+)
 
 
 def editable(document: Document) -> Document:
-    """A fixed head needs the fields `head` and `other`, which another dialect of CorefUD may lack."""
-    return document if {"eid", "head", "other"} <= set(document.entity_fields) else standardise(document)
+    """A type and a fixed head need fields that another dialect of CorefUD may lack."""
+    return document if set(STANDARD_FIELDS) <= set(document.entity_fields) else standardise(document)
 
 
 class Patch:
@@ -27,18 +38,24 @@ class Patch:
     ) -> None:
         """An `earlier` patch of the same document spares this one the search for its anchors."""
         self.editor = Editor(editable(silver), language)
-        self.locator: Locator = earlier.locator if earlier else Locator(self.editor.words, language)
-        self._found: dict[Anchor, Positions] = earlier._found if earlier else {}
+        self.silver_locator: Locator = (
+            earlier.silver_locator if earlier else Locator(self.editor.words, language)
+        )
+        self.locator = self.silver_locator
+        """Each correction's anchors are in the text as the corrections before it left it."""
+        self._found: dict[tuple[str, Anchor], Positions] = earlier._found if earlier else {}
         self.corrections: list[Correction] = []
         self.stale: dict[int, str] = {}
         """Why a correction no longer fits, by its index."""
         self.restored: dict[Positions, str] = {}
         """For each mention that stands for a dropped one, that one's id in the ledger."""
-        self.settled: dict[tuple[Positions, str], str] = {}
-        """By its first words and its kind, each difference between reviewers, and whose side was taken."""
+        self.last_reworded: Positions = ()
+        """The words that the last correction of words left, or else one beside those that it deleted."""
         self.applied = 0
         self._accepted = bytearray(len(self.editor.words))
         self._signed: str | None = None
+        self._has_new_labels = False
+        """Whether a speaker or a type was corrected, of which a first fingerprint knows nothing."""
         for correction in corrections:
             self.replay(correction)
 
@@ -47,16 +64,39 @@ class Patch:
     ) -> None:
         """Make a correction and record it, or raise `EditError`."""
         if action == Action.SIGN_OFF:
-            if self.stale:
-                raise EditError("some corrections no longer fit. Make them again or not, then withdraw them")
-            detail = f"{self._fingerprint()} {__version__}"
-        elif action in (Action.ACCEPT, Action.JOIN):
+            detail = f"{self.editor.fingerprint(self._all)} {__version__}"
+        elif action in (Action.ACCEPT, Action.JOIN, Action.SPEAKER):
             index, start, _ = self.editor.sentence_at(span[0])
             span = (start,)
-            detail = f"{self.editor.fingerprint([index])} {detail}".strip() if action == Action.ACCEPT else ""
+            if action == Action.ACCEPT:
+                detail = f"{self.editor.fingerprint([index])} {detail}".strip()
+        anchors = [self.locator.anchor(words) if words else None for words in (span, target)]
         self._apply(action, span, target, detail)
-        anchors = (self.locator.anchor(words) if words else None for words in (span, target))
-        self.corrections.append(Correction(action, next(anchors), next(anchors), detail))
+        self.corrections.append(Correction(action, anchors[0], anchors[1], detail))
+
+    def retype(self, span: Positions, text: str) -> None:
+        """Put what a reviewer typed in place of these words. A token that they kept stays as it was cut."""
+        _, start, sentence = self.editor.sentence_at(span[0])
+        old = list(tokens_in(sentence, range(span[0] - start, span[-1] + 1 - start)))
+        if " ".join(text.split()) == as_text(old):
+            raise EditError("those are the words already")
+        cuts = {token.form: token.words for token in old}
+        tokens = [
+            replace(own, words=cuts.get(own.form, own.words)) for own in typed(text, self.editor.language)
+        ]
+        self.edit(Action.REPLACE, span, detail=write_wording(tokens))
+
+    def reword(self, span: range, tokens: Sequence[Token]) -> None:
+        """With no tokens, the words are deleted."""
+        self.edit(Action.REPLACE, tuple(span), detail=write_wording(tokens))
+
+    def insert(self, position: int, tokens: Sequence[Token], is_after: bool = False) -> None:
+        """Before the token at that position, or after it. The correction names that token, and keeps it."""
+        _, start, sentence = self.editor.sentence_at(position)
+        own = next((own for _, own in sentence.tokens() if own[-1] >= position - start), (position - start,))
+        kept = list(tokens_in(sentence, range(own[0], own[-1] + 1)))
+        left, right = (kept, list(tokens)) if is_after else (list(tokens), kept)
+        self.reword(range(start + own[0], start + own[-1] + 1), joined(left, right))
 
     def withdraw(self, index: int) -> None:
         """A stale correction is no longer replayed. Its line stays, and goes last, where undo finds it."""
@@ -77,24 +117,34 @@ class Patch:
         return self._accepted.find(0, start, start + len(self.editor.sentences[index].words)) < 0
 
     @property
-    def is_gold(self) -> bool:
-        """The document is exactly the one that was signed off, and no correction is in doubt."""
-        return self._signed is not None and not self.stale and self._signed == self._fingerprint()
+    def is_as_signed(self) -> bool:
+        """Whether it is exactly the document that was last signed off. `review.gold` says if it is gold."""
+        return self._signed is not None and self._has_fingerprint(self._all, self._signed)
 
     @property
-    def lapsed_sign_off(self) -> Correction | None:
-        """One that no longer holds, though the reviewer has not edited since."""
-        notes = (Action.ACCEPT, Action.SETTLE)
-        done = (c for c in reversed(self.corrections) if c.action not in notes and not c.is_withdrawn)
-        last = next(done, None)
-        return last if last and last.action == Action.SIGN_OFF and not self.is_gold else None
+    def has_first_sign_off(self) -> bool:
+        """Whether it is as it was signed off in corrections of version 1 or 2."""
+        return not self._has_new_labels and self._signed == self.editor.first_fingerprint(self._all)
 
-    def _fingerprint(self) -> str:
-        return self.editor.fingerprint(range(len(self.editor.sentences)))
+    @property
+    def last_sign_off(self) -> Correction | None:
+        """Unless the reviewer has edited since."""
+        done = (c for c in reversed(self.corrections) if c.action.is_edit or c.action == Action.SIGN_OFF)
+        last = next((line for line in done if not line.is_withdrawn), None)
+        return last if last and last.action == Action.SIGN_OFF else None
+
+    @property
+    def _all(self) -> range:
+        return range(len(self.editor.sentences))
+
+    def _has_fingerprint(self, indices: Sequence[int], known: str) -> bool:
+        if known == self.editor.fingerprint(indices):
+            return True
+        return not self._has_new_labels and known == self.editor.first_fingerprint(indices)
 
     def locate(self, anchor: Anchor) -> Positions:
-        if (span := self._found.get(anchor)) is None:
-            span = self._found[anchor] = self.locator.locate(anchor)
+        if (span := self._found.get(key := (self.editor.wording, anchor))) is None:
+            span = self._found[key] = self.locator.locate(anchor)
         return span
 
     def replay(self, correction: Correction) -> None:
@@ -104,6 +154,9 @@ class Patch:
             return
         action, locate = correction.action, self.locate
         try:
+            if action == Action.REPLACE and correction.words:
+                self._replace_again(correction.words, correction.detail)
+                return
             span = locate(correction.words) if correction.words else ()
             target = locate(correction.target) if correction.target else None
             if correction.words and action in (Action.SPLIT, Action.JOIN):
@@ -116,6 +169,45 @@ class Patch:
             # An accepted sentence that has changed is not a lost correction. It returns to the queue.
             if action.is_edit:
                 self.stale[len(self.corrections) - 1] = str(error)
+
+    def _replace_again(self, anchor: Anchor, wording: str) -> None:
+        """A better transcript may have the new words already, and none may then be inserted a second time."""
+        forms, fault = forms_of(read_wording(wording)), None
+        try:
+            span = self.locate(anchor)
+        except EditError as error:
+            fault = error
+        else:
+            if len(forms) <= len(anchor.marked) or self._has_its_neighbours(anchor, span):
+                self._apply(Action.REPLACE, span, None, wording)
+                return
+        with suppress(EditError):
+            if (after := anchor.reworded(forms)).marked and self.locate(after):
+                self.applied += 1
+                return
+        raise fault or EditError(f"the words next to “{anchor.text}” have changed")
+
+    def _has_its_neighbours(self, anchor: Anchor, span: Positions) -> bool:
+        before, after = anchor.words[: anchor.marked[0]][-2:], anchor.words[anchor.marked[-1] + 1 :][:2]
+        around = self.editor.words[: span[0]][-2:], self.editor.words[span[-1] + 1 : span[-1] + 3]
+        return all(
+            all(fold(old) == fold(spell(new)) for old, new in pairs)
+            for pairs in (
+                zip(before[::-1], around[0][::-1], strict=False),
+                zip(after, around[1], strict=False),
+            )
+        )
+
+    def _replace(self, span: Positions, wording: str) -> None:
+        editor, size = self.editor, len(self.editor.words)
+        index, start, old = editor.sentence_at(span[0])
+        is_accepted, follow = self.is_accepted(index), editor.reword(span, read_wording(wording))
+        words = len(old.words) + len(editor.words) - size
+        self._accepted[start : start + len(old.words)] = bytes([is_accepted]) * words
+        self.restored = {now: name for was, name in self.restored.items() if (now := follow(was))}
+        self.locator = Locator(editor.words, editor.language, self.locator)
+        left = range(span[0], span[-1] + 1 + len(editor.words) - size)
+        self.last_reworded = tuple(left) or (min(span[0], len(editor.words) - 1),)
 
     def _is_done(self, action: Action, span: Positions, target: Positions | None) -> bool:
         """Whether a better projection or transcript has made the correction already."""
@@ -172,13 +264,20 @@ class Patch:
                 editor.split(span[0])
             case Action.JOIN:
                 editor.join(span[0])
+            case Action.REPLACE:
+                self._replace(span, detail)
+            case Action.SPEAKER:
+                editor.set_speaker(span[0], reviewer_name(detail))
+                self._has_new_labels = True
+            case Action.TYPE:
+                editor.set_type(span, detail)
+                self._has_new_labels = True
             case Action.ACCEPT:
                 index, start, sentence = editor.sentence_at(span[0])
-                if editor.fingerprint([index]) == detail.partition(" ")[0]:
+                if self._has_fingerprint([index], detail.partition(" ")[0]):
                     self._accepted[start : start + len(sentence.words)] = b"\1" * len(sentence.words)
-            case Action.SETTLE:
-                kind, _, who = detail.partition(" ")
-                self.settled[span, kind] = who
+            case Action.FOLLOW | Action.SETTLE:
+                pass
             case Action.SIGN_OFF:
                 self._signed = detail.partition(" ")[0]
             case _:

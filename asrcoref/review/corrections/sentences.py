@@ -1,7 +1,7 @@
 """Split and join sentences, keeping their ids, text, times, speakers and empty nodes true."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -12,6 +12,7 @@ from asrcoref.formats.clock import Interval, covering, word_items, word_times
 from asrcoref.review.corrections.anchors import EditError
 
 _SHARED_KEYS = ("speaker", "addressee", "turn_time", UNMATCHED_KEY)
+_HEADER_KEYS = ("newdoc", "newpar", "global.", "meta::", "recording")
 
 Piece = tuple[Sentence, range]
 
@@ -64,6 +65,27 @@ def join(first: Sentence, second: Sentence) -> Sentence:
     return _assemble([(s, range(len(s.words))) for s in (first, second)], whole.comments)
 
 
+def renumbered(sentence: Sentence, has_tree: bool) -> Sentence:
+    """After its words were changed. Their ids need only differ, and a word may lack its governor."""
+    return _assemble([(sentence, range(len(sentence.words)))], sentence.comments, has_tree)
+
+
+def with_speaker(sentence: Sentence, speaker: str) -> Sentence:
+    """All its words are then that speaker's. An empty name leaves it with none."""
+    return _unmarked(sentence, lambda item: item.startswith("Speaker=")).with_comment(
+        "speaker", speaker or None
+    )
+
+
+def with_header(sentence: Sentence, first: Sentence) -> Sentence:
+    """The sentence that opens a document once the first is gone, with what that one said of the document."""
+    header = [own for own in first.comments if comment_key(own).startswith(_HEADER_KEYS)]
+    known = set(map(comment_key, header))
+    return replace(
+        sentence, comments=(*header, *(c for c in sentence.comments if comment_key(c) not in known))
+    )
+
+
 def times_of(sentence: Sentence) -> Interval | None:
     """When it starts and ends, in seconds."""
     try:
@@ -87,12 +109,15 @@ def _with_own_speaker(sentence: Sentence) -> Sentence:
     if not marks or None in marks:
         return sentence
     ((speaker, _),) = marks.most_common(1)
+    return _unmarked(sentence, f"Speaker={speaker}".__eq__).with_comment("speaker", speaker)
 
+
+def _unmarked(sentence: Sentence, is_mark: Callable[[str], bool]) -> Sentence:
     def unmarked(misc: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(item for item in misc if item != f"Speaker={speaker}")
+        return tuple(item for item in misc if not is_mark(item))
 
     return replace(
-        sentence.with_comment("speaker", speaker),
+        sentence,
         words=tuple(replace(word, misc=unmarked(word.misc)) for word in sentence.words),
         multiword_tokens=tuple(replace(t, misc=unmarked(t.misc)) for t in sentence.multiword_tokens),
     )
@@ -118,9 +143,9 @@ def _zero_edges(word: Word) -> list[tuple[str, str]]:
     return [edge for edge in parse_deps(word.deps) if word.is_empty or "." in edge[0]]
 
 
-def _assemble(pieces: Sequence[Piece], comments: tuple[str, ...]) -> Sentence:
+def _assemble(pieces: Sequence[Piece], comments: tuple[str, ...], has_trees: bool = False) -> Sentence:
     """One sentence of these stretches of others. It keeps their trees, if each has one."""
-    has_trees = all(is_parsed(sentence) for sentence, _ in pieces)
+    has_trees = has_trees or all(is_parsed(sentence) for sentence, _ in pieces)
     words: list[Word] = []
     tokens: list[MultiwordToken] = []
     mentions = []

@@ -12,6 +12,11 @@ class CorrectSettings(Section):
     reviewers: ExistingPaths = ()
     """The folders of those who corrected documents apart. A release states their agreement."""
 
+    @property
+    def settles(self) -> tuple[Path, ...]:
+        """The reviewers, unless `folder` is the own folder of one of them."""
+        return () if self.folder.resolve() in map(Path.resolve, self.reviewers) else self.reviewers
+
     @field_validator("reviewers")
     @classmethod
     def _several(cls, folders: tuple[Path, ...]) -> tuple[Path, ...]:

@@ -22,7 +22,7 @@ def number_of(step: str) -> int:
 
 def last_step(lines: Sequence[Correction], reviewer: str, step: str) -> list[Correction]:
     """The lines of the last step that was made in this step's tab, or else of the reviewer's last."""
-    own = [line for line in lines if line.reviewer == reviewer]
+    own = [line for line in lines if line.reviewer == reviewer and (line.step or not line.taken_from)]
     own = [line for line in own if line.step and tab_of(line.step) == tab_of(step)] or own
     return [line for line in own if line.step == own[-1].step] if own and own[-1].step else own[-1:]
 
@@ -61,7 +61,7 @@ def make_again(patch: Patch, step: Sequence[Correction]) -> None:
 
 
 def _why_void(line: Correction, patch: Patch) -> str | None:
-    if line.action == Action.SIGN_OFF and not patch.is_gold:
+    if line.action == Action.SIGN_OFF and not patch.is_as_signed:
         return "the document has changed since"
     if line.action == Action.ACCEPT and line.words:
         index, _, _ = patch.editor.sentence_at(patch.locate(line.words)[0])

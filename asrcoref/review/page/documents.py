@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from asrcoref.core.errors import AsrcorefError
-from asrcoref.review.agreement.settling import begin_settling
-from asrcoref.review.corrections.apply import corrections_file
+from asrcoref.review.agreement.folders import list_reviewers
+from asrcoref.review.corrections.apply import corrections_file, files_of
 from asrcoref.review.corrections.locks import clear_after_kills
 from asrcoref.review.page import views
 from asrcoref.review.page.audio import find_audio
@@ -33,9 +34,18 @@ _PAUSE = 0.5
 @dataclass(frozen=True, slots=True)
 class _Surveyed:
     serial: int
-    stamp: Stamp
-    """Of the corrections file, from before it was read."""
+    stamp: list[Stamp]
+    """Of its corrections files, from before they were read."""
     overview: dict[str, Any]
+
+
+def _files_of(corpus: ReviewCorpus, name: str) -> list[Path]:
+    """Its own corrections, and then those of the reviewers whose work they settle."""
+    return [corrections_file(corpus.folder, name), *files_of(corpus.reviewers, name).values()]
+
+
+def _stamp_of(files: Sequence[Path]) -> list[Stamp]:
+    return list(map(file_stamp, files))
 
 
 class OpenDocuments:
@@ -45,12 +55,16 @@ class OpenDocuments:
         self._last_used = 0.0
         self._load()
         clear_after_kills(self._corpus.folder)
-        if files.settle:
-            begin_settling(files.settle, self.names, self._corpus.folder)
+        if reviewers := self._corpus.reviewers:
+            list_reviewers(self._corpus.folder, list(reviewers.values()))
+            for name, (own, *theirs) in zip(self.names, self._sources, strict=True):
+                if not own.exists() and any(file.exists() for file in theirs):
+                    self._corpus.open(name).follow()
         words = 0
         for number in range(min(len(self.names), FIRST_DOCUMENTS)):
+            stamp = _stamp_of(self._sources[number])
             with self.review(number) as review:
-                self._keep(number, file_stamp(review.file), views.overview(review))
+                self._keep(number, stamp, views.overview(review))
                 if (words := words + len(review.patch.editor.words)) >= FIRST_WORDS:
                     break
 
@@ -59,8 +73,8 @@ class OpenDocuments:
         self.names, self.run = corpus.names, secrets.token_hex(8)
         """A document's number holds for as long as `run` stays the same."""
         self.audio = find_audio(self._files, corpus.recordings, corpus.names)
-        self._paths = [corrections_file(corpus.folder, name) for name in corpus.names]
-        self.trail = Trail(self._paths, self._files.reviewer)
+        self._sources = [_files_of(corpus, name) for name in corpus.names]
+        self.trail = Trail([own for own, *_ in self._sources], self._files.reviewer)
         self._open: dict[int, DocumentReview] = {}
         self._surveyed: dict[int, _Surveyed] = {}
 
@@ -80,7 +94,9 @@ class OpenDocuments:
             if len(self._open) > OPEN_DOCUMENTS:
                 del self._open[next(iter(self._open))]
             try:
-                yield review
+                review.follow()
+                with review.held():
+                    yield review
             finally:
                 self._last_used = time.monotonic()
 
@@ -107,6 +123,10 @@ class OpenDocuments:
                 "hasMore": len(news) > len(sent),
                 "unread": len(behind - self._open.keys()) + len(news) - len(sent),
             }
+
+    @property
+    def is_settlement(self) -> bool:
+        return bool(self._corpus.reviewers)
 
     @property
     def doubtful(self) -> int | None:
@@ -136,23 +156,25 @@ class OpenDocuments:
             self._lock.acquire()
 
     def _behind(self) -> Iterator[int]:
-        for number, path in enumerate(self._paths):
-            if number not in self._surveyed or self._surveyed[number].stamp != file_stamp(path):
+        for number, files in enumerate(self._sources):
+            if number not in self._surveyed or self._surveyed[number].stamp != _stamp_of(files):
                 yield number
 
     @staticmethod
     def _survey(
         corpus: ReviewCorpus, number: int, review: DocumentReview | None = None
-    ) -> tuple[Stamp, dict[str, Any]]:
+    ) -> tuple[list[Stamp], dict[str, Any]]:
         """One document that cannot be read does not stop the review of the others."""
         name = corpus.names[number]
-        stamp = file_stamp(corrections_file(corpus.folder, name))
+        stamp = _stamp_of(_files_of(corpus, name))
         try:
-            return stamp, views.overview(review or corpus.open(name))
+            (review := review or corpus.open(name)).follow()
+            with review.held():
+                return stamp, views.overview(review)
         except (AsrcorefError, OSError) as error:
             if not corpus.is_outdated:
                 log.warning("%s", error)
             return stamp, {"name": name, "error": str(error), "places": (), "stale": ()}
 
-    def _keep(self, number: int, stamp: Stamp, overview: dict[str, Any]) -> None:
+    def _keep(self, number: int, stamp: list[Stamp], overview: dict[str, Any]) -> None:
         self._surveyed[number] = _Surveyed(next(self._serials), stamp, overview)

@@ -7,8 +7,9 @@ from typing import Any
 
 from flask import abort
 
-from asrcoref.review.agreement.differences import settle
+from asrcoref.review import gold
 from asrcoref.review.corrections.anchors import EditError, Positions
+from asrcoref.review.corrections.derive import derive_speaker, derive_type
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import Action, Correction
 from asrcoref.review.corrections.patch import Patch
@@ -61,9 +62,13 @@ def _edit(order: dict[str, Any], review: DocumentReview, patch: Patch) -> None:
         same = (i for i in patch.stale if views.line_key(patch.corrections[i]) == order.get("key"))
         patch.withdraw(next(same, -1))
     elif name == Action.SIGN_OFF:
-        if review.open_differences():
-            raise EditError("some differences between the reviewers are not settled yet")
-        patch.edit(Action.SIGN_OFF)
+        if review.is_gold:
+            raise EditError("this document is gold already")
+        gold.sign_off(patch, review.team)
+    elif name in (Action.REPLACE, Action.SPEAKER, Action.TYPE):
+        if not isinstance(text := order.get("text"), str):
+            abort(400, "This edit needs a text.")
+        _write(Action(name), _span(order.get("words"), size), text, patch)
     elif name == Action.SETTLE:
         _settle(order, review, patch)
     elif name == "restore":
@@ -73,7 +78,7 @@ def _edit(order: dict[str, Any], review: DocumentReview, patch: Patch) -> None:
         if all(views.is_punctuation(patch.editor.words[position]) for position in span):
             raise EditError(f"“{patch.editor.text(span)}” is only punctuation. Select the mention's words")
         patch.edit(Action.ADD, span, review.partner_for(lost, span[0]), lost)
-    elif name in list(Action):
+    elif name in list(Action) and name != Action.FOLLOW:
         span = _span(order.get("words"), size)
         if name == Action.ACCEPT:
             _check_nothing_is_open(review, patch.editor.sentence_at(span[0])[0])
@@ -82,6 +87,18 @@ def _edit(order: dict[str, Any], review: DocumentReview, patch: Patch) -> None:
         patch.edit(Action(name), span, target)
     else:
         abort(400, "No such action.")
+
+
+def _write(action: Action, span: Positions, text: str, patch: Patch) -> None:
+    count = len(patch.corrections)
+    if action == Action.REPLACE:
+        patch.retype(span, text)
+    elif action == Action.SPEAKER:
+        derive_speaker(patch, span[0], text)
+    else:
+        derive_type(patch, span, text.strip())
+    if len(patch.corrections) == count:
+        raise EditError(f"that is its {action} already")
 
 
 def _check_it_changes(action: Action, span: Positions, target: Positions | None, editor: Editor) -> None:
@@ -102,13 +119,10 @@ def _check_nothing_is_open(review: DocumentReview, index: int) -> None:
 
 def _settle(order: dict[str, Any], review: DocumentReview, patch: Patch) -> None:
     """With no `reading`, the place stays as the third person has made it."""
-    if not review.disputes:
+    if not review.team:
         abort(400, "This document has nothing to settle.")
-    difference, who = _item(review.disputes.differences, order.get("difference")), ""
-    if order.get("reading") is not None:
-        who = _item(review.disputes.reviewers, order["reading"])
-        settle(patch, difference, difference.readings[order["reading"]])
-    patch.edit(Action.SETTLE, difference.spans[0], detail=f"{difference.kind} {who}".strip())
+    who = "" if order.get("reading") is None else _item(review.team.reviewers, order["reading"])
+    review.team.choose(patch, _item(review.questions, order.get("difference")), who)
 
 
 def _item(items: Sequence[Any], index: object) -> Any:

@@ -118,7 +118,10 @@ def create_app(documents: OpenDocuments, token: str, next_command: str = "") -> 
                 return jsonify(error=str(error), question=question), 409
             except EditError as error:
                 return jsonify(error=str(error), state=views.state(review)), 409
-            return jsonify(**outcome, state=views.state(review, known)), 200
+            if review.basis == str(order.get("revision")).partition("-")[0]:
+                return jsonify(**outcome, state=views.state(review, known)), 200
+            texts = views.texts(review, review.name in documents.audio)
+            return jsonify(**outcome, texts=texts, state=views.state(review)), 200
 
     @app.get("/documents/<int:number>/audio")
     def audio(number: int) -> Response:

@@ -1,4 +1,4 @@
-"""The places where projection may have gone wrong, and the order in which to read them.
+"""The places where projection or a resolver may have gone wrong, and the order in which to read them.
 
 A doubt's weight is a rough guess at the errors that it stands for.
 """
@@ -6,6 +6,7 @@ A doubt's weight is a rough guess at the errors that it stands for.
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from asrcoref.core.annotated import unannotated
 from asrcoref.core.document import Document
@@ -25,14 +26,21 @@ OVERHEAD_WORDS = 3
 ADDED_RUN = 3
 
 
+class SecondChoice(NamedTuple):
+    target: Positions | None
+    """A mention of the entity that a resolver ranked second, or nothing for a new entity."""
+    probability: float
+
+
 @dataclass(frozen=True, slots=True)
 class Doubt:
     kind: str
-    """`dropped`, `merged`, `adjusted`, `weak` or `added`."""
+    """`dropped`, `merged`, `adjusted`, `weak`, `added`, `predicted` or `difference`."""
     words: Positions
     weight: float
     message: str
     row: LedgerRow | None = None
+    second: SecondChoice | None = None
 
 
 def find_doubts(
@@ -68,11 +76,6 @@ def find_doubts(
     doubts += _added_mentions(mentions, asr, language, frequencies)
     doubts += _added_runs(asr)
     return sorted(doubts, key=lambda doubt: doubt.words)
-
-
-def urgency(doubts: Sequence[Doubt], words: int) -> float:
-    """The errors to expect of a sentence for each word that is read. The queue is in this order."""
-    return sum(doubt.weight for doubt in doubts) / (words + OVERHEAD_WORDS)
 
 
 def _is_word_for_word(

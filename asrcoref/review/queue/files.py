@@ -3,7 +3,7 @@
 import unicodedata
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ from asrcoref.files.plain import read_lines
 from asrcoref.formats.corpora import corefud, corpus_format
 from asrcoref.formats.corpora.corefud.index import Slice, index_corefud
 from asrcoref.formats.corpora.corefud.reader import named_documents
-from asrcoref.review.agreement.settling import disputes_of
+from asrcoref.review.agreement.folders import settled_in
 from asrcoref.review.corrections.ledger import checked_rows
 from asrcoref.review.queue.document import DocumentReview
 from asrcoref.review.queue.frequencies import MentionFrequencies
@@ -51,9 +51,7 @@ class RunFiles:
 
     def alone(self) -> "RunFiles":
         """Only the corpus and its corrections, for work that needs no queue."""
-        return RunFiles(
-            self.corpus, corrections=self.corrections, language=self.language, reviewer=self.reviewer
-        )
+        return replace(self, human=(), ledger=None, audio=None, manifest=None, patterns=None)
 
     @property
     def inputs(self) -> list[Path | None]:
@@ -83,6 +81,8 @@ class ReviewCorpus:
         if files.corrections.exists() and not files.corrections.is_dir():
             raise InputError(files.corrections, "is not a folder. Name a folder for the corrections.")
         self.files, self.folder = files, files.corrections
+        self.reviewers = settled_in(self.folder, files.settle)
+        """Those whose work the folder settles."""
         self._stamps = self._stamp()
         self._silver = _listed([files.corpus])
         self.names = _matching(list(self._silver), patterns, files.corpus)
@@ -112,9 +112,15 @@ class ReviewCorpus:
             checked_rows(files.ledger, self._rows(name), human, silver) if files.ledger and self._rows else []
         )
         review = DocumentReview(
-            silver, self.folder, files.language, human, entries, self._frequencies, files.reviewer
+            silver,
+            self.folder,
+            files.language,
+            human,
+            entries,
+            self._frequencies,
+            files.reviewer,
+            list(self.reviewers.values()),
         )
-        review.disputes = disputes_of(silver, review.language, files.settle)
         if self.is_outdated:
             raise InputError(files.corpus, "it changed while it was being read. Try again.")
         return review
@@ -132,11 +138,7 @@ class ReviewCorpus:
 
     def _stamp(self) -> list[Stamp]:
         # A pipe has a new time whenever it is read.
-        return [
-            file_stamp(path)
-            for path in (*self.files.inputs, *self.files.settle)
-            if path and not path.is_fifo()
-        ]
+        return [file_stamp(path) for path in self.files.inputs if path and not path.is_fifo()]
 
 
 def _listed(files: Sequence[Path], nfc: bool = False) -> dict[str, Document | Slice]:

@@ -115,9 +115,7 @@ def read_cell(text: str, words: Sequence[Word], span: range) -> Annotation:
 def _check_word(form: str, word: Word | None) -> None:
     if word is None or plain(unquote(form)) != plain(unquote(spell(word))):
         expected = f"“{spell(word)}”" if word else "the end"
-        raise EditError(
-            f"“{form}” stands where the transcript has {expected}. Change only brackets and marks"
-        )
+        raise EditError(f"“{form}” stands where the transcript has {expected}. Export the sheet again")
 
 
 def _mentions(brackets: Sequence[_Bracket], words: Sequence[Word]) -> list[Mention]:

@@ -18,8 +18,9 @@ from asrcoref.review.corrections.file import Action, check_version
 from asrcoref.review.corrections.patch import Patch
 from asrcoref.review.labels import entity_label
 from asrcoref.review.queue.document import DocumentReview
-from asrcoref.review.sheet.cells import JOIN, read_cell, write_cell
-from asrcoref.review.sheet.keys import Key, annotation_digests, cell_digest, words_digest
+from asrcoref.review.sheet.cells import JOIN, read_cell
+from asrcoref.review.sheet.edited import SheetRow, correct_types, with_words_corrected
+from asrcoref.review.sheet.keys import Key, annotation_digests, words_digest
 from asrcoref.review.sheet.rows import FORMAT_VERSION, refuse_workbook
 
 log = logging.getLogger(__name__)
@@ -41,25 +42,12 @@ class SheetSummary:
     """The rows that were left out, each with its reason."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Row:
-    line: int
-    key: Key
-    text: str
-    is_done: bool
-    doubts: str
-
-    @property
-    def is_edited(self) -> bool:
-        return cell_digest(self.text) != self.key.cell
-
-
 def import_sheet(reviews: Sequence[DocumentReview], path: Path) -> SheetSummary:
     """Record the rows that were edited or marked done. Importing a row a second time changes nothing."""
     refuse_workbook(path)
     summary = SheetSummary()
     by_key = {digest(review.name): review for review in reviews}
-    rows: dict[str, list[_Row]] = {}
+    rows: dict[str, list[SheetRow]] = {}
     for line, cells in read_table(path, ("done", "text", "key", "format_version")):
         if not (key := Key.parse(cells["key"])):
             summary.refused.append(
@@ -74,15 +62,18 @@ def import_sheet(reviews: Sequence[DocumentReview], path: Path) -> SheetSummary:
             message = "its document is not in the silver file. Give the file that the sheet was made from."
             summary.refused.append(InputError(path, message, line))
         else:
-            row = _Row(line, key, cells["text"], done in _YES, cells.get("doubts", ""))
+            labels = cells.get("speaker"), cells.get("types")
+            row = SheetRow(line, key, cells["text"], done in _YES, cells.get("doubts", ""), *labels)
             rows.setdefault(key.document, []).append(row)
     for name, own in rows.items():
-        if not (by_key[name].file.exists() or any(row.is_done or row.is_edited for row in own)):
+        if not (by_key[name].file.exists() or any(row.is_taken for row in own)):
             continue
         try:
             with by_key[name].editing() as patch:
                 before = len(patch.corrections)
-                _Import(patch, own, path, summary.refused).run()
+                summary.refused += (
+                    InputError(path, f"{why}.", line) for line, why in _import(patch, own, path)
+                )
                 actions = [correction.action for correction in patch.corrections[before:]]
         except EditError as error:
             message = f"{error}. No row of {by_key[name].name} was imported: mend that one."
@@ -94,12 +85,37 @@ def import_sheet(reviews: Sequence[DocumentReview], path: Path) -> SheetSummary:
     return summary
 
 
+def _import(patch: Patch, rows: Sequence[SheetRow], path: Path) -> list[tuple[int, str]]:
+    """It returns the lines that it refused, each with why. A refused row changes nothing."""
+    refused: dict[int, str] = {}
+    # Words, speakers and types are corrected apart from the rest of their row, so a trial comes first.
+    while any(row.changes_more_than_mentions(patch.editor) for row in rows):
+        trial = Patch(patch.editor.silver, patch.editor.language, patch.corrections, earlier=patch)
+        if not (found := _take_rows(trial, rows)[0]):
+            break
+        refused |= found
+        rows = [row for row in rows if row.line not in found]
+    found, new_labels = _take_rows(patch, rows)
+    for line, label in new_labels:
+        log.info("%s:%d: #%s starts a new entity.", path, line, label)
+    return list((refused | found).items())
+
+
+def _take_rows(patch: Patch, rows: Sequence[SheetRow]) -> tuple[dict[int, str], list[tuple[int, str]]]:
+    refused: dict[int, str] = {}
+    taken = _Import(patch, with_words_corrected(patch, rows, refused), refused)
+    taken.run()
+    return refused, taken.started
+
+
 class _Import:
     """One document's rows, laid over its present annotation."""
 
-    def __init__(self, patch: Patch, rows: Sequence[_Row], path: Path, refused: list[InputError]) -> None:
+    def __init__(self, patch: Patch, rows: Sequence[SheetRow], refused: dict[int, str]) -> None:
         self._patch, self._editor, self._rows = patch, patch.editor, rows
-        self._path, self._refused = path, refused
+        self._refused = refused
+        self.started: list[tuple[int, str]] = []
+        """The line and the label of each new entity."""
         self._present, self._wanted = Annotation.of(self._editor), Annotation.of(self._editor)
         self._entities = {entity_label(m.entity): m.entity for m in self._present.mentions.values()}
         self._stems = {found[1] for label in self._entities if (found := _NUMBERED.fullmatch(label))}
@@ -119,15 +135,20 @@ class _Import:
         # Rows that were imported before come first, for they tell which entities their new labels became.
         for row in sorted(self._rows, key=self._is_current):
             try:
-                if row.is_done or row.is_edited:
+                if row.is_taken:
                     self._take(row)
                 elif (row.key.export, row.key.span.start) in self._imported and self._differs(row):
                     raise EditError(
                         f"an edit of this row was imported, and the row no longer has it. {_AGAIN}"
                     )
             except EditError as error:
-                self._refused.append(InputError(self._path, f"{error}.", row.line))
+                self._refused[row.line] = str(error)
         derive(self._patch, self._wanted, keep_ids=True)
+        for row in (row for row in self._rows if row.line not in self._refused):
+            try:
+                correct_types(self._patch, row)
+            except EditError as error:
+                self._refused[row.line] = str(error)
         editor = self._editor
         for index, (start, sentence) in enumerate(zip(editor.starts, editor.sentences, strict=True)):
             span = range(start, start + len(sentence.words))
@@ -155,7 +176,7 @@ class _Import:
                         if entity := by_ends.get((first, last)):
                             self._named[export, unquote(label)] = entity
 
-    def _shows_other_ids(self, row: _Row) -> bool:
+    def _shows_other_ids(self, row: SheetRow) -> bool:
         """A key of version 1 does not name its silver, but a row that nobody has edited betrays another."""
         if row.key.silver or row.is_edited or not self._has_its_words(row) or self._is_current(row):
             return False
@@ -165,18 +186,16 @@ class _Import:
         shown = read_cell(row.text, self._editor.words, row.key.span).mentions
         return any(span in spans and (span, m.entity.lower()) not in labels for span, m in shown.items())
 
-    def _has_its_words(self, row: _Row) -> bool:
+    def _has_its_words(self, row: SheetRow) -> bool:
         return bool(row.key.span) and words_digest(self._editor, row.key.span) == row.key.words
 
-    def _is_current(self, row: _Row) -> bool:
-        """Whether the sentence is still as it was exported."""
-        index, start, _ = self._editor.sentence_at(row.key.span.start)
-        return start == row.key.span.start and cell_digest(write_cell(self._editor, index)) == row.key.cell
+    def _is_current(self, row: SheetRow) -> bool:
+        return row.is_current(self._editor)
 
-    def _differs(self, row: _Row) -> bool:
+    def _differs(self, row: SheetRow) -> bool:
         return self._has_its_words(row) and not self._is_current(row)
 
-    def _take(self, row: _Row) -> None:
+    def _take(self, row: SheetRow) -> None:
         span, export = row.key.span, row.key.export
         if not self._has_its_words(row):
             raise EditError(f"the transcript has changed since this row was exported. {_AGAIN}")
@@ -189,7 +208,9 @@ class _Import:
             self._check_labels(row, cell, {mention.entity for mention in present.values()})
             self._wanted.starts.discard(span.start)
             self._wanted.starts |= cell.starts
-            self._edited |= dict.fromkeys(span if row.is_edited and self._changes(cell, span) else (), export)
+            self._edited |= dict.fromkeys(
+                span if row.is_reworded or (row.is_edited and self._changes(cell, span)) else (), export
+            )
         else:
             # An edited row that is in place has been imported before. Any other would undo newer work.
             labels = {m.entity: present[at].entity for at, m in cell.mentions.items() if at in present}
@@ -221,17 +242,17 @@ class _Import:
     def _known(self, label: str) -> str | None:
         return self._entities.get(label) or self._entities.get(label.lower())
 
-    def _entity(self, row: _Row, words: Positions, label: str) -> str:
+    def _entity(self, row: SheetRow, words: Positions, label: str) -> str:
         if entity := self._known(label):
             return entity
         name = row.key.export, label.lower()
         if not label.startswith("["):
             self._new[words] = label.lower()
             if name not in self._named:
-                log.info("%s:%d: #%s starts a new entity.", self._path, row.line, label)
+                self.started.append((row.line, label))
         return self._named.setdefault(name, f"#{name}")
 
-    def _check_labels(self, row: _Row, cell: Annotation, in_sentence: set[str]) -> None:
+    def _check_labels(self, row: SheetRow, cell: Annotation, in_sentence: set[str]) -> None:
         has_other_ids = row.key.silver != self._silver if row.key.silver else self._has_other_ids
         for label in (mention.entity for mention in cell.mentions.values()):
             entity, numbered = self._known(label), _NUMBERED.fullmatch(label.lower())

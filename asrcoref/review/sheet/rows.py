@@ -2,21 +2,43 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from pathlib import Path
 
 from asrcoref.core.errors import InputError
 from asrcoref.files.plain import write_whole
 from asrcoref.files.tables import table_writer
-from asrcoref.review.corrections.editor import digest
+from asrcoref.review.corrections.derive import type_of
+from asrcoref.review.corrections.editor import Editor, digest
 from asrcoref.review.labels import entity_label
 from asrcoref.review.queue.document import DocumentReview, QueuedSentence, queue
+from asrcoref.review.queue.doubts import Doubt
 from asrcoref.review.sheet.cells import write_cell
-from asrcoref.review.sheet.keys import Key, annotation_digests, cell_digest, words_digest
+from asrcoref.review.sheet.keys import (
+    Key,
+    annotation_digests,
+    cell_digest,
+    shown_digest,
+    silver_span,
+    words_digest,
+)
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
-COLUMNS = ("document", "sentence", "done", "text", "doubts", "human", "before", "key", "format_version")
+FORMAT_VERSION = 3
+COLUMNS = (
+    "document",
+    "sentence",
+    "done",
+    "text",
+    "speaker",
+    "types",
+    "doubts",
+    "human",
+    "before",
+    "key",
+    "format_version",
+)
 SENTENCES_BEFORE = 2
 # Excel holds no more in one cell.
 MAX_CELL_CHARACTERS = 32_767
@@ -54,21 +76,32 @@ def _cells(
             review.name,
         )
     before = (write_cell(editor, i) for i in range(max(0, place.index - SENTENCES_BEFORE), place.index))
-    doubts = (
-        doubt.message
-        + (f" (#{entity_label(doubt.row.entity)})" if doubt.row and doubt.kind == "dropped" else "")
-        for doubt in place.doubts
-    )
-    key = Key(digest(review.name), span, words_digest(editor, span), cell_digest(text), *digests)
+    doubts = (doubt.message + _label_for(doubt, editor) for doubt in place.doubts)
+    sentence = editor.sentences[place.index]
+    speaker = sentence.get("speaker") or ""
+    types = {entity_label(mention.entity): type_of(mention) for mention in sentence.mentions}
+    shown = "".join(starmap(shown_digest, (("", speaker), *types.items())))
+    said = silver_span(editor, span), words_digest(editor, span), cell_digest(text)
+    key = Key(digest(review.name), *said, *digests, shown)
     done = "x" * place.is_accepted
     return (
         review.name,
         place.index + 1,
         done,
         text,
+        speaker,
+        " ".join(f"#{label}={name}" for label, name in types.items() if name),
         ". ".join(doubts),
         human,
         " ".join(before),
         str(key),
         FORMAT_VERSION,
     )
+
+
+def _label_for(doubt: Doubt, editor: Editor) -> str:
+    """The entity of a dropped mention, or that of a resolver's second choice."""
+    if doubt.row and doubt.kind == "dropped":
+        return f" (#{entity_label(doubt.row.entity)})"
+    other = editor.find(doubt.second.target) if doubt.second and doubt.second.target else None
+    return f" (#{entity_label(other.entity)})" if other else ""
