@@ -8,7 +8,7 @@ from asrcoref.pipeline.demo import SAMPLE
 ARCHITECTURES = ["corpipe", "wl-coref"]
 HUMAN = SAMPLE / "human.conllu"
 # The window is shorter than the documents, so some antecedents are only in the memory.
-QUICK = {"window": 96, "batch_tokens": 1, "learning_rate": 3e-3, "encoder_learning_rate": 3e-3, "hidden": 64}
+QUICK = {"window": 96, "batch_tokens": 1, "learning_rate": 3e-3, "encoder_learning_rate": 3e-3, "hidden": 256}
 
 
 def flags(encoder, **settings):

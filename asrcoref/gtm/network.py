@@ -67,7 +67,7 @@ class CorefMtl(nn.Module):
         return (IDENTIFICATION, LINKING) if self.settings.multi_task else (LINKING,)
 
     def windows(self, examples: Sequence[GtmExample]) -> list[GtmWindow]:
-        room = self.encoder.room(self.settings.window)
+        room = self.encoder.tokeniser.room(self.settings.window)
         return [
             window(example, self.encoder.placed_subwords(plain_spaces(example.text)), room)
             for example in examples

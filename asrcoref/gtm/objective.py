@@ -4,7 +4,7 @@ import random
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from statistics import fmean
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -61,11 +61,12 @@ class GtmObjective:
         steps = zip(*(state[f"loss.{task}"].tolist() for task in self._weights), strict=True)
         self._losses = [dict(zip(self._weights, step, strict=True)) for step in steps]
 
-    def tasks(self) -> dict[str, TaskEpoch]:
-        return {
+    def details(self) -> dict[str, Any]:
+        tasks = {
             task: TaskEpoch(loss=fmean(step[task] for step in self._losses), weight=weight)
             for task, weight in self._weights.items()
         }
+        return {"tasks": tasks}
 
     def dev_score(self) -> float:
         pairs = zip(self._dev, self.network.probabilities(self._dev_windows), strict=True)

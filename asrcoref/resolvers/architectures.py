@@ -9,11 +9,12 @@ from safetensors import SafetensorError
 from torch import nn
 
 from asrcoref.core.errors import InputError, first_line
-from asrcoref.resolvers.corpipe import CorPipe, FirstCorPipe
+from asrcoref.resolvers.blueprint import Blueprint
+from asrcoref.resolvers.corpipe import CorPipe
 from asrcoref.resolvers.encoder import Encoder
 from asrcoref.resolvers.folder import ENCODER, FROZEN, RECORD, WEIGHTS, ModelRecord, encoder_download
 from asrcoref.resolvers.network import Network
-from asrcoref.resolvers.settings import GTM_ARCHITECTURE, TrainingSettings
+from asrcoref.resolvers.settings import GTM_ARCHITECTURE
 from asrcoref.resolvers.weights import fill
 from asrcoref.resolvers.wordlevel import WordLevel
 
@@ -22,10 +23,8 @@ Module = TypeVar("Module", bound=nn.Module)
 NETWORKS: dict[str, type[Network]] = {"corpipe": CorPipe, "wl-coref": WordLevel}
 
 
-def build_network(record: ModelRecord, encoder: Encoder, settings: TrainingSettings) -> Network:
-    is_first = (record.architecture, record.design) == ("corpipe", 1)
-    kind = FirstCorPipe if is_first else NETWORKS[record.architecture]
-    return kind(encoder, settings, record.design, **record.vocabulary)
+def build_network(record: ModelRecord, encoder: Encoder) -> Network:
+    return NETWORKS[record.architecture](encoder, Blueprint.of(record))
 
 
 def load_network(record: ModelRecord, folder: Path) -> Network:
@@ -35,9 +34,7 @@ def load_network(record: ModelRecord, folder: Path) -> Network:
         raise InputError(
             folder / RECORD, f"'{record.architecture}' is not a resolver of ours. Upgrade asrcoref."
         )
-    return load_weights(
-        record, folder, lambda encoder: build_network(record, encoder, TrainingSettings(**record.settings))
-    )
+    return load_weights(record, folder, lambda encoder: build_network(record, encoder))
 
 
 def load_weights(record: ModelRecord, folder: Path, build: Callable[[Encoder], Module]) -> Module:

@@ -2,10 +2,8 @@
 
 import re
 import warnings
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,29 +15,35 @@ from transformers.pytorch_utils import Conv1D
 from transformers.utils import logging as hub_logging
 
 from asrcoref.core.errors import ModelError, first_line
+from asrcoref.resolvers.subwords import Tokeniser
+from asrcoref.runtime.downloads import HubModel
 
 # Sequences are padded into one batch if the shortest has this share of the longest's length.
 _MIN_FILL = 0.8
+# A CPU compiles its kernels for each length, so training pads to a multiple of this.
+_LENGTH_STEP = 8
 
 
 class Encoder(nn.Module):
-    def __init__(self, model: Any, tokeniser: Any) -> None:
+    def __init__(self, model: Any, tokeniser: Any, revision: str | None = None) -> None:
         super().__init__()
         self._config, self._tokeniser = model.config, tokeniser
         self.model = model.get_encoder() if model.config.is_encoder_decoder else model
         self.width: int = model.config.hidden_size
-        self.revision: str | None = getattr(model.config, "_commit_hash", None)
+        self.revision = revision
         """The hub's commit, unless it came from a folder."""
         self._frozen: list[Any] = []
         probe = tokeniser("a", return_special_tokens_mask=True)
         ids, is_special = probe["input_ids"], probe["special_tokens_mask"]
-        self._opening = ids[: is_special.index(0)]
-        self._closing = ids[len(ids) - is_special[::-1].index(0) :]
-        self.separator: int | None = self._closing[0] if self._closing else None
-        self._unknown: int = tokeniser.unk_token_id or 0
         # RoBERTa's table has two positions that no token can take.
         positions = getattr(model.config, "max_position_embeddings", None) or tokeniser.model_max_length
-        self._limit = min(tokeniser.model_max_length, positions - 2 * (positions % 8 == 2))
+        self.tokeniser = Tokeniser(
+            tokeniser.backend_tokenizer,
+            opening=ids[: is_special.index(0)],
+            closing=ids[len(ids) - is_special[::-1].index(0) :],
+            unknown=tokeniser.unk_token_id or 0,
+            limit=int(min(tokeniser.model_max_length, positions - 2 * (positions % 8 == 2))),
+        )
 
     @classmethod
     def pretrained(
@@ -48,25 +52,27 @@ class Encoder(nn.Module):
         layers: int | None = None,
         attention_dropout: bool = True,
         revision: str | None = None,
+        is_fused: bool = True,
     ) -> Self:
+        """From a folder, or from the hub's cache, which needs a network only for what it lacks."""
         with _explained(name, "Check the name, the revision and the network, or give --encoder a folder."):
-            config = AutoConfig.from_pretrained(name, revision=revision)
-            # So that all the files are of one commit.
-            revision = config._commit_hash
+            is_folder = Path(name).is_dir()
+            folder = Path(name) if is_folder else HubModel(name, revision).fetch()
+            config = _config(folder, is_fused)
             config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
             for key in () if attention_dropout else ("attention_probs_dropout_prob", "attention_dropout"):
                 if hasattr(config, key):
                     setattr(config, key, 0.0)
-            model = AutoModel.from_pretrained(name, config=config, revision=revision, dtype=torch.float32)
-            if not (tokeniser := AutoTokenizer.from_pretrained(name, revision=revision)).is_fast:
+            model = AutoModel.from_pretrained(folder, config=config, dtype=torch.float32)
+            if not (tokeniser := AutoTokenizer.from_pretrained(folder)).is_fast:
                 raise ValueError("it has no tokenizer.json")
-            return cls(model, tokeniser)
+            return cls(model, tokeniser, None if is_folder else folder.name)
 
     @classmethod
-    def untrained(cls, folder: Path) -> Self:
+    def untrained(cls, folder: Path, is_fused: bool = True) -> Self:
         """From what `save_definition` wrote, with no network. The caller loads the weights."""
         with _explained(folder, "Copy the model's whole folder again."):
-            config = AutoConfig.from_pretrained(folder.absolute(), local_files_only=True)
+            config = _config(folder.absolute(), is_fused)
             tokeniser = AutoTokenizer.from_pretrained(folder.absolute(), local_files_only=True)
             with no_init_weights():
                 return cls(AutoModel.from_config(config), tokeniser)
@@ -74,10 +80,6 @@ class Encoder(nn.Module):
     def save_definition(self, folder: Path) -> None:
         self._config.save_pretrained(folder)
         self._tokeniser.save_pretrained(folder)
-
-    def room(self, window: int) -> int:
-        """How many subwords of text fit in a window."""
-        return int(min(window, self._limit) - len(self._opening) - len(self._closing))
 
     def _stack(self) -> Any:
         """Its layers, or none if they share their weights."""
@@ -121,6 +123,10 @@ class Encoder(nn.Module):
         names = "|".join(map(re.escape, matrices))
         config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=names, fan_in_fan_out=is_transposed)
         inject_adapter_in_model(config, self.model)
+        for part in self.model.modules():
+            if hasattr(part, "cast_input_dtype_enabled"):
+                # Mixed precision would only convert it back.
+                part.cast_input_dtype_enabled = False
 
     def merge_adapters(self) -> None:
         """For prediction: added into the matrices, they cost nothing."""
@@ -136,22 +142,6 @@ class Encoder(nn.Module):
             layer.eval()
         return self
 
-    def subwords(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
-        """For each word of each sentence, in a row. Every word gets at least one."""
-        texts = [" ".join(forms) for forms in sentences]
-        found = self._tokeniser(
-            texts or [""], add_special_tokens=False, return_offsets_mapping=True, verbose=False
-        )
-        words: list[list[int]] = []
-        for forms, ids, offsets in zip(sentences, found["input_ids"], found["offset_mapping"], strict=False):
-            own: list[list[int]] = [[] for _ in forms]
-            # The space before a word is that word's.
-            ends = [end - 1 for end in accumulate(len(form) + 1 for form in forms)]
-            for token, (start, _) in zip(ids, offsets, strict=True):
-                own[min(bisect_right(ends, start), len(own) - 1)].append(token)
-            words += (tokens or [self._unknown] for tokens in own)
-        return words
-
     def placed_subwords(self, text: str) -> list[tuple[int, tuple[int, int]]]:
         """Each subword with its slice of the text. `[SEP]` in a text is text."""
         found = self._tokeniser(
@@ -166,6 +156,7 @@ class Encoder(nn.Module):
     def forward(self, sequences: Sequence[Sequence[int]]) -> list[Tensor]:
         """A vector for each subword of each sequence."""
         device = next(self.parameters()).device
+        opening, closing = self.tokeniser.opening, self.tokeniser.closing
         vectors: dict[int, Tensor] = {}
         waiting = sorted(range(len(sequences)), key=lambda index: -len(sequences[index]))
         while waiting:
@@ -173,13 +164,26 @@ class Encoder(nn.Module):
                 index for index in waiting if len(sequences[index]) >= _MIN_FILL * len(sequences[waiting[0]])
             ]
             waiting = waiting[len(group) :]
-            rows = [torch.tensor([*self._opening, *sequences[index], *self._closing]) for index in group]
-            ids = nn.utils.rnn.pad_sequence(rows, True, self._tokeniser.pad_token_id or 0)
-            mask = nn.utils.rnn.pad_sequence([torch.ones_like(row) for row in rows], True)
-            states = self.model(input_ids=ids.to(device), attention_mask=mask.to(device)).last_hidden_state
+            rows = [[*opening, *sequences[index], *closing] for index in group]
+            length = min(len(rows[0]) + -len(rows[0]) % _LENGTH_STEP * self.training, self.tokeniser.limit)
+            padding = [self._tokeniser.pad_token_id or 0]
+            ids = torch.tensor([row + padding * (length - len(row)) for row in rows], device=device)
+            mask = torch.tensor([[1] * len(row) + [0] * (length - len(row)) for row in rows], device=device)
+            states = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
             for index, row in zip(group, states, strict=True):
-                vectors[index] = row[len(self._opening) :][: len(sequences[index])]
+                vectors[index] = row[len(opening) :][: len(sequences[index])]
         return [vectors[index] for index in range(len(sequences))]
+
+
+def _config(folder: Path, is_fused: bool) -> Any:
+    """Fused attention makes no use of a CPU's bfloat16, so there plain attention trains faster."""
+    config = AutoConfig.from_pretrained(folder, local_files_only=True)
+    if config.model_type == "modernbert":
+        # On a GPU it would take FlashAttention, which needs 16 bits throughout, and compile for each length.
+        config._attn_implementation, config.reference_compile = "sdpa", False
+    if not is_fused:
+        config._attn_implementation = "eager"
+    return config
 
 
 @contextmanager

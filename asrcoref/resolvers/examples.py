@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from asrcoref.core.annotated import unannotated
 from asrcoref.core.document import STANDARD_FIELDS, Document, Mention, Sentence, reading_order
 from asrcoref.core.trees import is_parsed
 from asrcoref.corpus.syntax.heads import with_tree_heads
 from asrcoref.formats.clock import word_items
 from asrcoref.languages.profile import Language, fold
+
+T = TypeVar("T")
 
 
 class WordSpan(NamedTuple):
@@ -35,6 +38,10 @@ class Example:
     spans: list[WordSpan]
     speakers: list[int] = field(default_factory=list)
     """A number from 1 for each word's speaker, or 0 where the text names none."""
+    unannotated: frozenset[int] = frozenset()
+    """The words on which the annotation says nothing."""
+    types: list[str] = field(default_factory=list)
+    """Of each entity, unless the document gives none a type."""
 
 
 def to_example(document: Document, language: Language, left_out: Counter[str]) -> Example:
@@ -65,7 +72,12 @@ def to_example(document: Document, language: Language, left_out: Counter[str]) -
                     None if anchor in taken else overt[anchor],
                 )
                 taken.add(anchor)
-    return replace(example, spans=sorted(spans.values(), key=span_order))
+    types = {m.entity: m.fields["etype"] for _, m in document.mentions() if m.fields.get("etype")}
+    return replace(
+        example,
+        spans=sorted(spans.values(), key=span_order),
+        types=[types.get(entity, "") for entity in entities] if types else [],
+    )
 
 
 def without_mentions(document: Document) -> Example:
@@ -75,7 +87,8 @@ def without_mentions(document: Document) -> Example:
     numbers: dict[str | None, int] = {None: 0}
     names = (name for sentence in document.sentences for name in _speakers(sentence))
     speakers = [numbers.setdefault(name, len(numbers)) for name in names]
-    return Example([form for own in forms for form in own], sentences, [], speakers)
+    silent = frozenset(overt[p] for s, overt in _numbered(document) for p in unannotated(s) if p in overt)
+    return Example([form for own in forms for form in own], sentences, [], speakers, silent)
 
 
 def _speakers(sentence: Sentence) -> list[str | None]:
@@ -94,7 +107,9 @@ def _anchor(sentence: Sentence, mention: Mention, head: int, is_taken: bool, lan
     return next(by_tree, next(by_form, head))
 
 
-def with_spans(document: Document, spans: Iterable[WordSpan]) -> Document:
+def with_spans(
+    document: Document, spans: Iterable[WordSpan], types: Mapping[int, str] | None = None
+) -> Document:
     """The document with these mentions in place of its own. Where there are trees, they give the heads."""
     places = [(number, p) for number, sentence in enumerate(document.sentences) for p in _overt(sentence)]
     mentions: list[list[Mention]] = [[] for _ in document.sentences]
@@ -108,7 +123,8 @@ def with_spans(document: Document, spans: Iterable[WordSpan]) -> Document:
         crosses = any(name == names.get(span.entity) and other.last < span.last for other, name in reaching)
         name = names.setdefault(span if crosses else span.entity, f"e{len(names) + 1}")
         (number, first), (_, last), (_, head) = places[span.first], places[span.last], places[span.head]
-        mentions[number].append(Mention(name, tuple(range(first, last + 1)), head))
+        fields = {"etype": types[span.entity]} if types and types[span.entity] else {}
+        mentions[number].append(Mention(name, tuple(range(first, last + 1)), head, fields))
         reaching.append((span, name))
     sentences = (
         replace(sentence, mentions=tuple(sorted(own, key=reading_order)))
@@ -119,9 +135,7 @@ def with_spans(document: Document, spans: Iterable[WordSpan]) -> Document:
     )
 
 
-def from_articles(
-    document: Document, found: Mapping[WordSpan, float], language: Language
-) -> dict[WordSpan, float]:
+def from_articles(document: Document, found: Mapping[WordSpan, T], language: Language) -> dict[WordSpan, T]:
     """The same spans, less the preposition of a contraction that they start with: `de [le pain]`."""
     prepositions = set[int]()
     for sentence, overt in _numbered(document):
@@ -129,22 +143,19 @@ def from_articles(
             last = sentence.words[positions[-1]]
             if len(positions) == 2 and (last.upos == "DET" or fold(last.form) in language.determiners):
                 prepositions.add(overt[positions[0]])
-    moved: dict[WordSpan, float] = {}
-    for span, confidence in found.items():
+    moved: dict[WordSpan, T] = {}
+    for span, value in found.items():
         first = span.first + (span.first in prepositions and span.first < span.last)
-        moved.setdefault(span._replace(first=first, head=max(span.head, first)), confidence)
+        moved.setdefault(span._replace(first=first, head=max(span.head, first)), value)
     return moved
 
 
-def confidences(document: Document, found: Mapping[WordSpan, float]) -> list[float]:
-    """For each of `document.mentions()`, where `with_spans` made the document from these spans."""
-    # Of two spans on the same words, `with_spans` keeps the first.
-    by_bounds = {span[:2]: confidence for span, confidence in reversed(list(found.items()))}
-    return [
-        by_bounds[overt[mention.words[0]], overt[mention.words[-1]]]
-        for sentence, overt in _numbered(document)
-        for mention in sentence.mentions
-    ]
+def bounds_of(document: Document) -> Iterator[tuple[int, int]]:
+    """The first and the last overt word of each of its `mentions()`. A zero has -1 for both."""
+    for sentence, overt in _numbered(document):
+        for mention in sentence.mentions:
+            words = [overt[position] for position in mention.words if position in overt] or [-1]
+            yield words[0], words[-1]
 
 
 def _numbered(document: Document) -> Iterator[tuple[Sentence, dict[int, int]]]:

@@ -8,9 +8,10 @@ from pydantic import BaseModel
 from asrcoref.core.errors import InputError, ModelError, first_line
 from asrcoref.files.plain import write_whole
 from asrcoref.files.records import read_versioned
+from asrcoref.resolvers.calibration import Calibration
 from asrcoref.runtime.downloads import Download, HubModel
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 RECORD, WEIGHTS, ENCODER, STATE = "model.json", "model.safetensors", "encoder", "training.safetensors"
 FROZEN = f"{ENCODER}/frozen.safetensors"
 """The weights that training does not change. Version 1 has them in `WEIGHTS` with the rest."""
@@ -26,6 +27,8 @@ class Epoch(BaseModel):
     dev: float
     tasks: dict[str, TaskEpoch] = {}
     """Where the loss is a weighted sum."""
+    calibration: Calibration | None = None
+    """Of a resolver's confidence, as fitted on the dev data."""
 
 
 class Average(BaseModel):
@@ -34,11 +37,12 @@ class Average(BaseModel):
     epochs: int
     dev: float
     is_kept: bool
+    calibration: Calibration | None = None
 
 
 class ModelRecord(BaseModel):
     format_version: int = FORMAT_VERSION
-    design: Literal[1, 2] = 2
+    design: Literal[1, 2, 3] = 3
     """Which version of its architecture the network has. A model never changes it."""
     architecture: str
     language: str
@@ -55,9 +59,13 @@ class ModelRecord(BaseModel):
     is_finished: bool = False
 
     @property
+    def kept(self) -> Epoch | Average:
+        """Whose weights the model has."""
+        return self.average if self.average and self.average.is_kept else self.epochs[self.best_epoch - 1]
+
+    @property
     def dev(self) -> float:
-        """The score of the weights that were kept."""
-        return self.average.dev if self.average and self.average.is_kept else max(e.dev for e in self.epochs)
+        return self.kept.dev
 
     @property
     def best_epoch(self) -> int:

@@ -13,13 +13,13 @@ from torch import Tensor
 
 from asrcoref.core.errors import AsrcorefError
 from asrcoref.resolvers.checkpoint import Checkpoint, random_state, set_random_state
+from asrcoref.resolvers.dropout import quicken_dropout
 from asrcoref.resolvers.folder import (
     STATE,
     WEIGHTS,
     Average,
     Epoch,
     ModelRecord,
-    TaskEpoch,
     write_model_record,
 )
 from asrcoref.resolvers.precision import mixed_precision, short_type, shorten_frozen
@@ -50,10 +50,10 @@ class Objective(Protocol[Batch]):
     def resume(self, state: Mapping[str, Tensor]) -> None:
         """Called after `batches`, in an epoch that was stopped."""
 
-    def tasks(self) -> dict[str, TaskEpoch]:
-        """Of the epoch that has just ended."""
-
     def dev_score(self) -> float: ...
+
+    def details(self) -> dict[str, Any]:
+        """Further fields of the `Epoch` that has just been scored."""
 
 
 def fit(
@@ -101,6 +101,7 @@ class _Trainer:
         self.network = objective.network.to(device)
         self._short = short_type(device, on_cpu=schedule.bfloat16)
         shorten_frozen(self.network, self._short)
+        quicken_dropout(self.network)
         self.learning = {name: own for name, own in self.network.named_parameters() if own.requires_grad}
         groups = [
             {
@@ -152,7 +153,7 @@ class _Trainer:
             epoch = len(self.record.epochs) + 1
             raise AsrcorefError(f"training diverged in epoch {epoch}. Lower the learning rates.")
         self.scaler.unscale_(self.optimiser)
-        torch.nn.utils.clip_grad_norm_(self.learning.values(), 1.0)
+        torch.nn.utils.clip_grad_norm_(self.learning.values(), 1.0, foreach=True)
         self.scaler.step(self.optimiser)
         self.scaler.update()
         self.optimiser.zero_grad()
@@ -160,7 +161,7 @@ class _Trainer:
 
     def end_epoch(self, loss: float) -> None:
         run, epochs, dev = self.run, self.record.epochs, self._dev_score()
-        epochs.append(Epoch(loss=round(loss, 4), dev=dev, tasks=self.objective.tasks()))
+        epochs.append(Epoch(loss=round(loss, 4), dev=dev, **self.objective.details()))
         run.step, run.loss, run.within_epoch = 0, 0.0, {}
         if is_best := self.record.best_epoch == len(epochs):
             run.unsaved_best = copy_of(trained_weights(self.network))
@@ -179,7 +180,7 @@ class _Trainer:
             weights[name].copy_(total / count)
         dev = self._dev_score()
         is_kept = dev >= max(epoch.dev for epoch in self.record.epochs)
-        self.record.average = Average(epochs=count, dev=dev, is_kept=is_kept)
+        self.record.average = Average(epochs=count, dev=dev, is_kept=is_kept, **self.objective.details())
         if is_kept:
             self.run.unsaved_best = copy_of(weights)
         log.info("The average of the last %d epochs: dev %.2f%s", count, dev, ", kept" * is_kept)

@@ -1,124 +1,103 @@
-"""What CorPipe and WL-Coref share: a document is read window by window, with a memory of its last words.
+"""What CorPipe and WL-Coref share.
 
-So time is linear in the length, memory is bounded, and an antecedent may lie outside its window.
+A network is a few *steps*: methods from tensors to tensors, which can be exported. Training calls them here.
+Prediction calls them from `decoding`, through torch or through the exported graphs.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, ClassVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from asrcoref.resolvers.blueprint import Blueprint
 from asrcoref.resolvers.encoder import Encoder
-from asrcoref.resolvers.examples import Example, WordSpan
-from asrcoref.resolvers.settings import TrainingSettings
+from asrcoref.resolvers.features import DISTANCES, LIKENESSES
+from asrcoref.resolvers.memory import Array, Memory, View
 from asrcoref.resolvers.windows import SubwordText, Window
 
-DISTANCES = 14
 NEVER = -1e9
 """The score of what cannot be chosen. Scores are in single precision, whatever the encoder's."""
+TYPE_WEIGHT = 0.5
+GPU_WINDOWS = 32
+"""How many windows a GPU encodes at once. A CPU gains nothing from more than one."""
 
-
-@dataclass(frozen=True)
-class View:
-    """The vectors of `words`: a window's `own`, after those that are remembered."""
-
-    text: SubwordText
-    words: range
-    own: range
-    vectors: Tensor
-
-    def rows(self, words: Sequence[int]) -> Tensor:
-        return self.vectors[self.tensor(words) - self.words.start]
-
-    def tensor(self, numbers: Sequence[int]) -> Tensor:
-        return torch.tensor(list(numbers), dtype=torch.long, device=self.vectors.device)
-
-
-Memories = dict[SubwordText, View]
-Found = dict[WordSpan, float]
-"""Predicted mentions, each with its confidence."""
+Memories = dict[SubwordText, Memory]
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: Encoder, settings: TrainingSettings, design: int) -> None:
+    STEPS: ClassVar[tuple[str, ...]] = ("word_vectors", "describe")
+
+    def __init__(self, encoder: Encoder, blueprint: Blueprint) -> None:
         super().__init__()
-        self.encoder, self.settings, self.design = encoder, settings, design
-        self.standardise = Standardiser(encoder.width) if design > 1 else nn.Identity()
+        self.encoder, self.blueprint = encoder, blueprint
+        self.tokeniser, self.width = encoder.tokeniser, encoder.width
+        self.standardise = Standardiser(encoder.width) if blueprint.design > 1 else nn.Identity()
         # For text with no trees, where `move-heads` cannot help.
         self.headedness = nn.Linear(encoder.width, 1)
+        self.types = nn.Linear(encoder.width, len(blueprint.types)) if blueprint.types else None
 
-    def same_words(self, view: View, words: Sequence[int], own: int) -> Tensor:
-        """For each of the last `own` words, which of them all are the same word."""
-        stems = view.tensor([view.text.stems[word] for word in words])
-        return (stems[-own:, None] == stems) & self.settings.same_word
-
-    def word_vectors(self, subwords: Tensor, places: Sequence[range]) -> Tensor:
+    def word_vectors(self, subwords: Tensor, bounds: Tensor) -> tuple[Tensor]:
+        """`bounds` has each word's first subword, and the one after its last."""
         raise NotImplementedError
 
-    def view_loss(self, view: View) -> Tensor:
+    def describe(self, vectors: Tensor) -> tuple[Tensor, ...]:
+        """How each word scores as a head and, if the model knows types, as each of them."""
+        heads = self.headedness(vectors).float()[:, 0]
+        return (heads, self.types(vectors).float()) if self.types else (heads,)
+
+    def view_loss(self, view: View, vectors: Tensor) -> Tensor:
+        """Summed over the view's own words."""
         raise NotImplementedError
 
-    def decode(self, views: Iterator[View]) -> Found:
-        raise NotImplementedError
+    def tensor(self, array: Any) -> Tensor:
+        return torch.as_tensor(np.asarray(array), device=self.headedness.weight.device)
 
-    def text(self, example: Example) -> SubwordText:
-        subwords = self.encoder.subwords([example.forms[s.start : s.stop] for s in example.sentences])
-        return SubwordText(example, subwords, self.encoder.separator, self.encoder.room(self.settings.window))
+    def encode(self, sequences: Iterable[Sequence[int]]) -> Iterator[Array]:
+        waiting, size = iter(sequences), GPU_WINDOWS if self.headedness.weight.is_cuda else 1
+        while batch := list(islice(waiting, size)):
+            yield from (vectors.float().cpu().numpy() for vectors in self.encoder(batch))
+
+    def run(self, step: str, *arrays: Array) -> Sequence[Array]:
+        return [result.cpu().numpy() for result in getattr(self, step)(*map(self.tensor, arrays))]
 
     def measure(self, windows: Sequence[Window]) -> None:
         """Before training, see how the encoder's vectors are spread."""
         self.eval()
         with torch.no_grad():
-            vectors = [self.encoder([window.text.tokens(window.seen)[0]])[0] for window in windows]
+            vectors = [self.encoder([window.tokens()])[0] for window in windows]
         self.standardise.fit(torch.cat(vectors))
 
     def loss(self, windows: Sequence[Window], memories: Memories) -> Tensor:
         """Each document's windows must come in their order, over the calls that share `memories`."""
-        losses = (
-            len(v.own) * (self.view_loss(v) + self._head_loss(v)) for v in self._views(windows, memories)
-        )
+        losses = []
+        for window, subwords in zip(windows, self.encoder([w.tokens() for w in windows]), strict=True):
+            text = window.text
+            memory = memories.pop(text, None) or self.blueprint.memory(text, self.width)
+            view = memory.view(window)
+            (seen,) = self.word_vectors(subwords, self.tensor(window.bounds()))
+            vectors = torch.cat([self.tensor(view.earlier), seen])
+            losses.append(self.view_loss(view, vectors) + self._description_loss(view, seen))
+            if window.own.stop < len(text.subwords):
+                memory.keep(view, vectors.detach().cpu().numpy(), text.spans_in(window.own))
+                memories[text] = memory
         return sum(losses) / sum(len(window.own) for window in windows)
 
-    def resolve(self, example: Example) -> Found:
-        memories: Memories = {}
-        windows = self.text(example).windows(with_context=True)
-        return self.decode(view for window in windows for view in self._views([window], memories))
-
-    def _views(self, windows: Sequence[Window], memories: Memories) -> Iterator[View]:
-        tokens = [window.text.tokens(window.seen) for window in windows]
-        for window, (_, places), subwords in zip(
-            windows, tokens, self.encoder([t for t, _ in tokens]), strict=True
-        ):
-            text, vectors = window.text, self.word_vectors(self.standardise(subwords), places).float()
-            first = text.segment_of(
-                max(min(window.own.start - self.settings.horizon, window.seen.start), 0)
-            ).start
-            if before := memories.pop(text, None):
-                first = max(first, before.words.start)
-                kept = before.vectors[first - before.words.start : window.seen.start - before.words.start]
-                vectors = torch.cat([kept, vectors])
-            words = range(first, window.own.stop)
-            if window.own.stop < len(text.subwords):
-                memories[text] = View(text, words, window.own, vectors.detach())
-            yield View(text, words, window.own, vectors)
-
-    def _head_scores(self, view: View, spans: Sequence[tuple[int, int]]) -> Tensor:
-        bounds = view.tensor([bound for span in spans for bound in span]).view(-1, 2, 1)
-        words = view.tensor(view.words)
-        scores = self.headedness(view.vectors).float().T
-        return torch.where((bounds[:, 0] <= words) & (words <= bounds[:, 1]), scores, NEVER)
-
-    def heads(self, view: View, spans: Sequence[tuple[int, int]]) -> list[int]:
-        heads: list[int] = (self._head_scores(view, spans).argmax(1) + view.words.start).tolist()
-        return heads
-
-    def _head_loss(self, view: View) -> Tensor:
-        spans = view.text.spans_in(view.own)
-        scores = self._head_scores(view, [(span.first, span.last) for span in spans])
-        heads = view.tensor([span.head - view.words.start for span in spans])
-        return functional.cross_entropy(scores, heads, reduction="sum") / len(view.own)
+    def _description_loss(self, view: View, own: Tensor) -> Tensor | float:
+        if not (spans := view.text.spans_in(view.own)):
+            return 0.0
+        firsts, lasts, heads = self.tensor([span[:3] for span in spans]).T - view.own.start
+        headedness, *types = self.describe(own)
+        words = self.tensor(range(len(own)))
+        scores = torch.where((firsts[:, None] <= words) & (words <= lasts[:, None]), headedness, NEVER)
+        loss = functional.cross_entropy(scores, heads, reduction="sum")
+        if types and view.text.types:
+            wanted = self.tensor([self.blueprint.types.index(view.text.types[span.entity]) for span in spans])
+            loss = loss + TYPE_WEIGHT * functional.cross_entropy(types[0][heads], wanted, reduction="sum")
+        return loss
 
 
 class Standardiser(nn.Module):
@@ -151,26 +130,21 @@ class Prior(nn.Module):
     Vectors from different windows say nothing of how far apart they are.
     """
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, design: int) -> None:
         super().__init__()
-        self.weights = nn.Linear(width, DISTANCES + 1)
+        self._kinds = LIKENESSES - 1 if design > 2 else 1
+        self.weights = nn.Linear(width, DISTANCES + self._kinds)
 
-    def forward(self, anaphors: Tensor, buckets: Tensor, is_same: Tensor) -> Tensor:
+    def forward(self, anaphors: Tensor, buckets: Tensor, likeness: Tensor) -> Tensor:
         weights = self.weights(anaphors).float()
-        return weights.gather(1, buckets) + weights[:, DISTANCES:] * (is_same & (buckets > 0))
-
-
-def distance_buckets(distances: Tensor) -> Tensor:
-    """0 to 4 as they are, and then one for each power of two."""
-    distances = distances.clamp(min=0)
-    return torch.where(
-        distances < 5, distances, (distances.clamp(min=1).log2().long() + 3).clamp(max=DISTANCES - 1)
-    )
+        is_same = (likeness > 0) & (buckets > 0)
+        alike = weights.gather(1, likeness.clamp(max=self._kinds) + (DISTANCES - 1))
+        return weights.gather(1, buckets) + alike * is_same
 
 
 def marginal_loss(scores: Tensor, gold: Tensor) -> Tensor:
-    """The negative log of the probability that each row gives to its gold columns together."""
-    return scores.logsumexp(1) - scores.masked_fill(~gold, NEVER).logsumexp(1)
+    """The negative log of the probability that each row gives to its gold columns together, summed."""
+    return (scores.logsumexp(1) - scores.masked_fill(~gold, NEVER).logsumexp(1)).sum()
 
 
 def feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Sequential:

@@ -1,5 +1,6 @@
 """A trained model, ready to resolve documents."""
 
+from dataclasses import replace
 from os import PathLike
 
 from asrcoref.core.document import Document
@@ -10,9 +11,11 @@ from asrcoref.formats.corpora import Corpus, as_document, is_corpus
 from asrcoref.formats.transcripts import read_transcript
 from asrcoref.languages import get_language
 from asrcoref.projection.plain import plain_document
-from asrcoref.resolvers.examples import confidences, from_articles, with_spans, without_mentions
+from asrcoref.resolvers.decoding import decode
+from asrcoref.resolvers.examples import from_articles, without_mentions
 from asrcoref.resolvers.folder import read_model_record
 from asrcoref.resolvers.installed import find_model
+from asrcoref.resolvers.prediction import Prediction, prediction_of
 from asrcoref.runtime.devices import start_torch
 
 
@@ -26,6 +29,7 @@ class Resolver:
         from asrcoref.resolvers.architectures import load_network
         from asrcoref.resolvers.precision import short_type, shorten_frozen
 
+        self._calibration = record.kept.calibration if record.epochs else None
         self.language = record.language
         self._starts_at_article = record.settings.get("start_at_article", False)
         self._network = load_network(record, folder).to(self._device)
@@ -44,6 +48,11 @@ class Resolver:
 
         It is the network's probability that the words are a mention, and that it belongs to its entity.
         """
+        prediction = self.predict(text)
+        return prediction.document, prediction.confidences
+
+    def predict(self, text: Corpus | Transcript) -> Prediction:
+        """What `resolve_with_confidence` gives, and each mention's two likeliest antecedents."""
         import torch
 
         from asrcoref.resolvers.precision import mixed_precision
@@ -52,8 +61,8 @@ class Resolver:
             text = read_transcript(text)
         document = plain_document(text, self.language) if isinstance(text, Transcript) else as_document(text)
         with torch.inference_mode(), mixed_precision(self._device, self._short):
-            spans = self._network.resolve(without_mentions(document))
+            spans = decode(self._network, without_mentions(document))
         if self._starts_at_article:
             spans = from_articles(document, spans, get_language(self.language))
-        resolved = with_status(with_spans(document, spans), False)
-        return resolved, confidences(resolved, spans)
+        prediction = prediction_of(document, spans, self._network.blueprint.types, self._calibration)
+        return replace(prediction, document=with_status(prediction.document, False))

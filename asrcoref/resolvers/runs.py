@@ -72,7 +72,7 @@ def train_into(
     from asrcoref.resolvers.weights import frozen_weights, write_weights
 
     torch.manual_seed(settings.seed)
-    encoder = _encoder_to_train(record, settings)
+    encoder = _encoder_to_train(record, settings, device)
     objective = objective_on(encoder)
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -94,13 +94,15 @@ def train_into(
     return record
 
 
-def _encoder_to_train(record: ModelRecord, settings: EncoderSettings) -> "Encoder":
+def _encoder_to_train(record: ModelRecord, settings: EncoderSettings, device: str) -> "Encoder":
     """The record is told where it came from."""
     from asrcoref.resolvers.encoder import Encoder
 
     tuning = settings.tuning
     revision = record.encoder_revision or tuning.revision
-    encoder = Encoder.pretrained(settings.encoder, settings.layers, settings.attention_dropout, revision)
+    encoder = Encoder.pretrained(
+        settings.encoder, settings.layers, settings.attention_dropout, revision, is_fused=device != "cpu"
+    )
     if tuning.revision and not encoder.revision:
         raise InputError(settings.encoder, "it is a folder, which has no revisions. Drop --revision.")
     if tuning.adapters:

@@ -86,9 +86,14 @@ class TrainingSettings(EncoderSettings):
     restyle: bool = Field(
         default=False, description="Also learn from human transcripts rewritten as Whisper writes."
     )
+    favoured_genres: str = Field(
+        default="", description="Genres, with commas between them, whose documents an epoch reads twice."
+    )
     start_at_article: bool = Field(default=False, description="Predict `de [le pain]` for `du pain`.")
     antecedents: int = Field(default=50, ge=1, description="WL-Coref's candidates for each word.")
-    hidden: int = Field(default=1024, ge=1, description="The width of WL-Coref's fine scorer.")
+    hidden: int = Field(default=1024, ge=1, description="The width of the layers that score tags and links.")
+
+    licence: str | None = Field(default=None, description="The licence that the model's record states.")
 
     @model_validator(mode="after")
     def _agree(self) -> Self:

@@ -43,6 +43,11 @@ def decode(tags: Sequence[str], words: range) -> set[tuple[int, int]]:
     return spans
 
 
+def change(tag: str) -> int:
+    """In the depth of the stack."""
+    return tag.count(PUSH) - tag.count("POP")
+
+
 def depth_after(tag: str, depth: int) -> int | None:
     """`None` if the tag pops what is not there."""
     for operation in tag.split():

@@ -5,6 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,8 @@ from asrcoref.files.settings import check_options
 from asrcoref.formats.corpora import Corpus, as_documents, corpus_parts
 from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.languages import get_language
+from asrcoref.resolvers import tags as tagging
+from asrcoref.resolvers.calibration import Calibration
 from asrcoref.resolvers.examples import Example, to_example
 from asrcoref.resolvers.folder import ModelRecord
 from asrcoref.resolvers.restyle import is_unpunctuated, restyle
@@ -26,6 +29,8 @@ if TYPE_CHECKING:
     from asrcoref.resolvers.objective import CoreferenceObjective
 
 log = logging.getLogger(__name__)
+
+GENRE_KEY = "meta::genre"
 
 
 def train(
@@ -50,21 +55,25 @@ def train(
     if architecture not in ARCHITECTURE_NAMES:
         raise AsrcorefError(f"'{architecture}' is not an architecture. Choose corpipe or wl-coref.")
     chosen, folder = check_options(TrainingSettings, settings), Path(output)
-    held_out = _documents(dev, "dev")
-    examples, described = _examples(_documents(data, "training"), held_out, chosen, language)
+    held_out, documents = _documents(dev, "dev"), _documents(data, "training")
+    examples, described = _examples(documents, held_out, chosen, language)
     record = new_record(architecture, language, chosen, described)
 
+    record.vocabulary = _vocabulary(architecture, [example for styles in examples for example in styles])
+
     def objective_on(encoder: "Encoder") -> "CoreferenceObjective":
-        from asrcoref.resolvers import architectures, corpipe
+        from asrcoref.resolvers.architectures import build_network
         from asrcoref.resolvers.objective import CoreferenceObjective
 
-        if architecture == "corpipe":
-            record.vocabulary = corpipe.vocabulary(example for styles in examples for example in styles)
+        network = build_network(record, encoder)
         objective = CoreferenceObjective(
-            architectures.build_network(record, encoder, chosen), examples, held_out
+            network, examples + _favoured(documents, examples, chosen), held_out, Calibration()
         )
+        objective.measure()
         _tell_what_is_left_out(
-            record, [styles[0] for styles in examples], sum(len(t[0].spans) for t in objective.texts)
+            record,
+            [styles[0] for styles in examples],
+            sum(len(t[0].spans) for t in objective.texts[: len(examples)]),
         )
         return objective
 
@@ -106,7 +115,8 @@ def _examples(
             and is_unpunctuated(document)
             and (restyled := restyle(document, profile)).sentences
         ):
-            styles.append(to_example(restyled, profile, Counter()))
+            # Two epochs in three, since it is the style that the model will be given.
+            styles += [to_example(restyled, profile, Counter())] * 2
     if shared := {document.id for document in documents} & {document.id for document in dev} - {None}:
         log.warning(
             "%d dev documents, such as %s, are trained on, so dev scores are too high.",
@@ -124,6 +134,30 @@ def _examples(
         "left_out": dict(left_out),
         "sha256": digest.hexdigest(),
     }
+
+
+def _favoured(
+    documents: Sequence[Document], examples: Sequence[list[Example]], settings: TrainingSettings
+) -> list[list[Example]]:
+    """The documents that an epoch reads a second time."""
+    wanted = set(settings.favoured_genres.replace(",", " ").split())
+    genres = [document.get(GENRE_KEY) for document in documents]
+    if lacking := sorted(wanted.difference(genres)):
+        raise AsrcorefError(f"no training document has `# {GENRE_KEY} = {lacking[0]}`. Favour other genres.")
+    return [styles for genre, styles in zip(genres, examples, strict=True) if genre in wanted]
+
+
+def _vocabulary(architecture: str, examples: Sequence[Example]) -> dict[str, Any]:
+    """The types that the data has. For CorPipe also its tags, and how deep its mentions nest."""
+    types = {"types": sorted({name for example in examples for name in example.types})}
+    if architecture != "corpipe":
+        return types
+    seen, deepest = {""}, tagging.MIN_DEPTH
+    for example in examples:
+        tags = tagging.encode((span[:2] for span in example.spans), range(len(example.forms)))
+        seen.update(tags)
+        deepest = max([deepest, *accumulate(map(tagging.change, tags))])
+    return types | {"tags": sorted(seen), "max_depth": deepest}
 
 
 def _tell_what_is_left_out(record: ModelRecord, examples: Sequence[Example], whole: int) -> None:

@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+import numpy as np
+from numpy.typing import NDArray
+
 from asrcoref.resolvers.examples import Example, WordSpan
 
 _STOPS = frozenset(".?!…,;:")
@@ -22,9 +25,11 @@ class SubwordText:
         stems = (
             form.casefold().removesuffix("s") if len(form) > 3 else form.casefold() for form in example.forms
         )
-        self.stems = [numbers.setdefault(stem, len(numbers)) for stem in stems]
+        self.stems = np.array([numbers.setdefault(stem, len(numbers)) for stem in stems])
         """A number for each word, whatever its case and its plural s."""
-        self.speakers = example.speakers or [0] * len(example.forms)
+        self.speakers = np.array(example.speakers or [0] * len(example.forms))
+        self.is_annotated = np.array([word not in example.unannotated for word in range(len(subwords))])
+        self.types = example.types
         # Without punctuation, nothing else would show the encoder where a turn ends.
         ends = {s[-1] for s in example.sentences[:-1] if s and example.forms[s[-1]][-1:] not in _STOPS}
         self._tokens = [
@@ -60,11 +65,13 @@ class SubwordText:
     def spans_in(self, words: range) -> list[WordSpan]:
         return self.spans[bisect_left(self._firsts, words.start) : bisect_left(self._firsts, words.stop)]
 
-    def tokens(self, words: range) -> tuple[list[int], list[range]]:
-        """The subwords, and where each word's are among them."""
-        offsets = (self._before[word] - self._before[words.start] for word in words)
-        places = [range(at, at + len(self.subwords[word])) for word, at in zip(words, offsets, strict=True)]
-        return [token for word in words for token in self._tokens[word]], places
+    def tokens(self, words: range) -> list[int]:
+        return [token for word in words for token in self._tokens[word]]
+
+    def bounds(self, words: range) -> NDArray[np.int64]:
+        """Where each word's subwords start and stop among `tokens(words)`."""
+        starts = (self._before[word] - self._before[words.start] for word in words)
+        return np.array([(at, at + len(self.subwords[word])) for word, at in zip(words, starts, strict=True)])
 
     def windows(self, *, with_context: bool, first_share: float = 1.0) -> Iterator["Window"]:
         """`first_share` shortens a long document's first window, so that the cuts differ between epochs."""
@@ -86,3 +93,9 @@ class Window:
     """The words that are encoded: its own, and some before them."""
     own: range
     size: int
+
+    def tokens(self) -> list[int]:
+        return self.text.tokens(self.seen)
+
+    def bounds(self) -> NDArray[np.int64]:
+        return self.text.bounds(self.seen)

@@ -69,7 +69,7 @@ def test_any_document_is_covered_by_windows_that_fit(lengths, with_context, firs
     windows = list(text.windows(with_context=with_context, first_share=first_share))
     assert [word for window in windows for word in window.own] == list(range(ends[-1]))
     for window in windows:
-        assert len(text.tokens(window.seen)[0]) == window.size <= 62
+        assert len(window.tokens()) == window.size <= 62
         assert [word for segment in text.segments_in(window.own) for word in segment] == list(window.own)
 
 

@@ -124,7 +124,7 @@ def test_an_empty_transcript_and_a_damaged_model(trained, cli):
     shutil.copytree(trained[0], "model")
     for file, content, message in (
         ("model.safetensors", "cut", "damaged"),
-        ("model.json", '{"format_version": 3}', "Upgrade asrcoref"),
+        ("model.json", '{"format_version": 4}', "Upgrade asrcoref"),
     ):
         Path("model", file).write_text(content)
         status, _, err = cli("predict", "model", HUMAN, "-o", "out.conllu")

@@ -75,7 +75,9 @@ def test_each_kind_of_tokeniser_gives_each_word_its_own_subwords(name):
         Encoder.pretrained(name, layers=1),
         ["l'", "eau", "-ce", "10 000", "anticonstitutionnel", "?"],
     )
-    subwords = encoder.subwords([forms, ["\u200b"]])
+    subwords = [
+        own for words in (forms, ["\u200b"]) for own in encoder.tokeniser.subwords(words, as_written=True)
+    ]
     decoded = [AutoTokenizer.from_pretrained(name).decode(own).replace(" ", "") for own in subwords[:-1]]
     assert (decoded, len(subwords[-1]) > 0) == ([form.replace(" ", "") for form in forms], True)
     short, long = encoder.eval()([subwords[4] * 5, subwords[4] * 6])
@@ -171,7 +173,7 @@ def test_the_average_is_the_mean_of_the_last_epochs_and_is_kept_only_if_it_score
         def loss(self, batch):
             return -self.network["x"]
 
-        def tasks(self):
+        def details(self):
             return {}
 
         def dev_score(self):
