@@ -75,7 +75,9 @@ from .release.changes import Change as Change
 from .release.diff import diff_releases as diff_releases
 from .release.from_files import make_release as make_release
 from .release.reading import verify_release as verify_release
+from .resolvers.prediction import Prediction as Prediction
 from .resolvers.resolver import Resolver as Resolver
+from .resolvers.resolver import export as export
 from .resolvers.training import train as train
 from .review.agreement.measure import Agreement as Agreement
 from .review.agreement.measure import agreement as agreement

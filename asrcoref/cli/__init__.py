@@ -68,6 +68,7 @@ COMMANDS = CommandGroup(
         },
         "Train and use resolvers": {
             "train": resolvers.train,
+            "export": resolvers.export,
             "predict": resolvers.predict,
             "experiment": resolvers.experiment,
             "gtm": _GTM,

@@ -6,10 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 import asrcoref
-from asrcoref.cli.common import Device, LanguageCode, Threads, fail_if, given
+from asrcoref.cli.common import Device, LanguageCode, SharedRecordings, Threads, fail_if, given
 from asrcoref.cli.recipes import DryRun, Jobs, RecipeFile, Scheduler, WorkOption
 from asrcoref.cli.settings import PredictOptions, TrainingOptions, WhisperOptions
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.display.progress import name_bar, share_bar, stage_bar
 from asrcoref.display.terminal import count, say
 
@@ -22,11 +21,20 @@ def train(
     dev: Annotated[Path, typer.Option(help="A CorefUD file whose CoNLL score picks the epoch to keep.")],
     output: ModelOutput,
     settings: TrainingOptions,
-    architecture: Literal["corpipe", "wl-coref"] = "corpipe",
+    start: Annotated[
+        Path | None,
+        typer.Option(
+            "--from", help="A model to train further. It gives the defaults, at lower learning rates."
+        ),
+    ] = None,
+    architecture: Annotated[
+        Literal["corpipe", "wl-coref"] | None, typer.Option(show_default="corpipe")
+    ] = None,
+    allow_shared_recordings: SharedRecordings = False,
     checkpoint_minutes: Annotated[
         float | None, typer.Option(min=0, help="Between saves; 5 by default.")
     ] = None,
-    language: LanguageCode = DEFAULT_LANGUAGE,
+    language: LanguageCode = None,
     device: Device = "auto",
     threads: Threads = None,
     force: Force = False,
@@ -35,10 +43,19 @@ def train(
     from asrcoref.resolvers.folder import read_model_record
 
     options = given(architecture=architecture, language=language, checkpoint_minutes=checkpoint_minutes)
-    options |= {"device": device, "threads": threads, "force": force, **dict(settings)}
+    options |= {"device": device, "threads": threads, "force": force, "start": start}
+    options |= {"allow_shared_recordings": allow_shared_recordings, **settings.model_dump(exclude_unset=True)}
     with share_bar("Training") as advance:
         asrcoref.train(files, dev, output, on_progress=advance, **options)
     say(f"{output}: dev CoNLL F1 {read_model_record(output).dev:.2f}, with exact matching and no singletons.")
+
+
+def export(model: Annotated[Path, typer.Argument(help="A folder that `train` wrote.")]) -> None:
+    """Make a model light: on a CPU it then predicts in int8, faster and with no torch."""
+    from asrcoref.resolvers import resolver
+
+    resolver.export(model)
+    say(f"{model}: exported. On a CPU it now needs only the predict extra.")
 
 
 def predict(

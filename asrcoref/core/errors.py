@@ -63,7 +63,8 @@ class Problem:
 _EXTRAS = {
     "asr": ("whisperx", "faster_whisper", "transformers"),
     "syntax": ("stanza",),
-    "train": ("torch", "transformers", "safetensors"),
+    "predict": ("onnx", "onnxruntime", "safetensors", "tokenizers", "faster_whisper"),
+    "train": ("torch", "transformers", "safetensors", "onnx"),
     "plot": ("matplotlib",),
     "cluster": ("distributed", "dask_jobqueue"),
 }

@@ -10,10 +10,12 @@ from unicodedata import is_normalized, normalize
 import regex
 
 from asrcoref.core.errors import AsrcorefError
+from asrcoref.corpus.leaks import Fingerprint, fingerprint_of_text
 from asrcoref.languages.profile import UNSPACED
 
 # In `regex`, an accent that is a character of its own is part of its word.
 _LETTER = rf"[\w--{UNSPACED}]"
+_SHORT = 200
 
 CharacterSpan = tuple[int, int]
 """In characters, as in a slice."""
@@ -157,9 +159,10 @@ def groups(examples: Sequence[GtmExample]) -> list[list[int]]:
     return list(found.values())
 
 
-def count_shared(examples: Sequence[GtmExample], others: Sequence[GtmExample]) -> int:
-    seen = {(example.text, example.spans) for example in examples}
-    return sum((other.text, other.spans) in seen for other in others)
+def fingerprints(examples: Sequence[GtmExample]) -> list[Fingerprint]:
+    """For the check of leaks. Ids are often only line numbers, so a short text is known by its words."""
+    texts = dict.fromkeys(example.text for example in examples)
+    return [fingerprint_of_text(repr(text) if len(text) < _SHORT else "", text) for text in texts]
 
 
 def digest(*parts: Sequence[GtmExample]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from asrcoref.core.annotated import unannotated
 from asrcoref.core.defaults import MIN_MATCH
 from asrcoref.core.document import Document, Word
 from asrcoref.core.errors import AsrcorefError
@@ -92,6 +93,10 @@ def _questions(
     # Of mentions that end together, the longest comes last, and so counts as the nearest.
     for span in sorted(spans, key=lambda own: (own.nodes[-1], -own.nodes[0])):
         words = [document.sentences[span.sentence].words[position] for position in span.mention.words]
+        if _is_unannotated(document, span):
+            is_asked = len(words) == 1 and _is_anaphor(words[0], language)
+            left_out.update(["on which the annotation is silent"] * is_asked)
+            continue
         if span.is_zero:
             left_out.update(["that are zeros"] * _is_anaphor(words[0], language))
         if span.is_zero or span.mention.is_discontinuous:
@@ -113,6 +118,12 @@ def _questions(
                 left_out["that corefer with nothing"] += 1
             else:
                 left_out["with no named antecedent in reach"] += 1
+
+
+def _is_unannotated(document: Document, span: Span) -> bool:
+    """By its head, since a mention that is known may have such a word inside it."""
+    head = span.mention.words[0] if span.mention.head is None else span.mention.head
+    return head in unannotated(document.sentences[span.sentence])
 
 
 def _last_named(
@@ -150,7 +161,7 @@ def _counterparts(
     """The projection's own mention is taken, for a reviewer may have moved its edges."""
     at: dict[int, list[tuple[int, ...]]] = {}
     for span in spans_of(projection):
-        for node in span.nodes:
+        for node in () if _is_unannotated(projection, span) else span.nodes:
             at.setdefault(node, []).append(span.nodes)
     found: dict[Span, tuple[int, ...]] = {}
     for span, (place, _) in zip(spans, carry(document, projection, language, MIN_MATCH), strict=True):

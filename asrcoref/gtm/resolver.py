@@ -40,11 +40,9 @@ class GtmResolver:
     def predict(
         self, examples: Iterable[GtmExample], on_progress: Callable[[float], None] | None = None
     ) -> list[Choice]:
-        import torch
-
-        from asrcoref.resolvers.precision import mixed_precision
+        from asrcoref.resolvers.precision import predicting
 
         given = list(examples)
-        with torch.inference_mode(), mixed_precision(self._device):
+        with predicting(self._device):
             found = self._network.probabilities(self._network.windows(given), on_progress)
         return [Choice(*pair) for pair in zip(given, found, strict=True)]

@@ -5,11 +5,13 @@ import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 from asrcoref.core.errors import AsrcorefError, StrPath, require_extra
+from asrcoref.corpus.leaks import find_leaks, refuse_leaks
 from asrcoref.files.settings import check_options
 from asrcoref.gtm.curves import CURVES, plot_curves
-from asrcoref.gtm.examples import GtmExample, count_shared, digest, groups
+from asrcoref.gtm.examples import GtmExample, digest, fingerprints, groups
 from asrcoref.gtm.files import Examples, answered
 from asrcoref.gtm.scores import main_measure
 from asrcoref.gtm.settings import GtmSettings
@@ -41,8 +43,7 @@ def train_gtm(
     require_extra("train", "Training")
     chosen, examples = check_options(GtmSettings, settings), answered(data)
     examples, held_out = hold_out(examples, chosen.held_out) if dev is None else (examples, answered(dev))
-    if shared := count_shared(examples, held_out):
-        log.warning("%d dev examples are trained on, so dev scores are too high.", shared)
+    refuse_leaks({"train": fingerprints(examples), "dev": fingerprints(held_out)})
     described = {
         "examples": len(examples),
         "dev_examples": len(held_out),
@@ -94,4 +95,11 @@ def hold_out(examples: Sequence[GtmExample], share: float) -> tuple[list[GtmExam
     if not held:
         smallest = min(units, key=len)
         held.update(smallest)
-    return [e for i, e in enumerate(examples) if i not in held], [examples[i] for i in sorted(held)]
+    kept, dev = [e for i, e in enumerate(examples) if i not in held], [examples[i] for i in sorted(held)]
+    # Two groups may have much the same text. Its examples then only pick the epoch.
+    while leaks := list(find_leaks({"train": fingerprints(kept), "dev": fingerprints(dev)})):
+        copies = {leak.first.text for leak in leaks}
+        kept = [example for example in kept if normalize("NFC", example.text) not in copies]
+    if not kept:
+        raise AsrcorefError("the examples all have much the same text, so none can be held out. Give --dev.")
+    return kept, dev

@@ -12,7 +12,7 @@ from asrcoref.core.errors import InputError, first_line
 from asrcoref.resolvers.blueprint import Blueprint
 from asrcoref.resolvers.corpipe import CorPipe
 from asrcoref.resolvers.encoder import Encoder
-from asrcoref.resolvers.folder import ENCODER, FROZEN, RECORD, WEIGHTS, ModelRecord, encoder_download
+from asrcoref.resolvers.folder import ENCODER, RECORD, ModelRecord, encoder_download, weight_files
 from asrcoref.resolvers.network import Network
 from asrcoref.resolvers.settings import GTM_ARCHITECTURE
 from asrcoref.resolvers.weights import fill
@@ -27,24 +27,22 @@ def build_network(record: ModelRecord, encoder: Encoder) -> Network:
     return NETWORKS[record.architecture](encoder, Blueprint.of(record))
 
 
-def load_network(record: ModelRecord, folder: Path) -> Network:
+def load_network(record: ModelRecord, folder: Path, is_fused: bool = True) -> Network:
     if record.architecture == GTM_ARCHITECTURE:
         raise InputError(folder, "it picks between two given candidates. Use it with `asrcoref gtm`.")
     if record.architecture not in NETWORKS:
         raise InputError(
             folder / RECORD, f"'{record.architecture}' is not a resolver of ours. Upgrade asrcoref."
         )
-    return load_weights(record, folder, lambda encoder: build_network(record, encoder))
+    return load_weights(record, folder, lambda encoder: build_network(record, encoder), is_fused)
 
 
-def load_weights(record: ModelRecord, folder: Path, build: Callable[[Encoder], Module]) -> Module:
-    if not (folder / WEIGHTS).is_file():
-        raise InputError(
-            folder, f"it has no {WEIGHTS}. Let `train` finish an epoch, or copy the folder again."
-        )
-    files = [file for file in (folder / FROZEN, folder / WEIGHTS) if file.is_file()]
+def load_weights(
+    record: ModelRecord, folder: Path, build: Callable[[Encoder], Module], is_fused: bool = True
+) -> Module:
+    files = weight_files(folder)
     try:
-        encoder = _encoder(record, folder)
+        encoder = encoder_of(record, folder, is_fused)
         if rank := record.settings.get("adapters"):
             encoder.add_adapters(rank, record.settings.get("frozen_layers") or 0)
         network = build(encoder)
@@ -59,10 +57,10 @@ def load_weights(record: ModelRecord, folder: Path, build: Callable[[Encoder], M
     return network
 
 
-def _encoder(record: ModelRecord, folder: Path) -> Encoder:
+def encoder_of(record: ModelRecord, folder: Path, is_fused: bool) -> Encoder:
     if record.holds_encoder:
-        return Encoder.untrained(folder / ENCODER)
+        return Encoder.untrained(folder / ENCODER, is_fused)
     if not record.encoder_revision:
         raise RuntimeError(f"{RECORD} has no encoder_revision")
-    # From its folder in the cache, so that the hub is not asked again at each use.
-    return Encoder.pretrained(str(encoder_download(record).fetch()), record.settings.get("layers"))
+    layers, dropout = record.settings.get("layers"), record.settings.get("attention_dropout", True)
+    return Encoder.pretrained(str(encoder_download(record).fetch()), layers, dropout, is_fused=is_fused)

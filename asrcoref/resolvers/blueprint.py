@@ -29,6 +29,11 @@ class Blueprint:
             record.architecture, record.design, TrainingSettings(**record.settings), **record.vocabulary
         )
 
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """The network's methods that prediction calls, after the encoder."""
+        return "word_vectors", "describe", "link", "tag" if self.architecture == "corpipe" else "extend"
+
     def text(self, example: Example, tokeniser: Tokeniser) -> SubwordText:
         subwords = [
             word

@@ -16,8 +16,6 @@ from asrcoref.resolvers.network import NEVER, Network, Prior, feed_forward, marg
 
 
 class CorPipe(Network):
-    STEPS = (*Network.STEPS, "tag", "link")
-
     def __init__(self, encoder: Encoder, blueprint: Blueprint) -> None:
         super().__init__(encoder, blueprint)
         width, design = encoder.width, blueprint.design
@@ -65,7 +63,7 @@ class CorPipe(Network):
         is_known = self.tensor(view.text.is_annotated[view.own] | (classes > 0))
         loss = sum(
             functional.nll_loss(scores[is_known], self.tensor(wanted)[is_known], reduction="sum")
-            for scores, wanted in zip(self.tag(vectors[-len(view.own) :]), (classes, depths), strict=True)
+            for scores, wanted in zip(self.tag(vectors[-len(view.own) :]), (classes, depths), strict=False)
         )
         if not own:
             return loss

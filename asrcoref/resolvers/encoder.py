@@ -15,6 +15,7 @@ from transformers.pytorch_utils import Conv1D
 from transformers.utils import logging as hub_logging
 
 from asrcoref.core.errors import ModelError, first_line
+from asrcoref.resolvers.settings import ADAPTER_SCALE
 from asrcoref.resolvers.subwords import Tokeniser
 from asrcoref.runtime.downloads import HubModel
 
@@ -121,7 +122,9 @@ class Encoder(nn.Module):
             )
         is_transposed = any(isinstance(part, Conv1D) for part in matrices.values())
         names = "|".join(map(re.escape, matrices))
-        config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=names, fan_in_fan_out=is_transposed)
+        config = LoraConfig(
+            r=rank, lora_alpha=ADAPTER_SCALE * rank, target_modules=names, fan_in_fan_out=is_transposed
+        )
         inject_adapter_in_model(config, self.model)
         for part in self.model.modules():
             if hasattr(part, "cast_input_dtype_enabled"):

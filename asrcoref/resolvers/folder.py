@@ -15,6 +15,9 @@ FORMAT_VERSION = 3
 RECORD, WEIGHTS, ENCODER, STATE = "model.json", "model.safetensors", "encoder", "training.safetensors"
 FROZEN = f"{ENCODER}/frozen.safetensors"
 """The weights that training does not change. Version 1 has them in `WEIGHTS` with the rest."""
+LICENCE, GRAPHS = "LICENCE.txt", "graphs"
+TOKENISER = "tokeniser.json.xz"
+"""In `GRAPHS`, beside a graph for each of the network's steps."""
 
 
 class TaskEpoch(BaseModel):
@@ -40,6 +43,17 @@ class Average(BaseModel):
     calibration: Calibration | None = None
 
 
+class Parent(BaseModel):
+    """The model that training started from."""
+
+    name: str
+    sha256: str
+    licence: str | None = None
+    dev: float = 0.0
+    """On the new model's dev data. If no epoch scores as well, its weights are kept."""
+    calibration: Calibration | None = None
+
+
 class ModelRecord(BaseModel):
     format_version: int = FORMAT_VERSION
     design: Literal[1, 2, 3] = 3
@@ -54,14 +68,20 @@ class ModelRecord(BaseModel):
     vocabulary: dict[str, Any] = {}
     data: dict[str, Any] = {}
     """What it was trained on: counts and a digest, and no text."""
+    parent: Parent | None = None
     epochs: list[Epoch] = []
     average: Average | None = None
     is_finished: bool = False
 
     @property
-    def kept(self) -> Epoch | Average:
-        """Whose weights the model has."""
-        return self.average if self.average and self.average.is_kept else self.epochs[self.best_epoch - 1]
+    def kept(self) -> Epoch | Average | Parent:
+        """Whose weights the model has. A tie goes to the later one."""
+        tried = (own for own in (self.average, *reversed(self.epochs), self.parent) if own)
+        return max(tried, key=lambda own: own.dev)
+
+    @property
+    def calibration(self) -> Calibration | None:
+        return self.kept.calibration if self.epochs else None
 
     @property
     def dev(self) -> float:
@@ -85,6 +105,14 @@ def read_model_record(folder: Path) -> ModelRecord:
     if record.format_version == 1:
         record.design = 1
     return record
+
+
+def weight_files(folder: Path) -> list[Path]:
+    if not (folder / WEIGHTS).is_file():
+        raise InputError(
+            folder, f"it has no {WEIGHTS}. Let `train` finish an epoch, or copy the folder again."
+        )
+    return [file for file in (folder / FROZEN, folder / WEIGHTS) if file.is_file()]
 
 
 def encoder_download(record: ModelRecord) -> Download:

@@ -20,6 +20,7 @@ from asrcoref.resolvers.folder import (
     Average,
     Epoch,
     ModelRecord,
+    Parent,
     write_model_record,
 )
 from asrcoref.resolvers.precision import mixed_precision, short_type, shorten_frozen
@@ -74,12 +75,16 @@ def fit(
             log.info("Resuming after step %d of epoch %d.", run.step, len(record.epochs) + 1)
         else:
             log.info("Resuming after epoch %d.", len(record.epochs))
+    elif record.parent:
+        trainer.score_parent(record.parent)
     while not trainer.is_over:
         trainer.end_epoch(trainer.train_epoch(progress))
     if len(record.epochs) < schedule.epochs:
         log.info("Stopped, for the dev score has not risen in %s epochs.", schedule.patience)
     elif run.total:
         trainer.try_average()
+    if record.kept is record.parent:
+        log.info("No epoch has scored as well as %s, so its weights are kept.", record.parent.name)
     if run.unsaved_best is not None:
         write_weights(folder / WEIGHTS, run.unsaved_best)
     record.is_finished = True
@@ -120,6 +125,12 @@ class _Trainer:
     @property
     def is_over(self) -> bool:
         return self.schedule.is_over([epoch.dev for epoch in self.record.epochs])
+
+    def score_parent(self, parent: Parent) -> None:
+        """Its weights are the best until an epoch scores as well."""
+        parent.dev = self._dev_score()
+        self.run.unsaved_best = copy_of(trained_weights(self.network))
+        log.info("%s, from which it starts: dev %.2f", parent.name, parent.dev)
 
     def train_epoch(self, progress: Progress) -> float:
         """The next epoch, or the rest of it. It gives the mean loss."""
@@ -163,7 +174,7 @@ class _Trainer:
         run, epochs, dev = self.run, self.record.epochs, self._dev_score()
         epochs.append(Epoch(loss=round(loss, 4), dev=dev, **self.objective.details()))
         run.step, run.loss, run.within_epoch = 0, 0.0, {}
-        if is_best := self.record.best_epoch == len(epochs):
+        if is_best := self.record.kept is epochs[-1]:
             run.unsaved_best = copy_of(trained_weights(self.network))
         if self.schedule.average > 1 and len(epochs) > self.schedule.epochs - self.schedule.average:
             weights = copy_of(trained_weights(self.network))
@@ -179,7 +190,7 @@ class _Trainer:
         for name, total in self.run.total.items():
             weights[name].copy_(total / count)
         dev = self._dev_score()
-        is_kept = dev >= max(epoch.dev for epoch in self.record.epochs)
+        is_kept = dev >= self.record.dev
         self.record.average = Average(epochs=count, dev=dev, is_kept=is_kept, **self.objective.details())
         if is_kept:
             self.run.unsaved_best = copy_of(weights)

@@ -6,7 +6,7 @@ Prediction calls them from `decoding`, through torch or through the exported gra
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,8 +29,6 @@ Memories = dict[SubwordText, Memory]
 
 
 class Network(nn.Module):
-    STEPS: ClassVar[tuple[str, ...]] = ("word_vectors", "describe")
-
     def __init__(self, encoder: Encoder, blueprint: Blueprint) -> None:
         super().__init__()
         self.encoder, self.blueprint = encoder, blueprint

@@ -1,6 +1,7 @@
 """Mixed precision: matrices are multiplied in 16 bits, where the hardware is faster at that."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import torch
@@ -21,6 +22,12 @@ def mixed_precision(device: str, dtype: torch.dtype | None = None) -> AbstractCo
         device.partition(":")[0], dtype or torch.bfloat16, enabled=dtype is not None
     )
     return context
+
+
+@contextmanager
+def predicting(device: str, dtype: torch.dtype | None = None) -> Iterator[None]:
+    with torch.inference_mode(), mixed_precision(device, dtype):
+        yield
 
 
 def shorten_frozen(network: nn.Module, dtype: torch.dtype | None) -> None:

@@ -1,40 +1,73 @@
 """A trained model, ready to resolve documents."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from os import PathLike
+from pathlib import Path
+from typing import Any
 
 from asrcoref.core.document import Document
 from asrcoref.core.errors import StrPath, require_extra
 from asrcoref.core.transcript import Transcript
-from asrcoref.corpus.status import with_status
+from asrcoref.corpus.language import language_of
+from asrcoref.corpus.status import vouched_for, with_status
 from asrcoref.formats.corpora import Corpus, as_document, is_corpus
 from asrcoref.formats.transcripts import read_transcript
 from asrcoref.languages import get_language
 from asrcoref.projection.plain import plain_document
-from asrcoref.resolvers.decoding import decode
+from asrcoref.resolvers.decoding import Runner, decode
 from asrcoref.resolvers.examples import from_articles, without_mentions
-from asrcoref.resolvers.folder import read_model_record
+from asrcoref.resolvers.folder import GRAPHS, read_model_record
 from asrcoref.resolvers.installed import find_model
+from asrcoref.resolvers.light import LightNetwork, exported_files
 from asrcoref.resolvers.prediction import Prediction, prediction_of
-from asrcoref.runtime.devices import start_torch
+from asrcoref.runtime.cores import choose_threads
+from asrcoref.runtime.devices import choose_device, start_torch
+
+
+def runs_light(folder: Path, device: str) -> bool:
+    """Whether a model predicts through its exported graphs. The extra that it needs must be there."""
+    is_light = (folder / GRAPHS).is_dir() and choose_device(device) == "cpu"
+    if is_light:
+        require_extra("predict", "Prediction")
+    else:
+        require_extra("train", "Prediction on a GPU, or with a model that was not exported,")
+    return is_light
+
+
+def export(model: StrPath) -> None:
+    """Add graphs to a model's folder. On a CPU it then predicts in int8, with only the `predict` extra."""
+    require_extra("train", "Exporting")
+    start_torch("cpu", 1)
+    from asrcoref.resolvers.export import export_graphs
+
+    export_graphs(find_model(model))
 
 
 class Resolver:
-    """A trained resolver, by its folder or by the name of an installed model. It needs the `train` extra."""
+    """A trained resolver, by its folder or by the name of an installed model.
+
+    On a CPU, an exported model runs in int8, and needs only the `predict` extra. Any other needs `train`.
+    """
 
     def __init__(self, model: StrPath, *, device: str = "auto", threads: int | None = None) -> None:
-        require_extra("train", "Prediction")
         record = read_model_record(folder := find_model(model))
-        self._device = start_torch(device, threads)
+        self.language, self._calibration = record.language, record.calibration
+        self._context: Callable[[], AbstractContextManager[Any]] = nullcontext
+        self._runner: Runner
+        if runs_light(folder, device):
+            self._runner = LightNetwork(record, folder, exported_files(folder), choose_threads(threads))
+            return
+        device = start_torch(device, threads)
         from asrcoref.resolvers.architectures import load_network
-        from asrcoref.resolvers.precision import short_type, shorten_frozen
+        from asrcoref.resolvers.precision import predicting, short_type, shorten_frozen
 
-        self._calibration = record.kept.calibration if record.epochs else None
-        self.language = record.language
-        self._starts_at_article = record.settings.get("start_at_article", False)
-        self._network = load_network(record, folder).to(self._device)
-        self._short = short_type(self._device, on_cpu=record.settings.get("bfloat16", False))
-        shorten_frozen(self._network, self._short)
+        self._runner = network = load_network(record, folder).to(device)
+        short = short_type(device, on_cpu=record.settings.get("bfloat16", False))
+        shorten_frozen(network, short)
+        self._context = partial(predicting, device, short)
 
     def resolve(self, text: Corpus | Transcript) -> Document:
         """One document or transcript, with the model's mentions in place of any that it had.
@@ -53,16 +86,16 @@ class Resolver:
 
     def predict(self, text: Corpus | Transcript) -> Prediction:
         """What `resolve_with_confidence` gives, and each mention's two likeliest antecedents."""
-        import torch
-
-        from asrcoref.resolvers.precision import mixed_precision
-
         if isinstance(text, str | PathLike) and not is_corpus(text):
             text = read_transcript(text)
         document = plain_document(text, self.language) if isinstance(text, Transcript) else as_document(text)
-        with torch.inference_mode(), mixed_precision(self._device, self._short):
-            spans = decode(self._network, without_mentions(document))
-        if self._starts_at_article:
+        language_of(document, self.language)
+        blueprint = self._runner.blueprint
+        with self._context():
+            spans = decode(self._runner, without_mentions(document))
+        if blueprint.settings.start_at_article:
             spans = from_articles(document, spans, get_language(self.language))
-        prediction = prediction_of(document, spans, self._network.blueprint.types, self._calibration)
+        # The model has judged every word, whatever an earlier annotation left open.
+        document = replace(document, sentences=tuple(map(vouched_for, document.sentences)))
+        prediction = prediction_of(document, spans, blueprint.types, self._calibration)
         return replace(prediction, document=with_status(prediction.document, False))

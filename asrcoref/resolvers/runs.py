@@ -13,6 +13,8 @@ from asrcoref.languages import language_code
 from asrcoref.resolvers.folder import (
     ENCODER,
     FROZEN,
+    GRAPHS,
+    LICENCE,
     RECORD,
     STATE,
     WEIGHTS,
@@ -20,6 +22,7 @@ from asrcoref.resolvers.folder import (
     read_model_record,
     write_model_record,
 )
+from asrcoref.resolvers.further import write_licence
 from asrcoref.resolvers.settings import EncoderSettings
 from asrcoref.runtime.devices import start_torch
 
@@ -56,6 +59,7 @@ def train_into(
     force: bool,
     on_progress: Callable[[float], None] | None,
     checkpoint_minutes: float = CHECKPOINT_MINUTES,
+    parent: Path | None = None,
 ) -> ModelRecord:
     """The same call again resumes a run that was stopped, and does nothing after one that ended."""
     earlier = None if force else _earlier_run(folder, record, settings)
@@ -65,6 +69,7 @@ def train_into(
     resumes = earlier is not None and (folder / STATE).exists()
     if earlier and resumes:
         record.encoder_revision, record.epochs = earlier.encoder_revision, earlier.epochs
+        record.parent = earlier.parent
     device = start_torch(device, threads)
     import torch
 
@@ -72,16 +77,18 @@ def train_into(
     from asrcoref.resolvers.weights import frozen_weights, write_weights
 
     torch.manual_seed(settings.seed)
-    encoder = _encoder_to_train(record, settings, device)
+    encoder = _encoder_to_train(record, settings, device, parent)
     objective = objective_on(encoder)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", blocking=False):
-            for name in () if resumes else (STATE, WEIGHTS):
+            for name in () if resumes else (STATE, WEIGHTS, LICENCE):
                 (folder / name).unlink(missing_ok=True)
             write_model_record(record, folder)
-            if not resumes:
-                shutil.rmtree(folder / ENCODER, ignore_errors=True)
+            for name in () if resumes else (ENCODER, GRAPHS):
+                shutil.rmtree(folder / name, ignore_errors=True)
+            if record.parent:
+                write_licence(record.parent, folder)
             if record.holds_encoder and not (folder / FROZEN).exists():
                 encoder.save_definition(folder / ENCODER)
                 write_weights(folder / FROZEN, frozen_weights(objective.network))
@@ -94,25 +101,31 @@ def train_into(
     return record
 
 
-def _encoder_to_train(record: ModelRecord, settings: EncoderSettings, device: str) -> "Encoder":
+def _encoder_to_train(
+    record: ModelRecord, settings: EncoderSettings, device: str, parent: Path | None
+) -> "Encoder":
     """The record is told where it came from."""
+    from asrcoref.resolvers.architectures import encoder_of
     from asrcoref.resolvers.encoder import Encoder
 
-    tuning = settings.tuning
-    revision = record.encoder_revision or tuning.revision
-    encoder = Encoder.pretrained(
-        settings.encoder, settings.layers, settings.attention_dropout, revision, is_fused=device != "cpu"
-    )
-    if tuning.revision and not encoder.revision:
-        raise InputError(settings.encoder, "it is a folder, which has no revisions. Drop --revision.")
+    tuning, is_fused = settings.tuning, device != "cpu"
+    if parent:
+        encoder = encoder_of(record, parent, is_fused)
+    else:
+        revision = record.encoder_revision or tuning.revision
+        encoder = Encoder.pretrained(
+            settings.encoder, settings.layers, settings.attention_dropout, revision, is_fused
+        )
+        if tuning.revision and not encoder.revision:
+            raise InputError(settings.encoder, "it is a folder, which has no revisions. Drop --revision.")
+        record.encoder_revision = encoder.revision
+        record.holds_encoder = not (tuning.adapters and encoder.revision)
     if tuning.adapters:
         encoder.add_adapters(tuning.adapters, settings.frozen_layers or 0)
     elif settings.frozen_layers is not None:
         encoder.freeze(settings.frozen_layers)
     elif not tuning.train_embeddings:
         encoder.freeze_embeddings()
-    record.encoder_revision = encoder.revision
-    record.holds_encoder = not (tuning.adapters and encoder.revision)
     return encoder
 
 
@@ -128,6 +141,7 @@ def _earlier_run(folder: Path, record: ModelRecord, settings: EncoderSettings) -
             "language": language_code(r.language),
             "design": r.design,
             "data": r.data.get("sha256"),
+            "the model that it started from": r.parent and r.parent.sha256,
             # A setting that is newer than the model counts as its default.
             **{name: field.default for name, field in type(settings).model_fields.items()},
             **r.settings,

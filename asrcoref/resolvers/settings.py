@@ -11,6 +11,7 @@ from asrcoref.files.settings import ModelName, Section
 Architecture = Literal["corpipe", "wl-coref"]
 ARCHITECTURE_NAMES = {"wl-coref": "WL-Coref", "corpipe": "CorPipe"}
 GTM_ARCHITECTURE = "coref-mtl"
+ADAPTER_SCALE = 2
 
 
 class Schedule(NamedTuple):

@@ -7,7 +7,6 @@ from typing import Any
 from pydantic import Field
 
 from asrcoref.core.document import Document
-from asrcoref.core.errors import require_extra
 from asrcoref.core.stage import Identity, Made, Memory, Model, Placement, Recall, Stage
 from asrcoref.core.transcript import Transcript
 from asrcoref.corpus.strict import with_prefix
@@ -20,7 +19,8 @@ from asrcoref.projection.plain import plain_document
 from asrcoref.projection.project import predicted_rows
 from asrcoref.resolvers.folder import WEIGHTS, encoder_download, read_model_record
 from asrcoref.resolvers.installed import ModelFolder, name_of
-from asrcoref.resolvers.resolver import Resolver
+from asrcoref.resolvers.light import exported_files, int8_download
+from asrcoref.resolvers.resolver import Resolver, runs_light
 from asrcoref.runtime.downloads import Download
 
 
@@ -62,9 +62,9 @@ def _load(settings: PredictSettings, language: str, place: Placement) -> Resolve
 
 
 def _identify(settings: PredictSettings, language: str, memory: Memory) -> Identity:
-    require_extra("train", "Prediction")
     record = read_model_record(settings.model)
-    for needed in () if memory.is_dry else _downloads(settings, language, memory.recall):
+    downloads = _downloads(settings, language, memory.recall)
+    for needed in () if memory.is_dry else downloads:
         needed.fetch()
     model = {
         "architecture": record.architecture,
@@ -76,6 +76,8 @@ def _identify(settings: PredictSettings, language: str, memory: Memory) -> Ident
 
 def _downloads(settings: PredictSettings, language: str, recall: Recall) -> list[Download]:
     record = read_model_record(settings.model)
+    if runs_light(settings.model, settings.device):
+        return [int8_download(record, settings.model, exported_files(settings.model))]
     return [] if record.holds_encoder else [encoder_download(record)]
 
 
@@ -95,7 +97,7 @@ def described(model: Path) -> dict[str, Any]:
 TOKENISE = Stage("tokenise", "4", _tokenise, gives=("document",), section="predict")
 PREDICT = Stage(
     "predict",
-    "3",
+    "4",
     _predict,
     gives=("document", "ledger"),
     section="predict",

@@ -9,9 +9,10 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from asrcoref.core.defaults import DEFAULT_LANGUAGE
 from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError, InputError, StrPath, require_extra
+from asrcoref.corpus.language import language_of
+from asrcoref.corpus.leaks import refuse_leaks
 from asrcoref.files.settings import check_options
 from asrcoref.formats.corpora import Corpus, as_documents, corpus_parts
 from asrcoref.formats.corpora.corefud.reader import read_corefud
@@ -19,7 +20,9 @@ from asrcoref.languages import get_language
 from asrcoref.resolvers import tags as tagging
 from asrcoref.resolvers.calibration import Calibration
 from asrcoref.resolvers.examples import Example, to_example
-from asrcoref.resolvers.folder import ModelRecord
+from asrcoref.resolvers.folder import ModelRecord, read_model_record, weight_files
+from asrcoref.resolvers.further import inherit, inherited_settings
+from asrcoref.resolvers.installed import find_model
 from asrcoref.resolvers.restyle import is_unpunctuated, restyle
 from asrcoref.resolvers.runs import CHECKPOINT_MINUTES, new_record, train_into
 from asrcoref.resolvers.settings import ARCHITECTURE_NAMES, Architecture, TrainingSettings
@@ -38,8 +41,10 @@ def train(
     dev: Corpus,
     output: StrPath,
     *,
-    architecture: Architecture = "corpipe",
-    language: str = DEFAULT_LANGUAGE,
+    start: StrPath | None = None,
+    architecture: Architecture | None = None,
+    language: str | None = None,
+    allow_shared_recordings: bool = False,
     device: str = "auto",
     threads: int | None = None,
     force: bool = False,
@@ -49,27 +54,41 @@ def train(
 ) -> list[float]:
     """Train a resolver into a folder, and return the dev CoNLL F1 of each epoch. The best one is kept.
 
+    With `start`, a model's folder or name, that model is trained further, and gives the default settings.
     The same call again resumes a run that was stopped, and does nothing after one that ended.
     """
     require_extra("train", "Training")
-    if architecture not in ARCHITECTURE_NAMES:
+    folder, origin = Path(output), None if start is None else find_model(start)
+    parent = read_model_record(origin) if origin else None
+    given = {name: own for name, own in {"architecture": architecture, **settings}.items() if own is not None}
+    if origin and parent:
+        if origin.resolve() == folder.resolve():
+            raise InputError(folder, "it is the model that training starts from. Give -o a new folder.")
+        given = inherited_settings(parent, origin, given)
+    if (architecture := given.pop("architecture", "corpipe")) not in ARCHITECTURE_NAMES:
         raise AsrcorefError(f"'{architecture}' is not an architecture. Choose corpipe or wl-coref.")
-    chosen, folder = check_options(TrainingSettings, settings), Path(output)
+    chosen = check_options(TrainingSettings, given)
     held_out, documents = _documents(dev, "dev"), _documents(data, "training")
+    refuse_leaks({"train": documents, "dev": held_out}, allow_shared_recordings=allow_shared_recordings)
+    language = language_of(documents + held_out, language or (parent.language if parent else None))
     examples, described = _examples(documents, held_out, chosen, language)
+    favoured = _favoured(documents, examples, chosen)
     record = new_record(architecture, language, chosen, described)
-
     record.vocabulary = _vocabulary(architecture, [example for styles in examples for example in styles])
+    if origin and parent:
+        inherit(record, parent, origin)
 
     def objective_on(encoder: "Encoder") -> "CoreferenceObjective":
         from asrcoref.resolvers.architectures import build_network
         from asrcoref.resolvers.objective import CoreferenceObjective
+        from asrcoref.resolvers.weights import start_from
 
-        network = build_network(record, encoder)
-        objective = CoreferenceObjective(
-            network, examples + _favoured(documents, examples, chosen), held_out, Calibration()
-        )
-        objective.measure()
+        network, calibration = build_network(record, encoder), parent and parent.calibration
+        objective = CoreferenceObjective(network, examples + favoured, held_out, calibration or Calibration())
+        if origin:
+            start_from(network, weight_files(origin))
+        else:
+            objective.measure()
         _tell_what_is_left_out(
             record,
             [styles[0] for styles in examples],
@@ -87,6 +106,7 @@ def train(
         force=force,
         on_progress=on_progress,
         checkpoint_minutes=checkpoint_minutes,
+        parent=origin,
     )
     return [epoch.dev for epoch in trained.epochs]
 
@@ -117,15 +137,9 @@ def _examples(
         ):
             # Two epochs in three, since it is the style that the model will be given.
             styles += [to_example(restyled, profile, Counter())] * 2
-    if shared := {document.id for document in documents} & {document.id for document in dev} - {None}:
-        log.warning(
-            "%d dev documents, such as %s, are trained on, so dev scores are too high.",
-            len(shared),
-            min(map(str, shared)),
-        )
     digest = hashlib.sha256()
     for example in (*(styles[0] for styles in examples), *(to_example(d, profile, Counter()) for d in dev)):
-        digest.update(ascii(example).encode())
+        digest.update(ascii({**vars(example), "unannotated": sorted(example.unannotated)}).encode())
     return examples, {
         "documents": len(documents),
         "restyled_documents": sum(len(styles) > 1 for styles in examples),

@@ -50,6 +50,17 @@ def fill(network: nn.Module, files: list[Path], *, has_frozen: bool) -> None:
             raise RuntimeError(f"{name} is missing")
 
 
+def start_from(network: nn.Module, files: list[Path]) -> None:
+    """Load the weights of a network that may have known fewer classes. The new ones start from nothing."""
+    weights = network.state_dict()
+    for name in weights:
+        if name.startswith("types."):
+            weights[name].zero_()
+    for file in files:
+        for name, tensor in load_file(file).items():
+            weights[name].zero_()[: len(tensor)] = tensor
+
+
 def draft_weights(
     drafts: Drafts, path: Path, tensors: Tensors, metadata: dict[str, str] | None = None
 ) -> None:

@@ -24,8 +24,6 @@ HIDDEN_SPEAKERS = 0.3
 
 
 class WordLevel(Network):
-    STEPS = (*Network.STEPS, "link", "extend")
-
     def __init__(self, encoder: Encoder, blueprint: Blueprint) -> None:
         super().__init__(encoder, blueprint)
         width, hidden, design = encoder.width, blueprint.settings.hidden, blueprint.design

@@ -11,6 +11,7 @@ import tempfile
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from asrcoref.core.errors import AsrcorefError, ModelError, first_line
@@ -18,6 +19,14 @@ from asrcoref.runtime.cores import choose_threads
 
 log = logging.getLogger(__name__)
 
+# NVIDIA's on Linux, on its small boards, in WSL and on Windows; and AMD's.
+_DRIVERS = (
+    "/dev/nvidiactl",
+    "/dev/nvmap",
+    "/dev/dxg",
+    os.path.expandvars("%SystemRoot%/System32/nvcuda.dll"),
+    "/dev/kfd",
+)
 _claims: dict[str, object] = {}
 
 
@@ -68,9 +77,11 @@ def gpu_fault(index: int) -> str:
 
 def why_torch_sees_no_gpu() -> str:
     """Empty, unless the machine has NVIDIA's driver and torch was built without CUDA."""
+    if not (shutil.which("nvidia-smi") and find_spec("torch")):
+        return ""
     import torch
 
-    if torch.backends.cuda.is_built() or not shutil.which("nvidia-smi"):
+    if torch.backends.cuda.is_built():
         return ""
     return f"torch {torch.__version__} was built without CUDA. Install a CUDA build of torch."
 
@@ -109,6 +120,9 @@ def start_torch(device: str, threads: int | None) -> str:
 
 
 def count_gpus() -> int:
+    """Those that torch sees. Its import takes seconds, which a machine with no GPU's driver is spared."""
+    if not sys.modules.get("torch") and not (find_spec("torch") and any(map(os.path.exists, _DRIVERS))):
+        return 0
     import torch
 
     count: int = torch.cuda.device_count()

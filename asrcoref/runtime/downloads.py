@@ -2,11 +2,13 @@
 
 import json
 import logging
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 from rich.filesize import decimal
 
@@ -29,8 +31,15 @@ class Download:
     name: str
     is_there: Callable[[], bool]
     """It uses no network."""
-    fetch: Callable[[], object]
+    fetch: Callable[[], Any]
     note: str = ""
+
+
+def cache_folder() -> Path:
+    """For the models that we convert."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("ASRCOREF_CACHE") or user_cache_path("asrcoref"))
 
 
 def hub_cache() -> Path:

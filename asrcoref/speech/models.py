@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -11,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from asrcoref.core.errors import ModelError, first_line
+from asrcoref.core.errors import ModelError, first_line, require_extra
 from asrcoref.files.plain import file_digest
 from asrcoref.runtime.devices import disable_telemetry
-from asrcoref.runtime.downloads import SMALL_FILES, TORCH_WEIGHTS, HubModel
+from asrcoref.runtime.downloads import SMALL_FILES, TORCH_WEIGHTS, HubModel, cache_folder
 
 log = logging.getLogger(__name__)
 
@@ -27,12 +26,6 @@ class Model(NamedTuple):
     folder: Path
     revision: str
     """The hub's commit, or a digest of a local model's files."""
-
-
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("ASRCOREF_CACHE") or user_cache_path("asrcoref"))
 
 
 def resolve_model(name: str, compute_type: str, revision: str | None) -> Model:
@@ -102,6 +95,7 @@ def _converted(source: Path, revision: str, compute_type: str) -> Path:
 
 
 def _convert(source: Path, target: Path, compute_type: str) -> None:
+    require_extra("asr", "Converting it")
     from ctranslate2.converters import TransformersConverter
     from transformers import AutoTokenizer
 

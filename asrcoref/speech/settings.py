@@ -33,6 +33,12 @@ class WhisperSettings(Section):
     device: Device = "auto"
     batch_size: int | None = Field(default=None, ge=1, description="16 on a GPU and 4 on the CPU by default.")
 
+    def require_backend(self) -> None:
+        if self.backend == "whisperx":
+            require_extra("asr", "Transcription with WhisperX, unlike that with --backend faster-whisper,")
+        else:
+            require_extra("predict", "Transcription")
+
 
 class TranscribeSettings(WhisperSettings):
     diarize: bool = Field(default=False, description="Find out who spoke when.")

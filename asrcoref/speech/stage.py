@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from asrcoref.core.errors import require_extra
 from asrcoref.core.stage import Identity, Made, Memory, Model, Placement, Recall, Stage
 from asrcoref.core.transcript import Transcript
 from asrcoref.formats.transcripts import as_written
@@ -71,7 +70,7 @@ def _revision(settings: TranscribeSettings, memory: Memory) -> str:
     So a rerun needs no network, and a new commit on the hub never costs a whole transcription unasked.
     """
     if not (revision := memory.recall(_pin(settings))):
-        require_extra("asr", "Transcription")
+        settings.require_backend()
         if memory.is_dry:
             return settings.revision or "not fetched yet"
         memory.remember(_pin(settings), revision := download(settings.model, settings.revision).revision)
@@ -83,7 +82,7 @@ def _pin(settings: TranscribeSettings) -> list[str | None]:
 
 
 def whisper_downloads(settings: TranscribeSettings, language: str, recall: Recall) -> list[Download]:
-    require_extra("asr", "Transcription")
+    settings.require_backend()
     needed = []
     if not Path(name := settings.model).is_absolute():
         revision = recall(_pin(settings)) or settings.revision

@@ -14,12 +14,18 @@ from pathlib import Path
 from typing import Any
 
 from asrcoref.core.defaults import DEFAULT_LANGUAGE
-from asrcoref.core.errors import InputError, ModelError, StrPath, first_line, require_extra
+from asrcoref.core.errors import InputError, ModelError, StrPath, first_line
 from asrcoref.core.transcript import Segment, Transcript
 from asrcoref.files.plain import file_digest
 from asrcoref.languages import language_code
 from asrcoref.runtime.cores import choose_threads
-from asrcoref.runtime.devices import choose_device, disable_telemetry, free_memory, is_out_of_memory
+from asrcoref.runtime.devices import (
+    choose_device,
+    disable_telemetry,
+    free_memory,
+    is_out_of_memory,
+    start_torch,
+)
 from asrcoref.speech.aligner import WordTimer
 from asrcoref.speech.audio import read_windows
 from asrcoref.speech.backends import DecoderOptions, FasterWhisper, Progress, WhisperX
@@ -53,9 +59,9 @@ class Transcriber:
         cpu_fallback: bool = False,
         **options: Any,
     ) -> None:
-        require_extra("asr", "Transcription")
         disable_telemetry()
         self._options = WhisperSettings.given(model=model, **options)
+        self._options.require_backend()
         self._model, self._device = self._options.model, self._options.device
         self._language, self._threads = language_code(language), choose_threads(threads)
         self._torch_threads = 1 if reproducible else self._threads
@@ -147,9 +153,8 @@ class Transcriber:
 
     @cached_property
     def _torch_device(self) -> str:
-        import torch
-
-        torch.set_num_threads(self._torch_threads)
+        if self._options.backend == "whisperx":
+            return start_torch(self._device, self._torch_threads)
         return choose_device(self._device)
 
     @cached_property

@@ -15,7 +15,7 @@ from notation import document
 from places import STORED
 from training import flags
 
-from asrcoref import project_annotations, read_corefud, write_corefud
+from asrcoref import project_annotations, read_corefud, read_gtm, write_corefud, write_gtm
 from asrcoref.cli import COMMANDS
 from asrcoref.pipeline.demo import SAMPLE
 from corpora import contents, save_clip
@@ -44,10 +44,10 @@ WITH_EXTRAS = [
     "compare-asr <human.conllu> <interview.json> --plot out.svg",
     "experiment experiment.toml --threads 1 # <human.conllu> <experiment.toml>",
     "gtm predict model <examples.tsv> -o out --threads 1",
-    "gtm train <examples.tsv> --dev examples.tsv -o linker --force {training}",
+    "gtm train <examples.tsv> --dev other.tsv -o linker --force {training}",
     "predict corpipe <heard.txt> -o out --threads 1",
     "reparse <silver.conllu> -o out --model small --threads 1",
-    "train <human.conllu> --dev <silver.conllu> -o trained --architecture corpipe --force {training}",
+    "train <human.conllu> --dev <people.conllu> -o trained --architecture corpipe --force {training}",
     "transcribe <a.wav> -o heard --model openai/whisper-tiny --backend faster-whisper --force --threads 1",
 ]
 # These read no document of the user's, or only serve a page. Each has a test of its refusal below.
@@ -102,6 +102,7 @@ def add_models(cli, encoder):
         with zipfile.ZipFile(STORED / name) as archive:
             archive.extractall()
     cli("gtm", "extract", "people.conllu", "-o", "examples.tsv")
+    write_gtm([replace(e, text=e.text.upper()) for e in read_gtm("examples.tsv")], "other.tsv")
     Path("heard.txt").write_text("Ma voisine dort.")
     save_clip(Path("a.wav"), 0, 0.05)
     write_corefud(document("[e1 Paul] dort\n[e1 il] rêve", "dev"), "dev.conllu")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from notation import document
 from places import STORED
-from training import flags
+from training import DEV, flags
 
 from asrcoref import read_corefud, run_recipe, write_corefud
 from asrcoref.pipeline.demo import SAMPLE
@@ -105,7 +105,7 @@ def test_results_are_utf_8_whatever_the_console_s_code_page():
 def test_a_model_s_weights_can_be_read_by_whoever_reads_its_record(cli, encoder):
     human = SAMPLE / "human.conllu"
     options = ("--architecture", "corpipe", *flags(encoder, epochs=1, hidden=16))
-    assert cli("train", human, "--dev", human, "-o", "model", *options).status == 0
+    assert cli("train", human, "--dev", DEV, "-o", "model", *options).status == 0
     assert mode("model/model.safetensors") == mode("model/model.json") == mode("velo.txt")
 
 

@@ -290,6 +290,17 @@ ASR = """
 """
 
 
+def test_a_word_with_no_annotation_is_neither_asked_about_nor_offered():
+    def marked(form):
+        first, *rest = (plain := document(HUMAN)).sentences
+        words = (replace(w, misc=("Annotated=No",)) if w.form == form else w for w in first.words)
+        return extract_gtm(replace(plain, sentences=(replace(first, words=tuple(words)), *rest)), pool=2)
+
+    assert [example.words[0] for example in marked("elle").examples] == ["l'", "les"]
+    assert marked("elle").left_out["on which the annotation is silent"] == 1
+    assert ["du quartier" in example.words for example in marked("quartier").examples] == [False] * 2
+
+
 def test_each_third_person_pronoun_gets_its_antecedent_and_a_wrong_candidate():
     found = extract_gtm(document(HUMAN), pool=2)
     assert [(e.id, e.words, e.answers) for e in found.examples] == [

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from notation import document, show
-from training import ARCHITECTURES, HUMAN, QUICK
+from training import ARCHITECTURES, DEV, HUMAN, QUICK
 
 from asrcoref import (
     Resolver,
@@ -32,7 +32,7 @@ def trained(request, encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("model")
     scores = train(
         HUMAN,
-        HUMAN,
+        DEV,
         folder,
         architecture=request.param,
         encoder=encoder,
@@ -58,7 +58,7 @@ def test_it_learns_documents_by_heart_and_is_the_same_once_loaded(
     assert str(tmp_path.parent) not in "".join(p.read_text() for p in Path("moved").rglob("*.json"))
     assert cli("predict", "moved", HUMAN, "-o", "out.conllu", "--threads", 1).status == 0
     assert official_errors("out.conllu") == []
-    assert round(score(HUMAN, "out.conllu", match="exact").conll, 2) == max(scores)
+    assert round(score(DEV, Resolver("moved").resolve(DEV), match="exact").conll, 2) == max(scores)
     assert score(HUMAN, "out.conllu", match="head").conll > 90
 
 
@@ -99,7 +99,11 @@ def test_zeros_and_other_entity_fields_in_the_input_leave_the_output_valid(
     trained, cli, data, official_errors
 ):
     files = [data / "gum" / "GUM_vlog_portland.conllu", data / "czech" / "pdtc-sample.conllu"]
-    assert cli("predict", trained[0], *files, "-o", "out.conllu", "--threads", 1).status == 0
+    status, _, err = cli("predict", trained[0], files[0], "-o", "out.conllu")
+    assert (status > 0, "in the language 'en', not 'fr'" in err) == (True, True)
+    record = Path(shutil.copytree(trained[0], "model"), "model.json")
+    record.write_text(record.read_text().replace('"fr"', '"en"'))
+    assert cli("predict", "model", *files, "-o", "out.conllu", "--threads", 1).status == 0
     assert [p for p in validate("out.conllu") if p.severity == "error" and "feat" not in p.code] == []
     assert statistics(read_corefud("out.conllu")).words == sum(
         statistics(read_corefud(f)).words for f in files

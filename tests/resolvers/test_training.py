@@ -1,11 +1,12 @@
 """What training saves, and how it resumes."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from notation import document
-from training import ARCHITECTURES, HUMAN, QUICK, kill_at, options
+from training import ARCHITECTURES, DEV, HUMAN, QUICK, kill_at, options
 
 from asrcoref import (
     Resolver,
@@ -28,7 +29,7 @@ def test_a_killed_run_resumes_and_ends_with_the_same_weights(cli, encoder, archi
         "train",
         str(HUMAN),
         "--dev",
-        str(HUMAN),
+        str(DEV),
         "--restyle",
         *options(encoder, architecture=architecture, epochs=12, frozen_layers=1, checkpoint_minutes=0),
     ]
@@ -51,6 +52,8 @@ def test_a_killed_run_resumes_and_ends_with_the_same_weights(cli, encoder, archi
         (("--encoder", "."), "did not load"),
         (("--window", "3"), "Invalid value for '--window'"),
         (("--frozen-layers", "9"), "has 2 layers"),
+        (("--dev", HUMAN), "interview-1 is in train and dev"),
+        (("--dev", "renamed.conllu"), "have much the same text"),
         (("--dev", "plain.conllu"), "it has no mentions"),
         (("--adapters", "2", "--train-embeddings"), "Drop one"),
         (("--revision", "main"), "has no revisions"),
@@ -59,7 +62,8 @@ def test_a_killed_run_resumes_and_ends_with_the_same_weights(cli, encoder, archi
 )
 def test_bad_training_options_exit_with_2(cli, encoder, more, message):
     write_corefud([document("a b")], "plain.conllu")
-    status, _, err = cli("train", HUMAN, "--dev", HUMAN, "-o", "model", *options(encoder), *more)
+    write_corefud([replace(next(read_corefud(HUMAN)), id="other")], "renamed.conllu")
+    status, _, err = cli("train", HUMAN, "--dev", DEV, "-o", "model", *options(encoder), *more)
     assert (status, message in err, Path("model").exists()) == (2, True, False)
 
 
@@ -85,12 +89,12 @@ def test_each_kind_of_tokeniser_gives_each_word_its_own_subwords(name):
     assert short.allclose(encoder([subwords[4] * 5])[0], atol=1e-3)
 
 
-def test_a_model_is_not_resumed_in_another_language(cli, encoder):
-    command = "train", HUMAN, "--dev", HUMAN, "-o", "model", *options(encoder, epochs=1)
+def test_the_language_is_the_data_s(cli, encoder):
+    command = "train", HUMAN, "--dev", DEV, "-o", "model", *options(encoder, epochs=1)
     assert cli(*command).status == 0
     assert "trained already" in cli(*command, "--language", "fra").err
     status, _, err = cli(*command, "--language", "en")
-    assert (status, "differs in language" in err) == (2, True)
+    assert (status, "is in the language 'fr'" in err) == (2, True)
     resolver, heard = Resolver("model", threads=1), SAMPLE / "interview.json"
     assert resolver.resolve(heard) == resolver.resolve(read_transcript(heard))
 
@@ -99,7 +103,7 @@ def test_a_model_is_not_resumed_in_another_language(cli, encoder):
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_it_learns_in_mixed_precision_on_a_gpu(encoder, tmp_path, architecture):
     scores = train(
-        HUMAN, HUMAN, tmp_path, architecture=architecture, encoder=encoder, epochs=60, device="cuda", **QUICK
+        HUMAN, DEV, tmp_path, architecture=architecture, encoder=encoder, epochs=60, device="cuda", **QUICK
     )
     on_cpu = Resolver(tmp_path, device="cpu")
     assert min(max(scores), score(HUMAN, map(on_cpu.resolve, read_corefud(HUMAN)), match="exact").conll) > 90
@@ -107,7 +111,7 @@ def test_it_learns_in_mixed_precision_on_a_gpu(encoder, tmp_path, architecture):
 
 def trained_on_the_demo(folder, encoder, **settings):
     settings = {"architecture": "wl-coref", "epochs": 2, "threads": 1, "device": "cpu", **QUICK, **settings}
-    return train(HUMAN, HUMAN, folder, encoder=encoder, **settings)
+    return train(HUMAN, DEV, folder, encoder=encoder, **settings)
 
 
 def weights_in(file):
@@ -204,8 +208,8 @@ def test_adapters_over_the_hub_s_encoder_are_saved_alone_and_predict_as_in_train
     record = read_model_record(tmp_path)
     assert sorted(file.name for file in tmp_path.glob("[!.]*")) == ["model.json", "model.safetensors"]
     assert (len(record.encoder_revision), (tmp_path / "model.safetensors").stat().st_size < 4e6) == (40, True)
-    found = map(Resolver(tmp_path, threads=1).resolve, read_corefud(HUMAN))
-    assert round(score(HUMAN, found, match="exact").conll, 2) == max(scores) > 20
+    found = map(Resolver(tmp_path, threads=1).resolve, read_corefud(DEV))
+    assert round(score(DEV, found, match="exact").conll, 2) == max(scores) > 20
 
 
 def test_wl_coref_learns_from_speakers_what_the_words_do_not_say_and_copes_without_them(encoder, tmp_path):

@@ -22,7 +22,7 @@ from asrcoref.speech.recogniser import default_precision
 from asrcoref.speech.settings import TranscribeSettings
 from asrcoref.speech.stage import whisper_downloads
 
-_EXTRAS = ("asr", "syntax", "train", "plot", "cluster")
+_EXTRAS = ("predict", "asr", "syntax", "train", "plot", "cluster")
 _PACKAGES = (
     "torch torchaudio whisperx faster-whisper ctranslate2 pyannote-audio av nltk stanza transformers "
     "huggingface-hub peft distributed".split()
