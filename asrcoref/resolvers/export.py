@@ -118,7 +118,7 @@ def _graph(network: Network, step: Callable[..., Any], arguments: tuple[Tensor, 
     for node in model.graph.node:
         # It holds the paths of this machine's source files.
         node.ClearField("doc_string")
-    return model.SerializeToString()
+    return bytes(model.SerializeToString())
 
 
 def _check(network: Network, light: LightNetwork, folder: Path) -> None:

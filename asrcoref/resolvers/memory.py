@@ -69,7 +69,7 @@ class Memory:
         kept = {word: row for span, rows in found for word, row in zip(self._needed(span), rows, strict=True)}
         words, recent = sorted(kept), range(first, own.stop)
         earlier = np.vstack(
-            [*map(kept.get, words), self._vectors[first - self._first : seen.start - self._first]]
+            [*(kept[word] for word in words), self._vectors[first - self._first : seen.start - self._first]]
         )
         recalled = sorted((span for span, _ in found), key=span_order)
         return View(text, own, recent, recalled, np.array([*words, *recent]), earlier)

@@ -42,7 +42,9 @@ def prediction_of(
     for span, guess in found.items():
         if guess.types is not None:
             votes[span.entity] += guess.types
-    resolved = with_spans(document, found, {entity: types[np.argmax(own)] for entity, own in votes.items()})
+    resolved = with_spans(
+        document, found, {entity: types[int(np.argmax(own))] for entity, own in votes.items()}
+    )
     places = {bounds: place for place, bounds in enumerate(bounds_of(resolved))}
     numbered = {guess.number: places[span[:2]] for span, guess in found.items()}
     # Of two spans on the same words, `with_spans` keeps the first.

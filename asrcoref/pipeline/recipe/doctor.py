@@ -16,8 +16,7 @@ from asrcoref.corpus.syntax.parser import DEFAULT_MODEL, stanza_downloads
 from asrcoref.pipeline.recipe.download import ModelStatus
 from asrcoref.runtime.cores import choose_threads
 from asrcoref.runtime.devices import count_gpus, disable_telemetry, gpu_fault, why_torch_sees_no_gpu
-from asrcoref.runtime.downloads import Download, hub_cache, size_of
-from asrcoref.speech.models import cache_folder
+from asrcoref.runtime.downloads import Download, cache_folder, hub_cache, size_of
 from asrcoref.speech.recogniser import default_precision
 from asrcoref.speech.settings import TranscribeSettings
 from asrcoref.speech.stage import whisper_downloads
@@ -142,10 +141,11 @@ def _caches() -> Iterator[CacheStatus]:
 
     if find_spec("huggingface_hub"):
         yield status("Models from the hub", "HF_HOME", hub_cache())
+    if has_extra("predict"):
+        yield status("Converted models", "ASRCOREF_CACHE", cache_folder())
     if has_extra("asr"):
         import torch
 
-        yield status("Converted Whisper models", "ASRCOREF_CACHE", cache_folder())
         yield status("WhisperX's aligner", "TORCH_HOME", Path(torch.hub.get_dir(), "checkpoints"))
     if has_extra("syntax"):
         from stanza.resources.common import DEFAULT_MODEL_DIR
