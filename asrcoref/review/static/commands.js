@@ -1,6 +1,8 @@
 // What the reviewer can do. A command returns the server's confirmation, or throws a Refusal.
 "use strict";
 
+// Playing starts so many words before those that are being corrected.
+const WORDS_BEFORE = 3;
 const NOT_EDITS = ["accept", "settle", "sign-off", "withdraw"];
 
 /** `then` follows once the edit is saved. A gold document changes only after a yes. */
@@ -201,6 +203,14 @@ const commands = {
   nextDocument: () => stepDocument(1),
   previousDocument: () => stepDocument(-1),
 
+  async bestDocument() {
+    const number = store.ranking.find((other) => other !== store.doc.number && !store.overviews[other].isGold);
+    if (number === undefined) throw new Refusal("no other document is left to correct");
+    const open = store.overviews[number].places.filter(({ isAccepted }) => !isAccepted);
+    const [place] = open.sort((a, b) => b.urgency - a.urgency);
+    await (place ? store.goToPlace(place) : store.goTo(number, 0));
+  },
+
   showDoubt(number) {
     const doubt = store.doc.doubtsOf(store.sentence)[number - 1];
     if (doubt) store.showDoubt(doubt);
@@ -253,6 +263,39 @@ const commands = {
     if (!label) throw new Refusal("this mention is already alone in its entity");
     return edit("unlink", { words }, () => {
       if (String(words) === String(store.chosen)) store.left = { words, entity };
+    });
+  },
+
+  /** The resolver's, for the chosen mention. */
+  secondChoice(doubt) {
+    doubt ??= store.doc.doubts.find(({ words, second }) => second && String(words) === String(meantMention().words));
+    if (!doubt) throw new Refusal("no second choice is known for this mention. Press l to link it");
+    const { words, second: { target } } = doubt;
+    return edit(target ? "link" : "unlink", { words, target });
+  },
+
+  words() {
+    const { doc: { asr }, selection, sentence } = store;
+    const words = range(...asr.wholeTokens(selection[0], selection.at(-1)));
+    const value = asr.plain(words[0], words.at(-1) + 1);
+    const hint = "Type what was said. To insert words, keep these and type around them. To delete them, leave the box empty.";
+    const from = Math.max(sentence.start, words[0] - WORDS_BEFORE);
+    askText({ title: `Correct “${value}”`, value, hint, from }, (text) => edit("replace", { words, text }));
+  },
+
+  speaker() {
+    const { doc, sentence } = store;
+    const options = [...new Set(doc.sentences.map(({ speaker }) => speaker))].filter(Boolean).sort();
+    const question = { title: "Who says this sentence?", value: sentence.speaker ?? "", hint: "Pick a speaker, or type a new name.", options };
+    askText(question, (text) => edit("speaker", { words: [sentence.start], text }));
+  },
+
+  type() {
+    const [mention, { types: options }] = [beforeTyping(meantMention), store.doc];
+    const hint = "Pick a type, or type its first letters. It holds for the whole entity.";
+    askText({ title: `What is “${store.doc.textOf(mention)}”?`, value: mention.type ?? "", hint, options }, (typed) => {
+      const fits = options.filter((name) => typed && name.startsWith(typed.toLowerCase()));
+      return edit("type", { words: mention.words, text: fits.length === 1 ? fits[0] : typed });
     });
   },
 

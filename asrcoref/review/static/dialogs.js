@@ -1,4 +1,4 @@
-// The review page's two dialogs. Keys reach them through `dialog.press`, in the order they were typed.
+// The review page's dialogs. Keys reach them through `dialog.press`, in the order they were typed.
 "use strict";
 
 // The picker draws so many more each time that its end comes into view.
@@ -31,6 +31,9 @@ const dialog = {
 function typeInto(input, { key }) {
   const { selectionStart: start, selectionEnd: end } = input;
   if (key.length === 1) input.setRangeText(key, start, end, "end");
+  const caret = { ArrowLeft: start < end ? start : start - 1, ArrowRight: start < end ? end : end + 1, Home: 0, End: input.value.length }[key];
+  if (caret >= 0) input.setSelectionRange(caret, caret);
+  if (key === "Delete") input.setRangeText("", start, start < end ? end : end + 1, "end");
   if (key === "Backspace") input.setRangeText("", start < end ? start : Math.max(0, start - 1), end, "end");
 }
 
@@ -54,6 +57,36 @@ function ask(title, text, yes, agree) {
 
 function tell(title, text) {
   ask(title, text, "Go on");
+}
+
+/** Asks for a line of text, and calls `take` with it. The arrows step through `options`, or else play. */
+function askText({ title, value, hint, options = [], from = store.sentence.start }, take) {
+  const [input, [play, save, cancel]] = [$("#typing input"), $("#typing .actions").children];
+  const finish = (text) => {
+    dialog.close();
+    return text.trim() === value ? undefined : take(text.trim());
+  };
+  const option = (text) => element("button", { onclick: () => run(() => finish(text)) }, text);
+  const canPlay = Boolean(store.doc.hasAudio && store.sentence.times);
+  $("#typing h2").textContent = title;
+  $("#typing p").textContent = hint;
+  $("#typing .options").replaceChildren(...options.map(option));
+  play.hidden = !canPlay;
+  play.querySelector("kbd").hidden = options.length > 0;
+  play.onclick = () => run(() => player.play(from).finally(() => input.focus()));
+  save.onclick = () => run(() => finish(input.value));
+  cancel.onclick = () => run(() => dialog.close());
+  const press = ({ key }) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[key];
+    if (key === "Enter") return document.activeElement.matches("button") ? document.activeElement.click() : finish(input.value);
+    if (!step) return typeInto(input, { key });
+    if (!options.length) return canPlay ? player.play(from) : undefined;
+    input.value = options.at((Math.max(options.indexOf(input.value), step < 0 ? 0 : -1) + step) % options.length);
+    return input.select();
+  };
+  input.value = value;
+  dialog.open($("#typing"), press);
+  input.select();
 }
 
 /** For each other entity, the mention nearest to this one. Antecedents come first, then what follows. */

@@ -11,7 +11,7 @@ function basisOf(revision) {
 
 class ReviewDocument {
   constructor(number, { texts, state }) {
-    Object.assign(this, { number, doubts: texts.doubts, hasAudio: texts.hasAudio });
+    Object.assign(this, { number, doubts: texts.doubts, hasAudio: texts.hasAudio, types: texts.types });
     this.asr = new Side(texts.asr);
     this.human = texts.human && new Side(texts.human);
     this.humanMentions =
@@ -54,7 +54,7 @@ class ReviewDocument {
     return basisOf(this.revision);
   }
 
-  mentionFrom([positions, entity, head, isFixed], start) {
+  mentionFrom([positions, entity, head, isFixed, type], start) {
     const words = positions.map((position) => start + position);
     const firsts = words.filter((word, index) => words[index - 1] !== word - 1);
     const lasts = words.filter((word, index) => words[index + 1] !== word + 1);
@@ -66,6 +66,7 @@ class ReviewDocument {
       entity,
       head: head === null ? null : start + head,
       isFixed,
+      type,
       note,
       fate: note && "adjusted",
     };

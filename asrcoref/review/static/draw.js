@@ -6,7 +6,7 @@ const SENTENCES_AFTER = 3;
 // The queue shows only so many places on each side of the current one.
 const REACH = 40;
 const MAX_REFUSALS = 3;
-const DOUBT_SIGNS = { ...FATE_SIGNS, weak: "?", added: "+", stale: "!", difference: "≠" };
+const DOUBT_SIGNS = { ...FATE_SIGNS, weak: "?", predicted: "?", added: "+", stale: "!", difference: "≠" };
 
 const $ = (selector) => document.querySelector(selector);
 
@@ -55,11 +55,15 @@ function around(items, index) {
 
 function drawHeader() {
   const { name, isGold, accepted, sentences } = store.overview;
-  const label = (o) => o.name + (o.isGold ? " ★" : "") + (o.stale.length ? ` (${o.stale.length} stale)` : "") + (o.error ? " (cannot be read)" : "");
-  const [list, labels] = [$("#document"), store.overviews.map(label)];
+  const label = ({ name, isGold, stale, error, errorsPerMinute }) => {
+    const worth = errorsPerMinute >= 0.05 && `${errorsPerMinute.toFixed(1)} errors a minute`;
+    const notes = [worth, stale.length && `${stale.length} stale`, error && "cannot be read"].filter(Boolean);
+    return name + (isGold ? " ★" : "") + (notes.length ? ` (${notes.join(", ")})` : "");
+  };
+  const [list, options] = [$("#document"), store.ranking.map((number) => [label(store.overviews[number]), number])];
   // A list that is open would close if it were made again.
-  if (String(labels) !== String([...list.options].map(({ textContent }) => textContent)))
-    list.replaceChildren(...labels.map((text, number) => new Option(text, number)));
+  if (String(options) !== String([...list.options].map(({ textContent, value }) => [textContent, value])))
+    list.replaceChildren(...options.map(([text, number]) => new Option(text, number)));
   $("#document").value = store.doc.number;
   Object.assign($("#badge"), {
     textContent: isGold ? "gold" : "silver",
@@ -171,6 +175,7 @@ function drawSentence() {
   for (const node of $("#sentence").querySelectorAll(".bracket"))
     node.classList.toggle("chosen", node.mention === mention);
 
+  $("main .legend").classList.toggle("brief", !doc.human);
   $("#human").hidden = !doc.human;
   if (doc.human) $("#human").replaceChildren(doc.human.render(...sentence.human));
   $("#doubts").replaceChildren(...doc.doubtsOf(sentence).map(doubtItem));
@@ -197,6 +202,7 @@ function doubtItem(doubt, index) {
   );
   if (doubt.lost && kind !== "restored" && doubt === store.doubt)
     item.append(button("Restore on the selection", () => commands.restore(doubt)));
+  if (doubt.second) item.append(secondChoice(doubt));
   const choice = (who, text, reading) => {
     const properties = { ariaPressed: side === who };
     const take = button(who ? `As ${who}` : "As it stands", () => commands.settle(doubt, reading), properties);
@@ -207,6 +213,16 @@ function doubtItem(doubt, index) {
   return item;
 }
 
+function secondChoice(doubt) {
+  const [{ doc }, { target }] = [store, doubt.second];
+  const [own, other] = [doc.mentionOn(doubt.words), target && doc.mentionOn(target)];
+  if (!own || (target && !other)) return "";
+  const isTaken = other ? other.entity === own.entity : !own.label;
+  const take = button("Second choice", () => commands.secondChoice(doubt), { ariaPressed: isTaken, disabled: isTaken });
+  if (own === store.mention) take.append(" ", element("kbd", {}, "q"));
+  return take;
+}
+
 function clock(seconds) {
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }
@@ -214,9 +230,7 @@ function clock(seconds) {
 /** A mention with a few words of its sentence on each side. */
 function inContext(mention, reach = 3) {
   const { doc } = store;
-  let [first, last] = [mention.words[0], mention.words.at(-1)];
-  while (doc.asr.joints[first - 1] === "+") first--;
-  while (doc.asr.joints[last] === "+") last++;
+  const [first, last] = doc.asr.wholeTokens(mention.words[0], mention.words.at(-1));
   const { start, stop } = doc.sentenceAt(first);
   return [
     element("small", {}, `${doc.asr.plain(Math.max(start, first - reach), first)} `),
@@ -230,7 +244,7 @@ function drawEntity() {
   const kin = doc.mentions.filter((other) => other.entity === chain || other === mention);
   const members = doc.entities.get(chain)?.length;
   const size = members > 1 ? plural(members, "mention") : "singleton";
-  $("#entity h2").textContent = mention ? `Entity ${chain} · ${size}` : "No mention is chosen";
+  $("#entity h2").textContent = mention ? [`Entity ${chain}`, mention.type, size].filter(Boolean).join(" · ") : "No mention is chosen";
   const head = mention?.words.length > 1 && mention.head !== null && doc.asr.words[mention.head];
   $("#entity p").textContent = head ? `Head: “${head}”, ${mention.isFixed ? "set in review" : "until it is parsed"}` : "";
   const item = (other) =>

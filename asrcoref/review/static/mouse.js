@@ -1,6 +1,8 @@
 // Dragging in the sentence under review: over words to select them, or a bracket to move a mention's edge.
 "use strict";
 
+const MOVED_ON = "the text has changed since that click. Look, and click again";
+
 const drag = {
   /** The word where it began, or the bracket that is held; and the word that it has reached. */
   from: null,
@@ -41,7 +43,7 @@ const drag = {
     const [{ from, to, bracket, words }, { doc }] = [this, store];
     this.from = null;
     run(() => {
-      if (doc !== store.doc) throw new Refusal("the page has gone on to another document");
+      if (doc !== store.doc) throw new Refusal(MOVED_ON);
       if (bracket) {
         store.choose(bracket.mention.words);
         return String(words) === String(store.chosen) ? undefined : moveMention(words);

@@ -10,6 +10,7 @@ const KEYS = {
   a: "add", r: "restore", d: "delete", Delete: "delete", Backspace: "delete", k: "keep", x: "toggle",
   h: "head", l: "link", o: "unlink", b: "growStart", B: "shrinkStart", e: "growEnd", E: "shrinkEnd",
   s: "split", j: "join", u: "undo", U: "redo", w: "withdraw", g: "signOff",
+  i: "words", v: "speaker", y: "type", q: "secondChoice", N: "bestDocument",
   PageDown: "nextDocument", PageUp: "previousDocument", "?": "toggleKeys",
 };
 const DIALOG_KEYS = ["Enter", "Escape", "ArrowUp", "ArrowDown"];
@@ -48,10 +49,13 @@ function run(command) {
 }
 
 /** A click elsewhere cancels the picker. Enter and Space must then work on the sentence, not on a button. */
-function runClicked(command, { detail }) {
+function runClicked(command, { detail, target }) {
+  // A click in the text names positions, which an edit that is still being saved may change.
+  const [{ doc }, isInText] = [store, target?.closest("main, aside") && !target.closest("[data-command]")];
   if (detail) $("#current").focus({ preventScroll: true });
   run(() => {
     if (dialog.pick) dialog.close();
+    if (isInText && doc !== store.doc) throw new Refusal(MOVED_ON);
     return command();
   });
 }

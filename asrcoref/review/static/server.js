@@ -75,6 +75,7 @@ const server = {
     if (answer.question) return answer;
     if (answer.error && answer.state?.revision !== doc.revision) forgetWaitingKeys();
     if (isSameText && doc === store.doc) store.update(answer.state);
+    else if (answer.done && answer.texts && doc === store.doc) store.showAnew(answer);
     else await this.catchUp().catch(() => {});
     if (answer.error) throw new Refusal(answer.error);
     return answer;

@@ -47,6 +47,12 @@ const store = {
     return this.isScoped ? this.sorted.filter(({ number }) => number === this.doc?.number) : this.sorted;
   },
 
+  /** The documents' numbers: first those in which a minute of reading should find most errors. */
+  get ranking() {
+    const worth = (number) => this.overviews[number].errorsPerMinute ?? 0;
+    return [...this.overviews.keys()].sort((a, b) => worth(b) - worth(a));
+  },
+
   setOverview(number, overview) {
     const places = overview.places.map(([start, urgency, isAccepted, preview, kinds]) => {
       return { number, start, urgency, isAccepted, preview, kinds };
@@ -63,6 +69,13 @@ const store = {
     this.doc = new ReviewDocument(number, answer);
     this.setOverview(number, answer.state.overview);
     Object.assign(this, { chosen: [], doubt: null, isKept: false, left: null, cursor: 0, mark: 0 });
+  },
+
+  /** An edit has changed the words, and so their positions. */
+  showAnew(answer) {
+    const position = answer.place?.[0] ?? this.cursor;
+    this.show(this.doc.number, answer);
+    this.moveTo(Math.min(position, this.doc.asr.words.length - 1));
   },
 
   /** An edit may have put the selection, the chosen mention or the doubt into another sentence. */
@@ -121,6 +134,7 @@ const store = {
 
   showDoubt(doubt) {
     this.select(doubt.first, doubt.last);
+    this.chosen = (doubt.words && this.doc.mentionOn(doubt.words)?.words) ?? this.chosen;
     this.doubt = doubt;
   },
 

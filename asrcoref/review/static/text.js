@@ -51,6 +51,13 @@ class Side {
     return this.joints[at - 1] === "+" ? "" : (this.written[at] ?? this.words[at]);
   }
 
+  /** The first and the last word, widened so that they cut no contraction. */
+  wholeTokens(first, last) {
+    while (this.joints[first - 1] === "+") first--;
+    while (this.joints[last] === "+") last++;
+    return [first, last];
+  }
+
   /** As it is written. A stretch that starts inside a contraction takes all of it. */
   plain(start, stop) {
     let text = "";
@@ -74,9 +81,7 @@ class Side {
         return text === piece;
       };
       if (!wanted.every(follows)) continue;
-      let last = pieces[next - 1].at;
-      while (this.joints[last] === "+") last++;
-      hits.push([pieces[first].at, last]);
+      hits.push(this.wholeTokens(pieces[first].at, pieces[next - 1].at));
     }
     return hits;
   }
