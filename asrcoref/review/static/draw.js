@@ -15,8 +15,9 @@ function draw() {
   drawConnection();
   drawQueue();
   drawStale();
-  drawContext();
+  // The context has the room that the sentence leaves it, so it is scrolled last.
   drawSentence();
+  drawContext();
   drawEntity();
   $("#sentence .cursor").scrollIntoView({ block: "nearest" });
   history.replaceState(null, "", `#${store.doc.number + 1}.${store.cursor + 1}`);
