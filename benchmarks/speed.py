@@ -18,6 +18,7 @@ import spacy_alignments
 
 from asrcoref import Document, Transcript, align, project, read_corefud, write_corefud
 from asrcoref.corpus.strict import UniqueIds
+from asrcoref.languages.profile import Language
 
 EDIT_RATE = 0.05
 SIZES = (10_000, 100_000)
@@ -61,8 +62,9 @@ def edited(document: Document, seed: int = 0) -> list[list[str]]:
 def seconds(work: Callable[[], object], runs: int) -> float:
     def once() -> float:
         # Each run starts knowing no word, as a command does.
-        for module in [module for name, module in sys.modules.items() if name.startswith("asrcoref.")]:
-            for function in vars(module).values():
+        modules = [module for name, module in sys.modules.items() if name.startswith("asrcoref.")]
+        for holder in (*modules, Language):
+            for function in vars(holder).values():
                 getattr(function, "cache_clear", lambda: None)()
         start = time.process_time()
         work()

@@ -24,6 +24,8 @@ class EntityLink(NamedTuple):
 
 
 def links_of(mention: Mention) -> list[EntityLink]:
+    if not mention.bridges and not mention.split_antecedents:
+        return []
     return [
         *(EntityLink("Bridge", bridge.antecedent, mention.entity) for bridge in mention.bridges),
         *(EntityLink("SplitAnte", antecedent, mention.entity) for antecedent in mention.split_antecedents),

@@ -11,7 +11,7 @@ from asrcoref.languages import PROFILES, language_code
 MIN_SHARE, MIN_TELLTALES = 0.06, 4
 # A text that mixes two languages is plainly in one only if that one has so many times more of them.
 MIN_LEAD = 4
-SAMPLE_CHARACTERS = 50_000
+SAMPLE_CHARACTERS = 10_000
 _NO_LANGUAGE = frozenset(("", "auto", "mul", "multi", "und", "unknown", "zxx"))
 _REMEDY = "Give the right --language, or the recipe's language. A resolver must be one for that language."
 

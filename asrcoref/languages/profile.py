@@ -18,7 +18,8 @@ _LATIN_WORD = re.compile("[A-Za-zà-öø-ÿ][a-zà-öø-ÿœ]*")
 _MARKS = re.compile("[\u0300-\u036f]")
 _APOSTROPHES = re.compile("[’ʼ‘`´]")
 _TYPESET = str.maketrans({"‐": "-", "‑": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
-_CACHE_SIZE = 1 << 16
+# A profile lives as long as the process, so a cache that holds it leaks nothing.
+_remembered = lru_cache(1 << 16)
 # Anything longer is a decoding loop, on which the patterns would take quadratic time.
 MAX_WORD_CHARACTERS = 100
 
@@ -96,17 +97,45 @@ class Language:
     credits: tuple[str, ...] = ()
     """Phrases from subtitle files that Whisper writes over silence and music."""
 
+    @_remembered
     def cut(self, word: str) -> list[str]:
         """The tokens of a written word: `qu'` and `il` for `qu'il`."""
-        return _cut(self, word)
+        tokens, start = [], 0
+        if not word.isalpha() and len(word) <= MAX_WORD_CHARACTERS and fold(word) not in self.unbroken:
+            for boundary in regex.finditer(self.token_boundary, word, regex.IGNORECASE):
+                if start < boundary.start() < len(word) and fold(word[start:]) not in self.unbroken:
+                    tokens.append(word[start : boundary.start()])
+                    start = boundary.start()
+        return [*tokens, word[start:]]
 
+    @_remembered
     def words(self, token: str) -> tuple[str, ...]:
         """The words of a multiword token, or nothing if it is one word."""
-        return _words(self, token)
+        if expansion := self.contractions.get(fold(token)):
+            return tuple((expansion.capitalize() if token[0].isupper() else expansion).split())
+        if "'" in token and (match := regex.fullmatch(rf"(?i)(.{{1,40}}?)({self.clitic}){{1,3}}", token)):
+            return (match[1], *match.captures(2))
+        return ()
 
+    @_remembered
     def keys(self, token: str) -> tuple[str, ...]:
         """The token as it is said, in the smallest units: `dix` and `neuf` for `19` and for `Dix-neuf`."""
-        return _keys(self, token)
+        if _LATIN_WORD.fullmatch(token):
+            word = token.lower()
+            if word not in self.spoken and word not in self.contractions and token[0] not in "IVX":
+                return (word,)
+        # ANCOR writes the unspoken end of a word in brackets: `e(lle)`.
+        token = _plain(token).replace("(", "").replace(")", "")
+        keys: list[str] = []
+        for piece in self.cut(token):
+            for word in self.words(piece) or (piece,):
+                if _SPELT_OUT.fullmatch(word):
+                    keys.append(word.lower().replace(".", "").replace("_", ""))
+                    continue
+                said = self.spoken.get(word.lower()) or self.numerals.spell(word, self.code).lower()
+                for part in _PIECE.findall(said):
+                    keys += (self.spoken.get(part) or part.rstrip("'")).split()
+        return tuple(keys)
 
     def sounds_of(self, keys: Sequence[str]) -> list[str]:
         """A spelling of each key that homophones share. The rules run once, over all the keys as lines."""
@@ -121,43 +150,3 @@ class Language:
         """Words that are no name, even with a capital."""
         groups = self.determiners, self.pronouns, self.connectives, self.clause_openers, self.answers
         return self.fillers.union(*groups)
-
-
-@lru_cache(_CACHE_SIZE)
-def _cut(language: Language, word: str) -> list[str]:
-    tokens, start = [], 0
-    if not word.isalpha() and len(word) <= MAX_WORD_CHARACTERS and fold(word) not in language.unbroken:
-        for boundary in regex.finditer(language.token_boundary, word, regex.IGNORECASE):
-            if start < boundary.start() < len(word) and fold(word[start:]) not in language.unbroken:
-                tokens.append(word[start : boundary.start()])
-                start = boundary.start()
-    return [*tokens, word[start:]]
-
-
-@lru_cache(_CACHE_SIZE)
-def _words(language: Language, token: str) -> tuple[str, ...]:
-    if expansion := language.contractions.get(fold(token)):
-        return tuple((expansion.capitalize() if token[0].isupper() else expansion).split())
-    if "'" in token and (match := regex.fullmatch(rf"(?i)(.{{1,40}}?)({language.clitic}){{1,3}}", token)):
-        return (match[1], *match.captures(2))
-    return ()
-
-
-@lru_cache(_CACHE_SIZE)
-def _keys(language: Language, token: str) -> tuple[str, ...]:
-    if _LATIN_WORD.fullmatch(token):
-        word = token.lower()
-        if word not in language.spoken and word not in language.contractions and token[0] not in "IVX":
-            return (word,)
-    # ANCOR writes the unspoken end of a word in brackets: `e(lle)`.
-    token = _plain(token).replace("(", "").replace(")", "")
-    keys: list[str] = []
-    for piece in language.cut(token):
-        for word in language.words(piece) or (piece,):
-            if _SPELT_OUT.fullmatch(word):
-                keys.append(word.lower().replace(".", "").replace("_", ""))
-                continue
-            said = language.spoken.get(word.lower()) or language.numerals.spell(word, language.code).lower()
-            for part in _PIECE.findall(said):
-                keys += (language.spoken.get(part) or part.rstrip("'")).split()
-    return tuple(keys)

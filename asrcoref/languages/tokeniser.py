@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from itertools import chain, groupby, pairwise
+from operator import attrgetter
 
 import regex
 from rapidfuzz.distance import Indel
@@ -47,6 +48,10 @@ class Text:
     def words(self) -> list[str]:
         return [word for token in self.tokens for word in token.words or (token.form,)]
 
+    @property
+    def is_timed(self) -> bool:
+        return self.times.count((None, None)) < len(self.times)
+
     def __getitem__(self, part: slice) -> "Text":
         return Text(
             self.tokens[part],
@@ -61,7 +66,7 @@ def tokenise(transcript: Transcript, language: Language) -> Text:
     text = Text([], [], [], [], any(segment.tokens for segment in transcript.segments))
     segments = [(s, tokens) for s in transcript.segments if (tokens := _tokens(s, language))]
     # In punctuated text a segment is a subtitle or a wrapped line, and a sentence may run on past it.
-    is_punctuated = any(token.form == "." for _, tokens in segments for token in tokens)
+    is_punctuated = "." in map(attrgetter("form"), chain.from_iterable(tokens for _, tokens in segments))
     for segment, tokens in segments:
         first = len(text.tokens)
         text.tokens.extend(tokens)

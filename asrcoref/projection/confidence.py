@@ -1,5 +1,6 @@
 """The chance that a mention was put on the right words: a logistic model over what the aligner knows."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -82,17 +83,13 @@ def signs_of(sources: Sequence[Mention], outcomes: Sequence[Outcome], draft: Dra
 
 def _are_nested(mentions: Sequence[Mention], draft: Draft) -> list[bool]:
     """Only where the source was parsed: otherwise its heads are guesses."""
-    longest: dict[int | None, int] = {}
+    sharers, longest = Counter([mention.head for mention in mentions]), dict[int | None, int]()
     for mention in mentions:
-        head, words = mention.head, mention.words
-        if (
-            len(words) > longest.get(head, 1)
-            and head is not None
-            and draft.source[head].upos not in _UNPARSED
-        ):
-            following = (draft.source[word].form.lower() for word in words if word > head)
+        head = mention.head
+        if head is not None and sharers[head] > 1 and draft.source[head].upos not in _UNPARSED:
+            following = (draft.source[word].form.lower() for word in mention.words if word > head)
             if draft.language.coordinators.isdisjoint(following):
-                longest[head] = len(words)
+                longest[head] = max(longest.get(head, 0), len(mention.words))
     return [len(mention.words) < longest.get(mention.head, 0) for mention in mentions]
 
 
@@ -109,7 +106,7 @@ def _in_step(partners: Integers, first: Integers, stop: Integers, draft: Draft) 
 
 def _scores(heads: Sequence[int], draft: Draft) -> Floats:
     given = [token.score for token in draft.text.tokens]
-    if all(score is None for score in given):
+    if given.count(None) == len(given):
         return np.zeros(len(heads))
     scores = np.clip(np.array(given, float), 0, 1)
     is_known = ~np.isnan(scores)

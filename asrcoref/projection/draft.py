@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from itertools import accumulate, groupby, repeat
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 import numpy as np
 
@@ -93,10 +93,17 @@ class Draft:
         for position in self._empty:
             self.kinds[position] = WordKind.LEXICAL
 
-        ours, theirs, confidences = zip(*alignment.links, strict=True) if alignment.links else ((), (), ())
+        ours, theirs, confidences = (list(map(itemgetter(column), alignment.links)) for column in range(3))
         self.confidence: dict[int, float] = dict(zip(ours, confidences, strict=True))
         self.partners = _grouped(ours, theirs)
         """The nodes of each source word that was heard."""
+        said, heard = [word.form for word in self.source], alignment.target
+        self.respelt = {
+            a
+            for a, b in zip(ours, theirs, strict=True)
+            if said[a] != heard[b] and said[a].lower() != heard[b].lower()
+        }
+        """The source words that have a partner which differs in more than case."""
         forms, sources = alignment.target, _grouped(theirs, ours)
         tokens = np.repeat(np.arange(len(self.text.tokens)), [len(t.words) or 1 for t in self.text.tokens])
         sentences = np.cumsum([0, *self.text.opens_sentence[1:]])[tokens]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from enum import StrEnum
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING
 
 from asrcoref.core import notebook
@@ -146,7 +146,7 @@ def project_aligned(
 def _word_links(alignment: Alignment, draft: Draft, kept: Sequence[int]) -> WordLinks:
     """`kept` has the node of each word of the projected document."""
     if len(kept) == len(draft.nodes) == len(alignment.target):
-        return [link[:2] for link in alignment.links]
+        return list(map(itemgetter(0, 1), alignment.links))
     positions = {node: position for position, node in enumerate(kept)}
     overt = [positions.get(index) for index, node in enumerate(draft.nodes) if node.parents is None]
     return [(link.source, at) for link in alignment.links if (at := overt[link.target]) is not None]

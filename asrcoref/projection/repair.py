@@ -51,11 +51,11 @@ def drop_doubtful(outcomes: list[Outcome], min_confidence: float) -> None:
 
 
 def settle_clashes(outcomes: list[Outcome]) -> None:
-    """CorefUD allows one mention on a span, and no crossing within an entity. The surer mention stays."""
+    """CorefUD allows one mention on a span, and no crossing within an entity. An exact or surer one stays."""
     by_span: dict[tuple[int, ...], Outcome] = {}
     # A mention of one word crosses no other.
     by_place: dict[tuple[str, int], list[Outcome]] = defaultdict(list)
-    for outcome in sorted(outcomes, key=lambda o: (o.fate is not Fate.EXACT, -o.confidence)):
+    for outcome in sorted(outcomes, key=lambda o: (bool(o.reasons), -o.confidence)):
         if not (mention := outcome.mention):
             continue
         words, winner = mention.words, by_span.get(mention.words)
@@ -93,11 +93,14 @@ def _merge_repetitions(sources: list[Mention], outcomes: list[Outcome], draft: D
         return [key for key in keys if key not in draft.language.fillers]
 
     for index, (source, outcome) in enumerate(zip(sources, outcomes, strict=True)):
-        is_unheard = outcome.fate is Fate.DROPPED and outcome.reasons[0].endswith("not-heard")
+        is_unheard = not outcome.mention and outcome.reasons[0].endswith("not-heard")
         if not is_unheard or draft.source[source.words[0]].is_empty or not (keys := said(index)):
             continue
         for near in range(max(0, index - NEIGHBOURS), min(len(sources), index + NEIGHBOURS + 1)):
             other = sources[near]
+            # Most neighbours open with another word.
+            if draft.kinds[other.words[0]] and draft.source_keys(other.words[0])[:1] not in ((), (keys[0],)):
+                continue
             if (
                 outcomes[near].mention
                 and _is_beside(source, other, draft)

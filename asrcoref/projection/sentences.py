@@ -74,14 +74,14 @@ def build_sentence(draft: Draft, span: range, name: str, mentions: tuple[Mention
             miscs += [()] * len(token.words)
         else:
             miscs.append(misc)
-    if not draft.silent.isdisjoint(span):
-        positions = (at for at, node in zip(span, nodes, strict=True) if node.parents is None)
-        for index, at in enumerate(positions):
-            if at in draft.silent:
-                miscs[index] = tuple(sorted((*miscs[index], UNANNOTATED)))
+    positions = span if len(overt) == len(nodes) else [at for at in span if draft.nodes[at].parents is None]
+    for index in map(positions.index, draft.silent.intersection(positions)):
+        miscs[index] = tuple(sorted((*miscs[index], UNANNOTATED)))
     words = [
-        _word(number, node.form, "_", "X" if node.is_spoken else "PUNCT", "_", "_", head, relation, "_", misc)
-        for (number, head, relation), node, misc in zip(_flat_tree(len(overt)), overt, miscs, strict=True)
+        _overt_word(number, node.form, node.is_spoken, misc)
+        if misc
+        else _bare_word(number, node.form, node.is_spoken)
+        for number, (node, misc) in enumerate(zip(overt, miscs, strict=True), 1)
     ]
     if len(overt) < len(nodes):
         ids = list(_ids(nodes))
@@ -101,9 +101,18 @@ def build_sentence(draft: Draft, span: range, name: str, mentions: tuple[Mention
     )
 
 
-@lru_cache(128)
-def _flat_tree(size: int) -> list[tuple[str, str, str]]:
-    return [(str(number), *placeholder(number)) for number in range(1, size + 1)]
+def _overt_word(number: int, form: str, is_spoken: bool, misc: tuple[str, ...] = ()) -> Word:
+    name, head, relation = _flat_place(number)
+    return _word(name, form, "_", "X" if is_spoken else "PUNCT", "_", "_", head, relation, "_", misc)
+
+
+# Words are frozen, so those that are equal can be one object.
+_bare_word = lru_cache(1 << 16)(_overt_word)
+
+
+@lru_cache(1024)
+def _flat_place(number: int) -> tuple[str, str, str]:
+    return str(number), *placeholder(number)
 
 
 def sentence_prefix(document_id: str) -> str:

@@ -60,10 +60,7 @@ def _word_for_word(source: Mention, draft: Draft) -> list[int]:
         return []
     start = partners[words[0]][0]
     for position, word in enumerate(words, start):
-        if (
-            partners.get(word) != (position,)
-            or nodes[position].form.lower() != draft.source[word].form.lower()
-        ):
+        if partners.get(word) != (position,) or word in draft.respelt:
             return []
     first, last = nodes[start], nodes[position]
     is_whole = first.sentence == last.sentence and first.is_spoken and last.is_spoken
@@ -73,8 +70,8 @@ def _word_for_word(source: Mention, draft: Draft) -> list[int]:
 def describe_change(source: Mention, span: list[int], draft: Draft) -> list[str]:
     """Nothing if the words are the same, case, hyphens and punctuation aside."""
     language = draft.language
-    before = "".join([letters(draft.source[position].form, language) for position in source.words])
-    after = "".join([letters(draft.nodes[position].form, language) for position in span])
+    before = "".join([_letters(draft.source[position].form, language) for position in source.words])
+    after = "".join([_letters(draft.nodes[position].form, language) for position in span])
     if before == after:
         return []
     if _is_subsequence(after, before) and any(word not in draft.partners for word in source.words):
@@ -86,7 +83,7 @@ def describe_change(source: Mention, span: list[int], draft: Draft) -> list[str]
 
 
 @lru_cache(1 << 16)
-def letters(form: str, language: Language) -> str:
+def _letters(form: str, language: Language) -> str:
     return "".join(filter(str.isalnum, fold("".join(language.words(form)) or form)))
 
 

@@ -18,6 +18,8 @@ def check_mentions(document: Document) -> Iterator[Problem]:
         yield from _check_spans(sentence)
         for mention in sentence.mentions:
             entity, first = mention.entity, first_mentions.setdefault(mention.entity, mention)
+            if not mention.fields and not first.fields:
+                continue
             if (etype := mention.fields.get("etype")) and etype not in ENTITY_TYPES:
                 yield Problem(
                     mention.line,

@@ -1,15 +1,14 @@
 """Runs of equal keys that place a document in a recording."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from math import inf, log2, sqrt
+from math import log2, sqrt
 from typing import NamedTuple
 
 from asrcoref.projection.alignment.arrays import Floats
+from asrcoref.projection.alignment.seeds import SeedIndex, SeedPlaces
 
-SEED = 3
 # A seed that is more frequent is tried only where the document is expected.
 MAX_PLACES = 8
 # After a long run, the texts are taken to go on in step, give or take DRIFT keys.
@@ -21,8 +20,6 @@ MAX_RELEASED = 8
 JUMP_COST = 0.9
 # Runs tried as the predecessor of each one, besides the best so far. It keeps the search linear.
 LOOKBACK = 64
-
-SeedIndex = dict[tuple[str, ...], list[int]]
 
 
 class KeyMatch(NamedTuple):
@@ -43,13 +40,6 @@ class _Track(NamedTuple):
     end: int
 
 
-def index_seeds(keys: Sequence[str], size: int = SEED) -> SeedIndex:
-    index = defaultdict(list)
-    for position, seed in enumerate(zip(*(keys[offset:] for offset in range(size)), strict=False)):
-        index[seed].append(position)
-    return dict(index)
-
-
 def find_anchors(
     source: list[str], target: list[str], index: SeedIndex, within: range, looped: Floats
 ) -> list[KeyMatch]:
@@ -57,21 +47,21 @@ def find_anchors(
 
     `looped` counts the keys of a recogniser's loops before each key of the target.
     """
-    size = min(SEED, len(source))
-    runs = _equal_runs(source, target, index if size == SEED else index_seeds(target, size), size, within)
+    runs = _equal_runs(source, target, index.find(source), within)
     anchors: list[KeyMatch] = []
-    for run in _best_chain(sorted(set(runs)), looped.tolist()):
+    for run in _best_chain(sorted(set(runs)), looped.astype(int).tolist()):
         overlap = (
             max(0, anchors[-1].source_end - run.source, anchors[-1].target_end - run.target) if anchors else 0
         )
-        anchors.append(KeyMatch(run.source + overlap, run.target + overlap, run.source_end, run.target_end))
+        anchors.append(
+            run._replace(source=run.source + overlap, target=run.target + overlap) if overlap else run
+        )
     return _release_repeats(anchors, source, target)
 
 
-def _equal_runs(
-    source: list[str], target: list[str], index: SeedIndex, size: int, within: range
-) -> Iterator[KeyMatch]:
+def _equal_runs(source: list[str], target: list[str], seeds: SeedPlaces, within: range) -> Iterator[KeyMatch]:
     """Walk the source, extend each seed that is found into a run, and skip to that run's end."""
+    size, places, lows, highs = seeds
     weights = [0.0, *accumulate(map({key: _weight(key) for key in set(source)}.__getitem__, source))]
 
     def run_at(start: int, place: int, floor: int) -> KeyMatch:
@@ -89,8 +79,8 @@ def _equal_runs(
     tracks = [_Track(4.0 * DRIFT, within.start, -DRIFT - 1)]
     while start <= len(source) - size:
         reach = start + size
-        if places := index.get(tuple(source[start:reach])):
-            for place, is_in_step in _places_to_try(places, start, tracks, starts):
+        if (low := lows[start]) < (high := highs[start]):
+            for place, is_in_step in _places_to_try(places, low, high, start, tracks, starts):
                 yield (run := run_at(start, place, floor))
                 if is_long := run.source_end - run.source >= LONG_RUN:
                     tracks = _follow(tracks, run)
@@ -105,12 +95,16 @@ def _weight(key: str) -> float:
 
 
 def _places_to_try(
-    places: list[int], start: int, tracks: list[_Track], starts: range
+    places: list[int], low: int, high: int, start: int, tracks: list[_Track], starts: range
 ) -> list[tuple[int, bool]]:
     """Where to try the seed at `start`, and whether that is in step with a track."""
-    if len(places) == 1:
-        return [(places[0], abs(places[0] - start - tracks[0].shift) <= DRIFT)] if places[0] in starts else []
-    low, high = bisect_left(places, starts.start), bisect_left(places, starts.stop)
+    if high - low == 1:
+        return (
+            [(place, abs(place - start - tracks[0].shift) <= DRIFT)]
+            if (place := places[low]) in starts
+            else []
+        )
+    low, high = bisect_left(places, starts.start, low, high), bisect_left(places, starts.stop, low, high)
     chosen = {}
     if high - low == 1 or all(start - track.end > DRIFT for track in tracks):
         rare = high - low <= MAX_PLACES
@@ -141,18 +135,20 @@ def _follow(tracks: list[_Track], run: KeyMatch) -> list[_Track]:
     return sorted([*others, _Track(gain, shift, run.source_end)], reverse=True)
 
 
-def _best_chain(runs: Sequence[KeyMatch], looped: list[float]) -> list[KeyMatch]:
+def _best_chain(runs: Sequence[KeyMatch], looped: list[int]) -> list[KeyMatch]:
     """Of sorted runs, the series that goes forward in both texts and has the most gains less costs."""
     scores: list[float] = []
     previous: list[int] = []
     leaders: list[int] = []
+    ours, theirs = [run.source_end for run in runs], [run.target_end for run in runs]
     for index, run in enumerate(runs):
-        best, link = 0.0, -1
-        for other in range(index - 1, max(-1, index - LOOKBACK - 1), -1):
+        best, link, oldest = 0.0, -1, index - LOOKBACK
+        for other in range(index - 1, max(-1, oldest - 1), -1):
             if scores[leaders[other]] <= best:
                 break
-            before = leaders[other] if other == index - LOOKBACK else other
-            if scores[before] > best and (score := scores[before] - _cost(runs[before], run, looped)) > best:
+            before = leaders[other] if other == oldest else other
+            may_lead = scores[before] > best and ours[before] < ours[index] and theirs[before] < theirs[index]
+            if may_lead and (score := scores[before] - _cost(runs[before], run, looped)) > best:
                 best, link = score, before
         scores.append(best + run.gain)
         previous.append(link)
@@ -164,23 +160,17 @@ def _best_chain(runs: Sequence[KeyMatch], looped: list[float]) -> list[KeyMatch]
     return chain[::-1]
 
 
-def _cost(before: KeyMatch, after: KeyMatch, looped: list[float]) -> float:
+def _cost(before: KeyMatch, after: KeyMatch, looped: list[int]) -> float:
     """Grows slowly with a gap, so that a long passage on one side only can still be stepped over."""
-    if after.source_end <= before.source_end or after.target_end <= before.target_end:
-        return inf
     source_gap, target_gap = after.source - before.source_end, after.target - before.target_end
-    shorter = min(source_gap, target_gap)
-    counted_twice = after.gain * -shorter / (after.source_end - after.source) if shorter < 0 else 0.0
-    # A loop is stepped over for nothing.
-    jump = max(
-        source_gap - target_gap, target_gap - source_gap - looped[after.target] + looped[before.target_end], 0
-    )
-    return (
-        counted_twice
-        + log2(1 + jump)
-        + JUMP_COST * sqrt(max(0, jump - DRIFT))
-        + 0.3 * log2(1 + max(shorter, 0))
-    )
+    if (jump := source_gap - target_gap) < 0:
+        # A loop is stepped over for nothing.
+        jump = max(0, looped[before.target_end] - looped[after.target] - jump)
+    cost = log2(1 + jump) + (JUMP_COST * sqrt(jump - DRIFT) if jump > DRIFT else 0.0)
+    if (shorter := min(source_gap, target_gap)) < 0:
+        # The runs overlap, so their gains count some keys twice.
+        return cost + after.gain * -shorter / (after.source_end - after.source)
+    return cost + 0.3 * log2(1 + shorter)
 
 
 def _release_repeats(anchors: list[KeyMatch], source: list[str], target: list[str]) -> list[KeyMatch]:
@@ -194,11 +184,11 @@ def _release_repeats(anchors: list[KeyMatch], source: list[str], target: list[st
         )
         nearby = source[max(before.source_end, first - MAX_RELEASED) : first]
         nearby += target[max(before.target_end, anchor.target - MAX_RELEASED) : anchor.target]
-        while first < min(stop - 1, anchor.source + MAX_RELEASED) and source[first] in nearby:
+        while source[first] in nearby and first < min(stop - 1, anchor.source + MAX_RELEASED):
             first += 1
         nearby = source[stop : min(after.source, stop + MAX_RELEASED)]
         nearby += target[anchor.target_end : min(after.target, anchor.target_end + MAX_RELEASED)]
-        while stop > max(first, anchor.source_end - MAX_RELEASED) and source[stop - 1] in nearby:
+        while source[stop - 1] in nearby and stop > max(first, anchor.source_end - MAX_RELEASED):
             stop -= 1
         if first < stop or not released:
             stop = max(stop, first + 1)

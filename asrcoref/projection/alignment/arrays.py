@@ -1,11 +1,14 @@
 """Array types, and the few operations on rows of different lengths that alignment needs."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Strings = NDArray[Any]
 
 
 def ranges(starts: Integers, stops: Integers) -> tuple[Integers, Integers]:

@@ -10,7 +10,7 @@ from math import log, sqrt
 import numpy as np
 
 from asrcoref.core.defaults import MIN_MATCH
-from asrcoref.projection.alignment.arrays import Flags, Integers
+from asrcoref.projection.alignment.arrays import Flags, Integers, changes
 from asrcoref.projection.alignment.pairing import KeyPairs
 from asrcoref.projection.alignment.recording import Recording
 from asrcoref.projection.alignment.source import SourceText
@@ -48,13 +48,14 @@ def fit_of(
 
     counts = are_spoken(source.keys.keys)
     counts |= not counts.any()
-    size, found = counts.sum(), counts[np.unique(pairs.source)].sum()
+    size, found = counts.sum(), counts[pairs.source[changes(pairs.source)]].sum()
 
     low = max(within.start, pairs.target.min() - counts[: pairs.source[0]].sum())
     high = min(within.stop, pairs.target.max() + 1 + counts[pairs.source[-1] + 1 :].sum())
-    is_other = are_spoken(recording.keys.keys[low:high]) & ~recording.is_looped[low:high]
-    is_other &= ~np.isin(np.arange(low, high), np.append(pairs.target, credits))
+    is_explained = recording.is_looped.copy()
+    is_explained[pairs.target] = is_explained[credits] = True
+    others = [recording.keys.keys[key] for key in (low + np.flatnonzero(~is_explained[low:high])).tolist()]
     # The best of many places beats the usual share by this much, as the largest of many samples does.
     luck = sqrt(log(max(1, len(within) / len(counts))) / size)
-    accounted = found / max(1, found + is_other.sum())
+    accounted = found / max(1, found + are_spoken(others).sum())
     return Fit(float(found / size), float(accounted), min(MAX_CHANCE, MIN_MATCH + luck))

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from asrcoref.languages.profile import Language
-from asrcoref.projection.alignment.arrays import Flags, Floats
+from asrcoref.projection.alignment.arrays import Flags, Floats, Integers, Strings
 
 # The chance that a word is recognised, against which the chance of meeting it by accident is set.
 RECOGNISED = 0.6
@@ -21,6 +21,7 @@ class Lexicon:
         self.source, self.target = (
             np.fromiter(map(self._numbers.__getitem__, keys), int, len(keys)) for keys in (source, target)
         )
+        self.spellings, self._sounds = np.array(self.keys, object), np.full(len(self.keys), " ", object)
         self.lengths = np.fromiter(map(len, self.keys), int, len(self.keys))
         self.is_filler = self.among(language.fillers)
         self.is_spoken = ~self.among(language.fillers | language.unstressed)
@@ -30,6 +31,12 @@ class Lexicon:
         frequency = (counts + GUESS_WEIGHT * guess) / (counts.sum() + GUESS_WEIGHT)
         self.information: Floats = np.clip(np.log(RECOGNISED / frequency), 1.5, 8.0)
         """The log odds that an equal key adds to a pairing: frequent keys are often equal by chance."""
+
+    def sounds(self, wanted: Integers) -> Strings:
+        """The sound of each key. Only those that are ever wanted are worked out, once."""
+        is_new = (np.bincount(wanted, minlength=len(self.keys)) > 0) & (self._sounds == " ")
+        self._sounds[is_new] = self.language.sounds_of(self.spellings[is_new].tolist())
+        return self._sounds
 
     def among(self, words: Collection[str]) -> Flags:
         found = np.zeros(len(self.keys), bool)

@@ -10,9 +10,9 @@ from asrcoref.core.memory import without_garbage_collection
 from asrcoref.core.transcript import Transcript
 from asrcoref.languages import get_language
 from asrcoref.languages.tokeniser import tokenise
-from asrcoref.projection.alignment.anchors import SeedIndex, index_seeds
 from asrcoref.projection.alignment.arrays import Flags, Floats, changes, run_starts, run_stops
 from asrcoref.projection.alignment.keys import keys_of
+from asrcoref.projection.alignment.seeds import SeedIndex
 
 # Times from a manifest are rough, and so are a recogniser's for single words.
 WORD_MARGIN_SECONDS = 1.0
@@ -39,23 +39,26 @@ class Recording:
 
     @cached_property
     def seeds(self) -> SeedIndex:
-        return index_seeds(self.keys.keys)
+        return SeedIndex(self.keys.keys)
 
     @cached_property
     def is_looped(self) -> Flags:
         """Whether each key lies in a passage that a recogniser wrote over and over."""
-        keys = np.fromiter(map(hash, self.keys.keys), int, len(self.keys.keys))
+        keys = self.seeds.numbers
         found = np.zeros(len(keys), bool)
         for period in range(1, min(MAX_LOOP_KEYS + 1, len(keys) // LOOP_COPIES)):
-            edges = np.flatnonzero(np.diff(keys[period:] == keys[:-period], prepend=False, append=False))
-            runs = edges.reshape(-1, 2)
-            for start, stop in runs[runs[:, 1] - runs[:, 0] >= max(MIN_LOOP, (LOOP_COPIES - 1) * period)]:
+            repeats = (keys[period:] == keys[:-period]).tobytes() + b"\0"
+            least, stop = b"\1" * max(MIN_LOOP, (LOOP_COPIES - 1) * period), 0
+            while (start := repeats.find(least, stop)) >= 0:
+                stop = repeats.index(0, start)
                 found[start : stop + period] = True
         return found
 
     @cached_property
     def key_times(self) -> Floats:
         """When each key was said, or NaN. Keys that share their times are spread evenly between them."""
+        if not self.text.is_timed:
+            return np.full(len(self.keys.keys), np.nan)
         starts, ends = np.array(self.text.times, float).reshape(-1, 2)[self.keys.tokens].T
         opens = changes(starts) | changes(ends) | changes(self.lines)
         first, stop = run_starts(opens), run_stops(opens)
@@ -66,7 +69,7 @@ class Recording:
 
     def keys_between(self, start: float | None, end: float | None) -> range:
         """The keys said between two times; all of them if the transcript has no times."""
-        if (start is None and end is None) or all(times[0] is None for times in self.text.times):
+        if (start is None and end is None) or not self.text.is_timed:
             return range(len(self.token_of_key))
         low, high = -inf if start is None else start, inf if end is None else end
         inside = []

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
-from asrcoref.projection.alignment.arrays import Flags, Floats, Integers, run_stops
+from asrcoref.projection.alignment.arrays import Flags, Floats, Integers, Strings, run_stops
 from asrcoref.projection.alignment.lexicon import Lexicon
 
 # Checked on the parallel benchmark's excerpts, where any value from 0.6 to 0.8 does as well.
@@ -19,8 +18,6 @@ MAX_JOINED = 3
 # The similarity of homophones, and of the short words in one of a language's `alike` groups.
 HOMOPHONE = 0.9
 ALIKE = 0.6
-
-Strings = NDArray[Any]
 
 
 class Matches(NamedTuple):
@@ -63,10 +60,8 @@ class Similarity:
             is_apart = ~is_free | lexicon.is_filler[keys]
             sides.append(_Side(keys, run_stops(own | is_apart | np.roll(is_apart, 1)) - np.arange(len(keys))))
         self._ours, self._theirs = sides
-        used = np.union1d(lexicon.source[ours_free], lexicon.target[theirs_free])
-        self._spellings = np.array(lexicon.keys, object)
-        self._sounds = np.full(len(lexicon.keys), " ", object)
-        self._sounds[used] = language.sounds_of(self._spellings[used].tolist())
+        self._spellings = lexicon.spellings
+        self._sounds = lexicon.sounds(np.append(lexicon.source[ours_free], lexicon.target[theirs_free]))
         self._lengths = np.fromiter(map(len, self._sounds), int)
         self._initials = self._sounds.astype("U1")
         self._letters = self._spellings.astype("U1")
