@@ -17,11 +17,12 @@ from asrcoref.files.plain import read_lines
 from asrcoref.formats.times import parse_seconds
 
 _SPACE = re.compile(r"\s*")
+_ISO_DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 # In a French locale, Vosk writes `"end" : 2,35`, which is never JSON.
 _DECIMAL_COMMA = re.compile(r'("(?:conf|confidence|start|end)\\?" ?: ?-?\d+),(?=\d)')
 
 
-class Node(NamedTuple):
+class JsonNode(NamedTuple):
     value: Any
     path: Path
     line: int | None = None
@@ -53,7 +54,7 @@ class Node(NamedTuple):
         is_met = value is not None and (not pattern or re.fullmatch(pattern, str(value), re.DOTALL))
         return bool(is_met) != condition.startswith("!")
 
-    def each(self, places: str) -> list["Node"]:
+    def each(self, places: str) -> list["JsonNode"]:
         """The objects in a list, or the one object that stands there."""
         for place in places.split():
             if isinstance(found := self.get(place), dict):
@@ -61,7 +62,8 @@ class Node(NamedTuple):
             if isinstance(found, list) and found:
                 inner = f"{self.place}{place}"
                 return [
-                    Node(v, self.path, self.line, f"{inner}.{n}.", self.maker) for n, v in enumerate(found)
+                    JsonNode(v, self.path, self.line, f"{inner}.{n}.", self.maker)
+                    for n, v in enumerate(found)
                 ]
             if found:
                 raise self.fault(place, "a list is expected")
@@ -76,7 +78,7 @@ class Node(NamedTuple):
         return None if value is None else str(value)
 
     def number(self, places: str) -> float | None:
-        """From `1.5`, `"1.5s"`, `"0:01.5"` or `{"seconds": "1", "nanos": 500000000}`."""
+        """From `1.5`, `"1.5s"`, `"0:01.5"`, `"PT1.5S"` or `{"seconds": "1", "nanos": 500000000}`."""
         if self.get(places) is None:
             return None
         place = next(own for own in places.split() if self.get(own) is not None) if "/" in places else places
@@ -84,6 +86,10 @@ class Node(NamedTuple):
         try:
             if isinstance(value, dict) and value.keys() <= {"seconds", "nanos"}:
                 value = round(float(value.get("seconds", 0)) + float(value.get("nanos", 0)) / 1e9, 6)
+            elif isinstance(value, str) and (parts := _ISO_DURATION.fullmatch(value)):
+                value = sum(
+                    float(part) * unit for part, unit in zip(parts.groups("0"), (3600, 60, 1), strict=True)
+                )
             elif isinstance(value, str):
                 value = value.removesuffix("s") if (clock := parse_seconds(value)) is None else clock
             number = float(value) / float(place.partition("/")[2] or 1)
@@ -106,13 +112,13 @@ def _steps(places: str) -> list[list[str | int]]:
     ]
 
 
-def read_nodes(path: Path) -> list[Node]:
+def read_nodes(path: Path) -> list[JsonNode]:
     """The file's only object, those of its list, or those that follow one another."""
     try:
         found = list(_values(_DECIMAL_COMMA.sub(r"\1.", "\n".join(line for _, line in read_lines(path)))))
         # Vosk returns each result as a string of JSON, and scripts save the list of them as it is.
         return [
-            Node(
+            JsonNode(
                 json.loads(item) if isinstance(item, str) and item.startswith("{") else item,
                 path,
                 line if len(found) > 1 else None,

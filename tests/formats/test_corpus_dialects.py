@@ -69,6 +69,12 @@ DIALECTS = {
         "clusters": [[[0, 1], [2, 3]], [[2, 4], [4, 5]]],
         "clusters_strings": CHAINS,
     },
+    "fastcoref-characters-beside-words": {
+        "text": "Ann saw her dog it ran",
+        "tokens": WORDS,
+        "clusters": [[[0, 3], [8, 11]], [[8, 15], [16, 18]]],
+        "clusters_strings": CHAINS,
+    },
     "allennlp": {"document": WORDS, "clusters": GOLD["clusters"]},
     "maverick": {"tokens": WORDS, "clusters_token_offsets": GOLD["clusters"], "clusters_token_text": CHAINS},
     "only-predicted": GOLD | {"clusters": [], "predicted_clusters": GOLD["clusters"]},

@@ -51,6 +51,7 @@ def test_a_display_name_is_the_speaker_and_is_not_speech(read, layout, written, 
     ("layout", "start"),
     [
         ("{name}\n{text}\n\n", None),
+        ("{name}:\n{text}\n\n", None),
         ("[{name}] 14:02:0{s}\n{text}\n\n", None),
         ("{name} 0:0{s}\n{text}\n", 2),
         ("00:00:0{s} {name}\n{text}\n", 2),
@@ -71,6 +72,12 @@ def test_a_meeting_s_title_and_notices_are_not_speech(read):
     text = "Réunion du lundi\n3 mars 2025\nAnne started transcription\nAnne   0:03\nOui.\nBien.\n"
     text += "Transcribed by https://otter.ai"
     assert [(s.speaker, s.text) for s in read(text)] == [("Anne", "Oui."), ("Anne", "Bien.")]
+
+
+def test_full_names_hold_for_long_turns_and_times_alone_are_not_words(read):
+    found = read("Anne Brun: un\ndeux\ntrois\nluc.roy: quatre\ncinq\nsix")
+    assert [s.speaker for s in found] == ["Anne Brun"] * 3 + ["luc.roy"] * 3
+    assert [(s.start, s.text) for s in read("0:02\nle chat\n0:05\ndort")] == [(2, "le chat"), (5, "dort")]
 
 
 def test_the_last_turn_keeps_its_start_though_it_has_no_end(read):

@@ -40,6 +40,16 @@ def test_segments_keep_their_times_and_speakers_under_any_key_and_in_any_unit(re
     assert read({"segments": [{"text": text, **keys(*rest)} for text, *rest in SAID]}) == SAID
 
 
+def test_speakers_may_be_listed_apart_and_times_may_be_iso_durations(read):
+    turns = [{"speaker": who, "start": a, "end": b} for _, a, b, who in SAID]
+    assert read(segments(*(row[:3] for row in SAID)) | {"diarization": turns, "speakers": 2}) == SAID
+    phrases = [
+        {"speaker": who, "offset": f"PT{a}S", "duration": f"PT0M{b - a}S", "nBest": [{"display": text}]}
+        for text, a, b, who in SAID
+    ]
+    assert read({"recognizedPhrases": phrases}) == SAID
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

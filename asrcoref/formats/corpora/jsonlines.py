@@ -17,7 +17,7 @@ from asrcoref.files.plain import MAX_LINE_CHARACTERS, first_lines, read_lines, w
 from asrcoref.formats.corpora.assembly import Assembler
 from asrcoref.formats.corpora.flat import unbroken, word_speakers
 from asrcoref.formats.corpora.records import GOLD_KEYS, PREDICTED_KEYS, Record, content_of
-from asrcoref.formats.json_nodes import Node, read_nodes
+from asrcoref.formats.json_nodes import JsonNode, read_nodes
 from asrcoref.formats.registry import CorpusFormat
 
 Side = Literal["gold", "predicted"]
@@ -52,7 +52,7 @@ def read_jsonlines(path: Path, side: Side | None = None) -> Iterator[Document]:
     assembler.report()
 
 
-def _nodes(path: Path) -> Iterator[Node]:
+def _nodes(path: Path) -> Iterator[JsonNode]:
     """A line at a time, unless the documents are in a list or are indented."""
     first = next(iter(first_lines(path)), "")
     for node in _lines(path) if first.startswith("{") and len(first) > 1 else read_nodes(path):
@@ -61,11 +61,11 @@ def _nodes(path: Path) -> Iterator[Node]:
         yield node
 
 
-def _lines(path: Path) -> Iterator[Node]:
+def _lines(path: Path) -> Iterator[JsonNode]:
     for number, line in read_lines(path):
         if line := line.removeprefix("\ufeff").strip():
             try:
-                yield Node(json.loads(line), path, number)
+                yield JsonNode(json.loads(line), path, number)
             except (ValueError, RecursionError) as error:
                 cause = f"not a document in jsonlines ({getattr(error, 'msg', 'it is nested too deep')})"
                 raise InputError(path, f"{cause}. Each line is one whole object.", number) from None
@@ -96,7 +96,7 @@ def _key_of(path: Path, side: Side | None) -> str:
     return [*(gold + predicted if side == "gold" else predicted + gold), *empty, "clusters"][0]
 
 
-def _is_known(key: str, node: Node) -> bool:
+def _is_known(key: str, node: JsonNode) -> bool:
     is_step = _STEPS.fullmatch(key) and not node.value.keys().isdisjoint(PREDICTED_KEYS)
     return key in GOLD_KEYS or key in PREDICTED_KEYS or bool(is_step or _DERIVED.fullmatch(key))
 

@@ -80,7 +80,9 @@ def content_of(
     try:
         if record.clusters is None:
             raise ValueError(f"it has no `{key}`, so it holds no annotation")
-        if record.text and not forms:
+        if record.text and (
+            not forms or (record.strings and _agree(record.strings, _cut(record.text, record.clusters)))
+        ):
             return _of_characters(record.text, record.clusters, record.strings)
         tokens = _tokens(record, forms)
         spans = _spans(record, record.clusters, key, forms)
@@ -151,6 +153,10 @@ def _agree(strings: list[list[str | list[str]]] | None, found: list[list[str]]) 
     return not strings or bare(strings) == bare(found)
 
 
+def _cut(text: str, clusters: list[list[list[int]]]) -> list[list[str]]:
+    return [[text[given[0] : given[-1]] for given in own] for own in clusters]
+
+
 def _of_characters(
     text: str, clusters: list[list[list[int]]], strings: list[list[str | list[str]]] | None
 ) -> tuple[list[Utterance], list[Mention]]:
@@ -163,8 +169,7 @@ def _of_characters(
         raise ValueError(f"the mention {list(wrong)} is not within its {len(text):,} characters")
     edges = sorted({edge for _, span in spans for edge in span})
     cut_words = sum(text[edge - 1 : edge + 1].isalpha() for edge in edges if 0 < edge < len(text))
-    found = [[text[given[0] : given[-1]] for given in own] for own in clusters]
-    if not _agree(strings, found) or (not strings and 4 * cut_words > len(edges)):
+    if not _agree(strings, _cut(text, clusters)) or (not strings and 4 * cut_words > len(edges)):
         raise ValueError("its clusters do not count the characters of its `text`, and it lists no `tokens`")
     utterances, starts = utterances_of(text, edges)
     return utterances, [Mention(str(entity), words_within(span, starts)) for entity, span in spans]

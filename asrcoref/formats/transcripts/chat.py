@@ -14,6 +14,7 @@ _BULLET = re.compile(r"[\x15•](?:%\w+:\"[^\"]*\"_)?(\d{1,10})_(\d{1,10})-?[\x1
 # `p(e)tit` is the word `petit`, which is how a recogniser writes it.
 _UNSPOKEN = re.compile(r"(?<=[\w'])\(([^\W\d]+'?)\)|\(([^\W\d]+'?)\)(?=\w)")
 _NO_WORD = re.compile(r"(?<!\S)(?:xxx|yyy|www|0|&[=*{}]\S*|\+[\"^<,+≈≋]|[‡„])(?!\S)")
+_PROSODY = re.compile("[↑↓⇗↗→↘⇘∆∇°⁎◉]")
 _TERMINATOR = re.compile(r"(?<!\S)\+\S*([.?!])(?!\S)")
 
 
@@ -30,7 +31,7 @@ def read_chat(path: Path) -> Transcript:
     segments = []
     for text, utterance in zip(main, chat.utterances(), strict=True):
         times = [int(time) / 1000 for bullet in _BULLET.findall(text) for time in bullet]
-        said = _TERMINATOR.sub(r"\1", _NO_WORD.sub("", utterance.audible or ""))
+        said = _TERMINATOR.sub(r"\1", _NO_WORD.sub("", _PROSODY.sub("", utterance.audible or "")))
         said = re.sub(r" (?=[.,])", "", " ".join(re.sub(r"(?<=\w)[+_](?=\w)", " ", said).split()))
         if any(map(str.isalnum, said)):
             start, end = min(times, default=None), max(times, default=None)

@@ -42,7 +42,7 @@ def headed_turns(lines: Sequence[str]) -> list[Segment] | None:
     """A segment for each spoken line, with the times of its turn. None if the text is not laid out so."""
     lines = [line for line in map(str.strip, lines) if line and not _NOTICE.fullmatch(line)]
     headings = next(filter(None, (_headings(lines, *layout) for layout in _LAYOUTS)), None)
-    if not headings:
+    if not (headings := headings or _times_alone(lines)):
         return None
     # Above the first turn stand a title, a date and keywords.
     first = min(headings)
@@ -55,6 +55,13 @@ def headed_turns(lines: Sequence[str]) -> list[Segment] | None:
         until = following.time if following and start is not None else start
         segments += (Segment(line, start, until, speaker=speaker) for line in lines[place + 1 : end])
     return segments
+
+
+def _times_alone(lines: Sequence[str]) -> dict[int, _Heading]:
+    """As in the transcript that is copied from YouTube's page."""
+    matches = enumerate(map(_TIME_ALONE.fullmatch, lines))
+    found = {place: _Heading(None, parse_seconds(match["time"])) for place, match in matches if match}
+    return found if 0 in found and max(2, len(lines) / 4) <= len(found) < len(lines) else {}
 
 
 def _headings(

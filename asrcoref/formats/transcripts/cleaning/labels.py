@@ -26,6 +26,8 @@ _MARK = regex.compile(_LABELS + _CHEVRONS, regex.VERBOSE)
 _MARK_AMONG_QUOTES = regex.compile(_LABELS, regex.VERBOSE)
 _BARE_NAME = regex.compile(rf"\s*(?|({NAME})\s?:(?!\S)\s*|\[({NAME})\]\s+(?=\w))")
 _ANY_LABEL = regex.compile(r"\s*([^\s:][^:]{0,79}?)\s?:(?!\S)\s*")
+# `Anne Brun` or `anne.brun`, but not `Question 1`.
+_FULL_NAME = regex.compile(r"\p{L}(?: \p{Lu}|[._@]\p{L})\p{L}")
 _MIN_TURNS = 3
 
 
@@ -93,10 +95,14 @@ def _without_bare_names(turns: list[Segment]) -> list[Segment]:
     is_on_all = labelled >= max(2 if is_timed and usual else _MIN_TURNS, 0.9 * len(spoken))
     if not (is_on_all and (usual or len(counts) < labelled)):
         counts = Counter({name: count for name, count in counts.items() if name in usual or count > 1})
-        takes_turns = sum(count >= _MIN_TURNS for count in counts.values()) >= 2 and any(matches[:_MIN_TURNS])
-        if counts.total() < max(2, len(spoken) / 2):
+        full = {name for name in counts if is_name(name) and _FULL_NAME.search(name)}
+        regulars = {name for name, count in counts.items() if count >= _MIN_TURNS}
+        takes_turns = len(full | regulars) >= 2 and any(matches[:_MIN_TURNS])
+        # A name on a line of its own is no line of speech.
+        headings = sum(match.end() == len(match.string) for match in matches if match)
+        if counts.total() < max(2, (len(spoken) - headings) / 2):
             # Someone who speaks only once must have more of a name than `Attention`.
-            kept = (name for name, count in counts.items() if count > 1 or (" " in name and is_name(name)))
+            kept = (name for name, count in counts.items() if count > 1 or name in full)
             counts = Counter(kept if takes_turns else ())
     return [
         replace(turn, text=turn.text[match.end() :], speaker=speaker_named(match[1]))

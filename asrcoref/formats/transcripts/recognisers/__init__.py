@@ -10,7 +10,7 @@ from pathlib import Path
 
 from asrcoref.core.errors import InputError
 from asrcoref.core.transcript import Segment, TimedWord, Transcript
-from asrcoref.formats.json_nodes import Node, read_nodes
+from asrcoref.formats.json_nodes import JsonNode, read_nodes
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.transcripts.bundle import Bundle, recording_names, whole
 from asrcoref.formats.transcripts.recognisers.dialects import dialect_of
@@ -26,11 +26,11 @@ def read_json(path: Path) -> Transcript | Bundle:
     files = nodes[0].get("results") if len(nodes) == 1 else None
     if isinstance(files, dict) and files and all(address.startswith("gs://") for address in files):
         names = recording_names(files)
-        return Bundle({names[key]: partial(_file_of_batch, Node(files[key], path), key) for key in files})
+        return Bundle({names[key]: partial(_file_of_batch, JsonNode(files[key], path), key) for key in files})
     shape = _shape_of(path, nodes)
     if not shape.recording:
         return _transcript(shape, nodes)
-    by_audio: dict[str, list[Node]] = {}
+    by_audio: dict[str, list[JsonNode]] = {}
     for node in nodes:
         by_audio.setdefault(node.text(shape.recording) or "", []).append(node)
     names = recording_names(by_audio)
@@ -41,24 +41,24 @@ def read_json(path: Path) -> Transcript | Bundle:
     return Bundle({names[audio]: partial(_transcript, shape, own) for audio, own in by_audio.items()})
 
 
-def _unwrapped(node: Node) -> Node:
+def _unwrapped(node: JsonNode) -> JsonNode:
     """Google's operations and batches put the response inside further objects."""
     for key in ("response", "inlineResult", "inline_result", "transcript"):
         node = node.each(key)[0] if isinstance(node.get(key), dict) else node
     return node
 
 
-def _file_of_batch(file: Node, address: str) -> Transcript:
+def _file_of_batch(file: JsonNode, address: str) -> Transcript:
     if not (response := _unwrapped(file)).shows("results"):
         message = f"it holds no text for {address}. Give the file that the batch wrote to Cloud Storage."
         raise InputError(file.path, message)
     return _transcript(_shape_of(file.path, [response]), [response])
 
 
-def _shape_of(path: Path, nodes: Sequence[Node]) -> Shape:
+def _shape_of(path: Path, nodes: Sequence[JsonNode]) -> Shape:
     """The first that fits every object of the file."""
 
-    def fits(shape: Shape, node: Node) -> bool:
+    def fits(shape: Shape, node: JsonNode) -> bool:
         return node.shows(shape.signs) if isinstance(shape.signs, str) else shape.signs(node)
 
     if nodes and (found := next((own for own in SHAPES if all(fits(own, node) for node in nodes)), None)):
@@ -75,7 +75,7 @@ def _shape_of(path: Path, nodes: Sequence[Node]) -> Shape:
     raise InputError(path, message, odd.line if odd else None)
 
 
-def _transcript(shape: Shape, nodes: Sequence[Node]) -> Transcript:
+def _transcript(shape: Shape, nodes: Sequence[JsonNode]) -> Transcript:
     nodes = [node._replace(maker=shape.maker) for node in nodes]
     if len(nodes) > 1 and not shape.is_series:
         message = f"it holds {len(nodes)} results of {shape.maker}. Give each recording its own file."
@@ -96,15 +96,11 @@ def _transcript(shape: Shape, nodes: Sequence[Node]) -> Transcript:
     return Transcript(tuple(shape.assemble(passages) if passages else ()), "", language, provenance)
 
 
-def _passages(shape: Shape, root: Node) -> Iterator[Passage]:
-    turns = SpeakerTurns(
-        SpeakerTurn(turn.start, turn.end, turn.text)
-        for turn in (_said(shape, shape.turns, node) for node in root.each(shape.turns.at))
-        if turn.start is not None and turn.end is not None and turn.text
-    )
+def _passages(shape: Shape, root: JsonNode) -> Iterator[Passage]:
+    turns = _turns(shape, root)
     for number, node in enumerate(_each(shape.passages, root)):
         own = _said(shape, shape.passages, node)
-        segments = [_segment(shape, part) for part in _each(shape.segments, node)]
+        segments = [_segment(shape, part, turns) for part in _each(shape.segments, node)]
         channels = _words(shape, node, turns) or {None: []}
         listed = str(number) if shape.passages.channel == "#" else node.text(shape.passages.channel)
         # The text of several channels is mixed.
@@ -114,7 +110,19 @@ def _passages(shape: Shape, root: Node) -> Iterator[Passage]:
             yield Passage(node, text, words, segments, own.start, own.end, own.speaker, channel)
 
 
-def _words(shape: Shape, passage: Node, turns: SpeakerTurns) -> dict[str | None, list[TimedWord]]:
+def _turns(shape: Shape, root: JsonNode) -> SpeakerTurns:
+    """Under the same key, other programs have a number of speakers, or a list of their names."""
+    lists = (root.each(place) for place in shape.turns.at.split() if isinstance(root.get(place), list))
+    nodes = (node for own in lists for node in own if not shape.is_open or dialect_of(node).start)
+    said = (_said(shape, shape.turns, node) for node in nodes)
+    return SpeakerTurns(
+        SpeakerTurn(turn.start, turn.end, turn.speaker or shape.nobody)
+        for turn in said
+        if turn.start is not None and turn.end is not None
+    )
+
+
+def _words(shape: Shape, passage: JsonNode, turns: SpeakerTurns) -> dict[str | None, list[TimedWord]]:
     """Those of each channel."""
     channels: dict[str | None, list[TimedWord]] = {}
     joins_next: dict[str | None, bool] = {}
@@ -154,21 +162,22 @@ def _in_seconds(passages: list[Passage], path: Path) -> list[Passage]:
     ]
 
 
-def _segment(shape: Shape, node: Node) -> Segment:
+def _segment(shape: Shape, node: JsonNode, turns: SpeakerTurns) -> Segment:
     """Its text keeps its first space, whose absence shows a word that goes on."""
     own = _said(shape, shape.segments, node)
     said = (_said(shape, shape.words, part) for part in _each(shape.words, node))
     words = tuple(replace(word, text=word.text.strip()) for word in said)
     if not words and node.get(shape.segments.text) is None:
         raise node.fault(shape.segments.text, "it is missing")
-    return Segment(own.text or " ".join(word.text for word in words), own.start, own.end, words, own.speaker)
+    speaker = own.speaker or _known(shape, turns.at(own.start, own.end))
+    return Segment(own.text or " ".join(word.text for word in words), own.start, own.end, words, speaker)
 
 
-def _each(parts: Parts, holder: Node) -> list[Node]:
+def _each(parts: Parts, holder: JsonNode) -> list[JsonNode]:
     return [node for node in holder.each(parts.at) if not (parts.skip and node.shows(parts.skip))]
 
 
-def _said(shape: Shape, parts: Parts, node: Node) -> TimedWord:
+def _said(shape: Shape, parts: Parts, node: JsonNode) -> TimedWord:
     if (text := node.text(parts.text)) is None and parts is shape.words:
         raise node.fault(parts.text, "it is missing")
     if shape.is_open and parts is not shape.passages:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from asrcoref.formats.json_nodes import Node
+from asrcoref.formats.json_nodes import JsonNode
 
 _UNIT = r"(?:time|at|ts|timestamp|offset)?(?:in)?(?:(?P<ms>ms|msec|millis|milliseconds)|s|secs?|seconds)?"
 # They are matched against a key in lower case, with nothing between its words. The first that fits counts.
@@ -29,7 +29,7 @@ class Dialect(NamedTuple):
     """A key that seems to hold the times or the speaker, where none was found."""
 
 
-def dialect_of(node: Node) -> Dialect:
+def dialect_of(node: JsonNode) -> Dialect:
     items = node.value.items() if isinstance(node.value, dict) else ()
     return _dialect(
         tuple((key, isinstance(value, dict | list)) for key, value in items if value not in (None, "", []))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.fuzz import ratio
 
 from asrcoref.core.transcript import Segment, TimedWord
-from asrcoref.formats.json_nodes import Node
+from asrcoref.formats.json_nodes import JsonNode
 from asrcoref.formats.transcripts.cleaning import Timed
 from asrcoref.formats.transcripts.cleaning.pieces import are_single_words, regrouped, with_whole_words
 from asrcoref.formats.transcripts.timing import on_one_clock
@@ -27,7 +27,7 @@ _CHANNEL_LETTERS = 2000
 class Passage(NamedTuple):
     """What a service heard in one go, on one channel: a whole recording, a turn, or a window of audio."""
 
-    node: Node
+    node: JsonNode
     text: str
     words: list[TimedWord]
     segments: list[Segment]

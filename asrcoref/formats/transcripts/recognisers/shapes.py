@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from asrcoref.core.transcript import Segment
-from asrcoref.formats.json_nodes import Node
+from asrcoref.formats.json_nodes import JsonNode
 from asrcoref.formats.transcripts.recognisers import passages as ways
 from asrcoref.formats.transcripts.recognisers.dialects import dialect_of
 
@@ -29,13 +29,13 @@ class Parts(NamedTuple):
 
 class Shape(NamedTuple):
     maker: str
-    signs: str | Callable[[Node], bool]
+    signs: str | Callable[[JsonNode], bool]
     words: Parts = Parts()
     """In a passage, or in a segment."""
     segments: Parts = Parts()
     passages: Parts = Parts(".", "text", start="", end="", speaker="")
     turns: Parts = Parts()
-    """Where speakers are listed apart from the words."""
+    """Where speakers are listed apart from the speech."""
     nobody: str = "?"
     """What it writes for a speaker or a channel that it does not know."""
     language: str = "language"
@@ -47,7 +47,7 @@ class Shape(NamedTuple):
     assemble: Callable[[Sequence[ways.Passage]], list[Segment]] = ways.joined
 
 
-def _text_with(keys: str) -> Callable[[Node], bool]:
+def _text_with(keys: str) -> Callable[[JsonNode], bool]:
     """Other services have a `text` too, beside times that would be lost in silence."""
     known = {"text", *keys.split()}
     return lambda node: (
@@ -55,16 +55,16 @@ def _text_with(keys: str) -> Callable[[Node], bool]:
     )
 
 
-def _is_vosk(node: Node) -> bool:
+def _is_vosk(node: JsonNode) -> bool:
     return node.shows("partial, result.0.word, alternatives.0.text") or _text_with("spk spk_frames")(node)
 
 
-def _is_segment(node: Node) -> bool:
+def _is_segment(node: JsonNode) -> bool:
     """A line that names its audio and has no `pred_text` is NeMo's human reference."""
     return node.shows("text !audio_filepath, word") and bool(dialect_of(node).start)
 
 
-def _is_google(node: Node) -> bool:
+def _is_google(node: JsonNode) -> bool:
     """IBM Watson's results look the same, but for their `timestamps`."""
     if not isinstance(node.get("results"), list) or not (results := node.each("results")):
         return node.get("results") == [] or node.shows("totalBilledTime, total_billed_time")
@@ -79,15 +79,15 @@ def _nemo(level: str) -> str:
 
 _UNTITLED = Parts(".", "", start="", end="", speaker="")
 _VOSK = Parts("alternatives.0 .", "text", "result.0.start", "result.-1.end", skip="partial")
-_CPP = Parts("transcription", "text", "offsets.from/1000", "offsets.to/1000")
+_CPP = Parts("transcription", "text", "offsets.from/1000 timestamps.from", "offsets.to/1000 timestamps.to")
 _CHUNK = Parts("chunks", "text", "timestamp.0", "timestamp.1")
 _ITEM = Parts("", "alternatives.0.content", "start_time", "end_time", score="alternatives.0.confidence")
 _ASSEMBLY = Parts("words", "text", "start/1000", "end/1000", channel="channel")
 _DEEPGRAM = Parts("alternatives.0.words", "punctuated_word word")
 _AZURE = Parts(
-    start="offsetInTicks/1e7 offsetMilliseconds/1000 Offset/1e7",
+    start="offsetInTicks/1e7 offsetMilliseconds/1000 Offset/1e7 offset",
     end="",
-    duration="durationInTicks/1e7 durationMilliseconds/1000 Duration/1e7",
+    duration="durationInTicks/1e7 durationMilliseconds/1000 Duration/1e7 duration",
     speaker="speaker SpeakerId",
     score="confidence Confidence",
 )
@@ -136,7 +136,12 @@ SHAPES = [
         Parts("monologues", "text", "terms.0.start", "terms.-1.end", speaker="speaker.name speaker.id"),
         nobody="unknown",
     ),
-    Shape("AssemblyAI", "audio_url status=completed", _ASSEMBLY, language="language_code"),
+    Shape(
+        "AssemblyAI",
+        "audio_url status=completed words.0, audio_url status=completed !utterances.0",
+        _ASSEMBLY,
+        language="language_code",
+    ),
     Shape(
         "AssemblyAI",
         "id audio_duration sentences.0.words, id audio_duration paragraphs.0.words",
@@ -148,6 +153,7 @@ SHAPES = [
         "results.channels.0.alternatives",
         _DEEPGRAM,
         passages=Parts("results.channels", "alternatives.0.transcript", channel="#"),
+        turns=Parts("results.utterances"),
         language="detected_language",
     ),
     Shape(
@@ -201,6 +207,7 @@ SHAPES = [
         "segments, utterances.0.text, words.0.word !start, words.0.text !start",
         Parts("words", skip="type=spacing|audio_event"),
         Parts("segments utterances", "text"),
+        turns=Parts("speakers diarization speaker_segments speaker_turns"),
         language="language language_code",
         is_open=True,
     ),
@@ -238,7 +245,7 @@ SHAPES = [
         passages=Parts(
             "results.channel_labels.channels results", "transcripts.0.transcript", channel="channel_label"
         ),
-        turns=Parts("results.speaker_labels.segments", "speaker_label", "start_time", "end_time"),
+        turns=Parts("results.speaker_labels.segments", "", "start_time", "end_time", speaker="speaker_label"),
         language="results.language_code results.language_codes.0.language_code",
         assemble=ways.with_marks_as_words,
     ),
@@ -249,7 +256,7 @@ SHAPES = [
     _SPEECHMATICS._replace(
         signs=r"words.0.name words.0.time, job words=\[\]",
         words=_SPAN,
-        turns=_SPAN._replace(at="speakers"),
+        turns=_SPAN._replace(at="speakers", speaker="name"),
         language="job.lang",
     ),
     Shape(
