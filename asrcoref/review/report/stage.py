@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from inspect import signature
 from typing import Any
 
 from asrcoref.core.document import Document
 from asrcoref.core.stage import Made, Stage
+from asrcoref.corpus.strict import Conventions
 from asrcoref.projection.alignment.wer import ErrorRate
 from asrcoref.projection.ledger import Rows
+from asrcoref.projection.settings import ProjectSettings
 from asrcoref.projection.stage import PROJECT
+from asrcoref.projection.transcripts import Pairing
 from asrcoref.review.report.section import report_section
 
 
@@ -24,17 +26,21 @@ def _report(
     return {"section": pairs or report_section(human(), document() if document else None, ledger(), language)}
 
 
-def _project(**inputs: Any) -> Made:
+def _project(
+    human: Document,
+    alike: Conventions,
+    settings: ProjectSettings,
+    language: str,
+    transcript: Callable[[], Pairing] | None = None,
+) -> Made:
     """To read both texts again for the report would take as long as to project them."""
-    made = PROJECT.run(**inputs)
+    made = PROJECT.run(human, alike, settings, language, transcript)
     if pairs := made.get("pairs"):
         raw, normalised = (ErrorRate(*counts) for counts in pairs["rates"])
-        texts = inputs["human"], made["document"], made["ledger"]
-        made["pairs"] = report_section(*texts, inputs["language"], pairs["links"], (raw, normalised))
+        texts = human, made["document"], made["ledger"]
+        made["pairs"] = report_section(*texts, language, pairs["links"], (raw, normalised))
     return made
 
-
-vars(_project)["__signature__"] = signature(PROJECT.run)
 
 REPORT = Stage("report", "6", _report, gives=("section",))
 PROJECT_FOR_REPORT = replace(PROJECT, run=_project, version=f"{PROJECT.version}.{REPORT.version}")
