@@ -60,6 +60,8 @@ from .pipeline.engine.work import Step as Step
 from .pipeline.experiment.run import run_experiment as run_experiment
 from .pipeline.recipe.run import RunSummary as RunSummary
 from .pipeline.recipe.run import run_recipe as run_recipe
+from .pipeline.recipe.training import Retraining as Retraining
+from .pipeline.recipe.training import train_from_recipe as train_from_recipe
 from .pipeline.stage_list import register_stage as register_stage
 from .projection.align import align as align
 from .projection.alignment.aligner import Alignment as Alignment

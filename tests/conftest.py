@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from places import SHARED, STORED
 from udtools.validator import Validator
 
+import asrcoref
 from asrcoref import read_corefud
 from asrcoref.cli import main
 from asrcoref.core.errors import has_extra
@@ -112,6 +113,17 @@ def encoder(tmp_path_factory):
     torch.manual_seed(0)
     config = BertConfig(len(pieces), 64, 2, 2, 128, hidden_dropout_prob=0.0)
     BertModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def small_resolver(encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("resolver") / "model"
+    train, dev = asrcoref.read_corefud(SAMPLE / "human.conllu")
+    settings = {"epochs": 20, "batch_tokens": 1, "window": 64, "learning_rate": 3e-3, "hidden": 16}
+    asrcoref.train(
+        train, dev, folder, architecture="wl-coref", encoder=str(encoder), licence="MIT", **settings
+    )
     return folder
 
 

@@ -28,18 +28,25 @@ def test_the_examples_of_the_api_run(tmp_path, monkeypatch):
 
 
 def review_in_the_page(arguments):
-    """Start the real server, and delete a mention as the page's key `d` does."""
+    """Start the real server, delete a mention as the page's key `d` does, and correct a word as `i` does."""
     command = [sys.executable, "-m", "asrcoref", *arguments, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            address, direct = server.stdout.readline().strip() + "documents/0", build_opener(ProxyHandler({}))
+            address = server.stdout.readline().strip().replace("/?", "/documents/0?")
+            direct = build_opener(ProxyHandler({}))
             state = json.load(direct.open(address))["state"]
             start, sentence = next(
                 (int(at), own) for at, own in state["sentences"].items() if own["mentions"]
             )
             words = [start + word for word in sentence["mentions"][0][0]]
-            order = json.dumps({"action": "delete", "words": words, "revision": state["revision"]}).encode()
-            direct.open(Request(address, order, {"Content-Type": "application/json"})).close()
+            for order in (
+                {"action": "delete", "words": words},
+                {"action": "replace", "words": [0], "text": "Eh bien"},
+            ):
+                body = json.dumps(order | {"revision": state["revision"]}).encode()
+                state = json.load(direct.open(Request(address, body, {"Content-Type": "application/json"})))[
+                    "state"
+                ]
         finally:
             server.terminate()
 
@@ -72,15 +79,6 @@ def card_of_the_release():
     return card.read_text(encoding="utf-8")
 
 
-@pytest.fixture(scope="module")
-def small_resolver(encoder, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("resolver") / "model"
-    train, dev = asrcoref.read_corefud(SAMPLE / "human.conllu")
-    settings = {"epochs": 20, "batch_tokens": 1, "window": 64, "learning_rate": 3e-3, "hidden": 16}
-    asrcoref.train(train, dev, folder, architecture="wl-coref", encoder=str(encoder), **settings)
-    return folder
-
-
 @pytest.mark.models
 def test_the_guide_to_building_leads_to_a_gold_release(cli):
     printed = follow(cli, "build-a-corpus.md")
@@ -100,10 +98,19 @@ def test_the_guide_to_indexing_leads_to_chains_with_times(cli, small_resolver):
 
 
 @pytest.mark.models
-def test_the_guide_to_annotating_leads_to_a_gold_release(cli, small_resolver):
+def test_the_guide_to_annotating_leads_to_a_corrected_release_and_a_new_model(cli, small_resolver):
     follow(cli, "annotate-from-nothing.md", [("fr-spoken", small_resolver)])
-    assert asrcoref.statistics("train.conllu").mentions == asrcoref.statistics("silver.conllu").mentions - 1
-    assert ".conllu | gold |" in card_of_the_release()
+    (released,) = Path("releases").glob("*/*/*.conllu")
+    assert next(asrcoref.read_corefud(released)).text.startswith("Eh bien")
+    card = card_of_the_release()
+    assert ".conllu | gold |" in card
+    assert re.search(r"openai/whisper-base +\| model \(\w+\) +\| +1 \| +1 \|", card)
+    assert re.search(r"the WER that was corrected is [\d.]+%: 2 of", card)
+    recipe = Path("recipe.toml")
+    recipe.write_text(recipe.read_text().replace(small_resolver.as_posix(), "my-model"))
+    summary = asrcoref.run_recipe(recipe)
+    assert (summary.failures, "predict" in {step.stage for step in summary.steps}) == ({}, False)
+    assert any(asrcoref.Resolver("my-model").resolve(released).mentions())
 
 
 @pytest.mark.models

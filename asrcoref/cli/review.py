@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Silver = Annotated[
     Path,
-    typer.Argument(help="The projected corpus before any correction, or a RECIPE.toml that has been run."),
+    typer.Argument(help="The silver corpus before any correction, or a RECIPE.toml that has been run."),
 ]
 Human = Annotated[
     list[Path] | None, typer.Option(help="The annotated human transcripts. It may be repeated.")
@@ -31,7 +31,7 @@ Documents = Annotated[
 ]
 Reviewer = Annotated[str, typer.Option(metavar="NAME", help="Your name, to record with each correction.")]
 WorkOption = Annotated[Path | None, typer.Option(metavar="DIR", help="The recipe's work folder.")]
-SilverFile = Annotated[Path, typer.Argument(help="The projected corpus, before any correction.")]
+SilverFile = Annotated[Path, typer.Argument(help="The silver corpus, before any correction.")]
 
 
 def run_files(source: Path, work: Path | None, is_corrected: bool = False, **options: Any) -> "RunFiles":
@@ -42,13 +42,8 @@ def run_files(source: Path, work: Path | None, is_corrected: bool = False, **opt
     is_recipe = source.suffix.lower() == ".toml"
     if work and not is_recipe:
         raise InputError(source, "--work goes with a recipe. Give a RECIPE.toml, or leave --work out.")
-    files = files_of_run(source, work, is_corrected) if is_recipe else RunFiles(source)
-    if (
-        (own := options.get("corrections"))
-        and files.corrections
-        and own.resolve() != files.corrections.resolve()
-    ):
-        files = replace(files, settle=())  # Only the recipe's own folder settles its reviewers' work.
+    own = options.get("corrections")
+    files = files_of_run(source, work, is_corrected, own) if is_recipe else RunFiles(source)
     return replace(files, **{name: value for name, value in options.items() if value})
 
 
@@ -144,8 +139,8 @@ def _next_command(silver: Path, work: Path | None, corrections: Path | None, fil
 
 def _warn_of_blind_spots(files: "RunFiles") -> None:
     if not files.ledger:
-        say("warning: without --ledger, the queue knows of no dropped or adjusted mention.")
-    if not files.human:
+        say("warning: without --ledger, the queue knows of no dropped, adjusted or unsure mention.")
+    if not (files.human or files.is_predicted):
         say("warning: without --human, the queue knows of no word that the recogniser added.")
 
 

@@ -33,10 +33,13 @@ def data_card(record: ReleaseRecord) -> str:
         *_splits(record, splits),
         *_statistics(splits),
         *_projection(record, splits),
+        *_prediction(record),
+        *_corrected_words(record),
         *_agreement(record),
         *_formats(record),
         "## Licence",
         about.licence,
+        *_licences_of_models(record),
         *(["## Citation", _verbatim(about.citation)] if about.citation else []),
         "## Provenance",
         _verbatim(
@@ -56,12 +59,16 @@ def _splits(record: ReleaseRecord, splits: _BySplit) -> Iterator[str]:
     yield "## Splits"
     rows = [[name, record.file_name(name), _status(documents)] for name, documents in splits.items()]
     yield plain_table([["Split", "File", "Annotation"], *rows], "markdown", 3)
+    origins = {document.origin for document in record.documents}
+    how = "made by a program"
+    if PREDICTED in origins:
+        how = "predicted by a resolver"
+    elif any(document.fates for document in record.documents):
+        how = "moved from human transcripts by a program"
     yield (
-        "Silver annotation was moved from human transcripts by a program. A gold document has been checked "
+        f"Silver annotation was {how}. A gold document has been checked by a person "
         "and signed off, and has the comment `# meta::annotation = gold`."
     )
-    if any(document.origin == PREDICTED for document in record.documents):
-        yield "A resolver that was trained on ANCOR never links deictic pronouns (`je`, `vous`, `nous`)."
     for name, documents in splits.items():
         if 0 < sum(document.gold for document in documents) < len(documents):
             yield f"Gold in {escape(name)}: {escape(', '.join(d.id for d in documents if d.gold))}."
@@ -75,6 +82,49 @@ def _splits(record: ReleaseRecord, splits: _BySplit) -> Iterator[str]:
         )
     elif record.allow_shared_recordings:
         yield "This release sets `allow_shared_recordings`, so its splits may share speakers, but no text."
+
+
+def _prediction(record: ReleaseRecord) -> Iterator[str]:
+    groups: dict[tuple[str, str], list[DocumentRecord]] = {}
+    for document in record.documents:
+        if model := document.resolver:
+            resolver = f"{model['name']} ({(model['sha256'] or '')[:8]})"
+            groups.setdefault((document.recogniser or "not stated by the transcript", resolver), []).append(
+                document
+            )
+    if groups:
+        yield "## Prediction"
+        rows = [[*names, f"{len(own):,}", f"{sum(d.gold for d in own):,}"] for names, own in groups.items()]
+        yield plain_table(
+            [["Recogniser", "Resolver", "Documents", "Checked by a person"], *rows], "markdown", 2
+        )
+        yield (
+            "A resolver keeps to the conventions of its training data. One that was trained on ANCOR never "
+            "links deictic pronouns (`je`, `vous`, `nous`)."
+        )
+
+
+def _corrected_words(record: ReleaseRecord) -> Iterator[str]:
+    """Only a gold document was read whole, so only those give a rate."""
+    counted = [(document, own) for document in record.documents if (own := document.corrected_words)]
+    if not any(errors or document.resolver for document, (errors, _) in counted):
+        return
+    yield "## Corrected words"
+    if gold := [own for document, own in counted if document.gold]:
+        errors, words = map(sum, zip(*gold, strict=True))
+        yield (
+            f"In the gold documents, the WER that was corrected is {_rate(gold)}: {errors:,} of {words:,} "
+            "words, without regard to case or punctuation. The corpus has the corrected words."
+        )
+    if others := sum(errors for document, (errors, _) in counted if not document.gold):
+        yield f"Words that were corrected in silver documents: {others:,}."
+
+
+def _licences_of_models(record: ReleaseRecord) -> Iterator[str]:
+    models = (document.resolver for document in record.documents if document.resolver)
+    for name, licence in dict.fromkeys((model["name"] or "", model["licence"]) for model in models):
+        terms = f"has the licence {escape(licence)}" if licence else "states no licence"
+        yield f"The resolver {escape(name)} {terms}. Its terms may apply to the annotation that it drafted."
 
 
 def _agreement(record: ReleaseRecord) -> Iterator[str]:
@@ -116,8 +166,6 @@ def _formats(record: ReleaseRecord) -> Iterator[str]:
 def _status(documents: Sequence[DocumentRecord]) -> str:
     if documents[0].origin == "human":
         return "the source's, on its human transcripts"
-    if documents[0].origin == PREDICTED:
-        return "predicted by a resolver, which keeps to its training data's conventions"
     gold = sum(document.gold for document in documents)
     status = {0: "silver", len(documents): "gold"}.get(gold, f"{gold} gold, {len(documents) - gold} silver")
     return status + ", brought in ready" * (documents[0].origin == "ready")
@@ -142,7 +190,7 @@ def _projection(record: ReleaseRecord, splits: _BySplit) -> Iterator[str]:
         name: _figures(own) for name, own in splits.items() if any(d.fates or d.word_errors for d in own)
     }
     if columns or record.left_out:
-        yield "## Projection"
+        yield "## Projection" if columns else "## Documents left out"
     if columns:
         labels = next(iter(columns.values()))
         rows = [[label, *(column[label] for column in columns.values())] for label in labels]

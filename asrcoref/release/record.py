@@ -15,7 +15,8 @@ from asrcoref.release.findings import Findings
 
 FORMAT_VERSION = 3
 """Version 1 has no authors, no removed links and no CITATION.cff.
-Version 2 counts no unannotated words or added mentions, and shares recordings with no setting.
+Version 2 counts no unannotated words, added mentions or corrected words, names no model of a
+predicted document, and shares recordings with no setting.
 """
 RECORD, CHECKSUMS, CARD, LICENCE, LEDGER = (
     "release.json",
@@ -100,6 +101,11 @@ class DocumentRecord(BaseModel):
     word_errors: tuple[int, int] | None = None
     """The errors, and the words of the human transcript."""
     normalised_word_errors: tuple[int, int] | None = None
+    corrected_words: tuple[int, int] | None = None
+    """The errors that reviewers corrected, and the words that they left."""
+    recogniser: str | None = None
+    resolver: dict[str, str | None] | None = None
+    """For a predicted document, the model's `name`, `sha256` and `licence`."""
     corrections: int = 0
     stale_corrections: int = 0
     removed_links: list[str] = []

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,14 +13,15 @@ from asrcoref.core.errors import StrPath, require_extra
 from asrcoref.core.transcript import Transcript
 from asrcoref.corpus.language import language_of
 from asrcoref.corpus.status import vouched_for, with_status
+from asrcoref.files.plain import file_digest
 from asrcoref.formats.corpora import Corpus, as_document, is_corpus
 from asrcoref.formats.transcripts import read_transcript
 from asrcoref.languages import get_language
 from asrcoref.projection.plain import plain_document
 from asrcoref.resolvers.decoding import Runner, decode
 from asrcoref.resolvers.examples import from_articles, without_mentions
-from asrcoref.resolvers.folder import GRAPHS, read_model_record
-from asrcoref.resolvers.installed import find_model
+from asrcoref.resolvers.folder import GRAPHS, WEIGHTS, read_model_record
+from asrcoref.resolvers.installed import find_model, name_of
 from asrcoref.resolvers.light import LightNetwork, exported_files
 from asrcoref.resolvers.prediction import Prediction, prediction_of
 from asrcoref.runtime.cores import choose_threads
@@ -54,6 +55,7 @@ class Resolver:
 
     def __init__(self, model: StrPath, *, device: str = "auto", threads: int | None = None) -> None:
         record = read_model_record(folder := find_model(model))
+        self._folder, self._licence = folder, record.settings.get("licence")
         self.language, self._calibration = record.language, record.calibration
         self._context: Callable[[], AbstractContextManager[Any]] = nullcontext
         self._runner: Runner
@@ -68,6 +70,12 @@ class Resolver:
         short = short_type(device, on_cpu=record.settings.get("bfloat16", False))
         shorten_frozen(network, short)
         self._context = partial(predicting, device, short)
+
+    @cached_property
+    def credit(self) -> dict[str, str | None]:
+        """Its `name`, the `sha256` of its weights and its `licence`, as a release states them."""
+        sha256 = file_digest(self._folder / WEIGHTS)
+        return {"name": name_of(self._folder), "sha256": sha256, "licence": self._licence}
 
     def resolve(self, text: Corpus | Transcript) -> Document:
         """One document or transcript, with the model's mentions in place of any that it had.

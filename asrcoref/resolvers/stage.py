@@ -1,8 +1,10 @@
 """The stages that annotate a recording: `tokenise`, `predict`, and at the end `list-chains`."""
 
 from collections import defaultdict, deque
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from pydantic import Field
 
@@ -14,14 +16,18 @@ from asrcoref.files.plain import file_digest
 from asrcoref.files.settings import Device, Section
 from asrcoref.formats.chains.record import chains_of
 from asrcoref.formats.chains.writers import ChainFormat
-from asrcoref.projection.ledger import Rows
+from asrcoref.projection.ledger import SECOND_CHOICE, LedgerRow, Rows
 from asrcoref.projection.plain import plain_document
 from asrcoref.projection.project import predicted_rows
 from asrcoref.resolvers.folder import WEIGHTS, encoder_download, read_model_record
 from asrcoref.resolvers.installed import ModelFolder, name_of
 from asrcoref.resolvers.light import exported_files, int8_download
+from asrcoref.resolvers.prediction import Antecedent
 from asrcoref.resolvers.resolver import Resolver, runs_light
 from asrcoref.runtime.downloads import Download
+
+# An antecedent that is less likely than this is not worth a reviewer's key.
+_MIN_SECOND_CHOICE = 0.01
 
 
 class PredictSettings(Section):
@@ -34,14 +40,35 @@ class PredictSettings(Section):
 def _tokenise(transcript: Transcript, language: str) -> Made:
     document = plain_document(transcript, language)
     named = {key: transcript.provenance.get(key) for key in ("audio", "audio_sha256")}
-    return {"document": document, "names_audio": named} if document.sentences else {"reason": "no-speech"}
+    if not document.sentences:
+        return {"reason": "no-speech"}
+    recogniser = transcript.provenance.get("model")
+    return {"document": document, "names_audio": named, "recogniser": recogniser and str(recogniser)}
 
 
 def _predict(document: Document, model: Resolver, prefix: str = "") -> Made:
     """The ledger has a row for each mention, which holds its confidence through the corrections."""
-    resolved, confidences = model.resolve_with_confidence(document)
-    resolved = with_prefix(resolved, prefix)
-    return {"document": resolved, "ledger": predicted_rows(resolved, confidences)}
+    prediction = model.predict(document)
+    resolved = with_prefix(prediction.document, prefix)
+    rows = predicted_rows(resolved, prediction.confidences)
+    ledger = [
+        _with_second_choice(row, other, rows)
+        for row, other in zip(rows, prediction.alternatives, strict=True)
+    ]
+    return {"document": resolved, "ledger": ledger, "resolver": model.credit}
+
+
+def _with_second_choice(row: LedgerRow, other: Antecedent | None, rows: Rows) -> LedgerRow:
+    if not other or other.probability < _MIN_SECOND_CHOICE:
+        return row
+    place = (
+        "new"
+        if other.mention is None
+        else f"{rows[other.mention].target_sentence}:{rows[other.mention].target_span}"
+    )
+    return replace(
+        row, reason=f"{row.reason} {SECOND_CHOICE}:{other.probability:.2f}:{quote(place, safe=':,')}"
+    )
 
 
 def _chains(document: Document, ledger: Rows, language: str) -> Made:
@@ -94,7 +121,7 @@ def described(model: Path) -> dict[str, Any]:
     }
 
 
-TOKENISE = Stage("tokenise", "4", _tokenise, gives=("document",), section="predict")
+TOKENISE = Stage("tokenise", "5", _tokenise, gives=("document",), section="predict")
 PREDICT = Stage(
     "predict",
     "4",

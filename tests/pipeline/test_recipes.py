@@ -201,8 +201,9 @@ def test_an_output_that_a_user_edited_is_kept_and_a_former_split_goes(cli, recip
 def test_corrections_of_a_document_that_is_not_built_are_named(cli, recipe):
     Path("mine").mkdir()
     Path("mine/gone.corrections.tsv").touch()
-    err = cli("run", write_recipe(more='[corrections]\nfolder = "mine"')).err
-    assert "gone.corrections.tsv: its document was not built" in err
+    run = cli("run", write_recipe(more='[corrections]\nfolder = "mine"'))
+    assert (run.status, "gone.corrections.tsv: no document has that name" in run.err) == (1, True)
+    assert (WORK / "corpus.conllu").stat().st_size
 
 
 def test_an_input_is_never_an_output(cli, recipe):

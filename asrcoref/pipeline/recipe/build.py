@@ -1,9 +1,9 @@
 """Take a recipe's recordings and documents through the list of stages."""
 
 import json
-import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from asrcoref.core.stage import Stage
@@ -12,20 +12,22 @@ from asrcoref.corpus.strict import SentenceIds
 from asrcoref.formats.transcripts import as_written
 from asrcoref.pipeline import stage_list
 from asrcoref.pipeline.driver import Configured, Subject, drive
+from asrcoref.pipeline.engine.store import Entry
+from asrcoref.pipeline.engine.tasks import Task
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.recipe.plan import Plan
 from asrcoref.pipeline.recipe.schema import Recipe
+from asrcoref.pipeline.recipe.started import StartedSilver
 from asrcoref.pipeline.recipe.subjects import Item, recordings_of, to_adopt, to_annotate
 from asrcoref.pipeline.recipe.upgrade import KeptSilver
 from asrcoref.projection.stage import PROJECT
+from asrcoref.resolvers.stage import PREDICT, TOKENISE
 from asrcoref.review.agreement.folders import settled_in
 from asrcoref.review.corrections.apply import SUFFIX, corrections_file, files_of
 from asrcoref.review.corrections.settings import CorrectSettings
 from asrcoref.review.corrections.stage import ReviewersFiles
 from asrcoref.speech.faults import AUDIO_FAULTS, warn_of_faults
 from asrcoref.speech.stage import TRANSCRIBE
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -45,13 +47,22 @@ class Build:
                 splits.setdefault(item.split, []).append(item)
         return splits
 
-
-def build_recipe(recipe: Recipe, plan: Plan, work: Work) -> Build:
-    kept = KeptSilver(recipe, work)
-    chosen = {
-        stage.name: Configured(
-            stage, settings, recipe.language, keep=kept if stage.name == PROJECT.name else None
+    def strays(self, folder: Path) -> list[Path]:
+        """The files of corrections that name none of the recipe's documents."""
+        return sorted(
+            set(folder.glob(f"*{SUFFIX}")) - {corrections_file(folder, own.id) for own in self.items}
         )
+
+
+def build_recipe(recipe: Recipe, plan: Plan, work: Work, started: StartedSilver) -> Build:
+    kept = KeptSilver(recipe, work)
+    keepers: dict[str, Callable[[Task], Entry | None]] = {
+        PROJECT.name: kept,
+        TOKENISE.name: started,
+        PREDICT.name: started,
+    }
+    chosen = {
+        stage.name: Configured(stage, settings, recipe.language, keep=keepers.get(stage.name))
         for stage, settings in recipe.stages()
         if plan.recordings or not stage.section
     }
@@ -65,8 +76,11 @@ def build_recipe(recipe: Recipe, plan: Plan, work: Work) -> Build:
     recordings = through(stage_list.TO_TRANSCRIPTS, recordings_of(recipe, plan, work))
     transcribed = [own for own in recordings if own.get("transcript") and "versions" in own.facts]
     _repeat_warnings(transcribed, work)
-    items = to_annotate(recipe, plan, dict(zip(plan.recordings, recordings, strict=True)), work)
-    silver = list(map(_noted, kept.marked(through(stage_list.TO_SILVER, items))))
+    bare = list(to_annotate(recipe, plan, dict(zip(plan.recordings, recordings, strict=True)), work))
+    annotated = through(stage_list.TO_SILVER, bare)
+    if started.has_grown():
+        annotated = through(stage_list.TO_SILVER, bare)
+    silver = list(map(_noted, kept.marked(annotated)))
     items = _with_corrections(silver, recipe.corrections, work) if recipe.corrections else iter(silver)
     built = through([*stage_list.FROM_SILVER, *stage_list.added_stages()], items)
     checked = _valid(through(stage_list.CHECKS, [*built, *to_adopt(recipe, plan, built)]), work)
@@ -90,26 +104,20 @@ def _noted(item: Item) -> Item:
 
 def _with_corrections(items: Iterable[Item], settings: CorrectSettings, work: Work) -> Iterator[Item]:
     folder, reviewers = settings.folder, settled_in(settings.folder, settings.settles)
-    unused = set(folder.glob(f"*{SUFFIX}"))
     for item in items:
         if item.get("document") and (path := corrections_file(folder, item.id)).exists():
-            unused.discard(path)
             file = work.digests(path)
             theirs = ReviewersFiles(files_of(reviewers, item.id)) if reviewers else None
             item = item.with_values(corrections=file, reviewers=theirs).made_from(
                 corrections_sha256=file.digest
             )
         yield item
-    for path in sorted(unused):
-        log.warning("%s: its document was not built, so none of it applies.", path)
 
 
 def _valid(items: Iterable[Item], work: Work) -> Iterator[Item]:
     """Tell what the stages have found, and fail the documents that cannot stand in the corpus."""
     ids = SentenceIds()
     for item in items:
-        for message in item.facts.get("stale", ()):
-            log.warning("%s", message)
         warn_of_removed_links(
             item.name, [*item.facts.get("cut_links", ()), *item.facts.get("removed_links", ())]
         )

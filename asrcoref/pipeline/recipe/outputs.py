@@ -2,18 +2,21 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from asrcoref.core.errors import InputError
 from asrcoref.core.version import __version__
+from asrcoref.corpus.pairing import is_audio
 from asrcoref.files.plain import write_whole
 from asrcoref.files.tables import table_writer
 from asrcoref.pipeline.engine.outputs import Output, joined
 from asrcoref.pipeline.engine.store import Stored
 from asrcoref.pipeline.engine.work import work_folder
 from asrcoref.pipeline.recipe.build import Build
-from asrcoref.pipeline.recipe.schema import read_recipe
+from asrcoref.pipeline.recipe.schema import Recipe, read_recipe
+from asrcoref.pipeline.recipe.started import note_folder
 from asrcoref.pipeline.recipe.subjects import Item
 from asrcoref.review.corrections.transcript import transcript_file
 from asrcoref.review.queue.files import RunFiles
@@ -74,8 +77,13 @@ def _write_problems(rows: Sequence[tuple[str, str, str]], path: Path) -> None:
             write(row)
 
 
-def files_of_run(path: Path, work: Path | None, is_corrected: bool) -> RunFiles:
-    """The files that a run has left: those after every stage, or those that corrections start from."""
+def files_of_run(
+    path: Path, work: Path | None, is_corrected: bool, corrections: Path | None = None
+) -> RunFiles:
+    """The files that a run has left: those after every stage, or those that corrections start from.
+
+    `corrections` is a folder to use in place of the recipe's.
+    """
     recipe = read_recipe(path)
     folder = work_folder(path, work or recipe.work)
     corpus, ledger = (
@@ -83,9 +91,19 @@ def files_of_run(path: Path, work: Path | None, is_corrected: bool) -> RunFiles:
     )
     if not corpus.is_file():
         raise InputError(corpus, f"no such file. Run `asrcoref run {path}` first, or give --work.")
-    corrections, source = recipe.corrections.folder if recipe.corrections else None, recipe.source
-    settle = recipe.corrections.settles if recipe.corrections else ()
+    own, source = recipe.corrections, recipe.source
     pairing = (source.manifest, source.patterns) if source.audio else (None, None)
-    return RunFiles(
-        corpus, source.human, ledger, corrections, source.audio, recipe.language, *pairing, settle=settle
-    )
+    files = RunFiles(corpus, source.human, ledger, corrections, _audio_of(recipe), recipe.language, *pairing)
+    if own and (not corrections or corrections.resolve() == own.folder.resolve()):
+        return replace(files, corrections=own.folder, settle=own.settles)
+    if corrections and recipe.predict:
+        note_folder(folder, corrections)
+    return files
+
+
+def _audio_of(recipe: Recipe) -> Path | None:
+    """An archive's recordings may lie among their transcripts."""
+    source = recipe.source
+    if source.audio or not (recipe.predict and source.transcripts and source.transcripts.is_dir()):
+        return source.audio
+    return source.transcripts if any(map(is_audio, source.transcripts.rglob("*"))) else None

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
@@ -91,7 +91,10 @@ def plan_recipe(recipe: Recipe, work: Work) -> Plan:
         if not plan.stretches and plan.unpaired and not plan.ready:
             name, fault = next(iter(plan.unpaired.items()))
             raise AsrcorefError(f"no document matches a file of {folder}. The first is {name}: {fault}")
-        plan.splits = _splits(recipe, plan, folder, work)
+        names = _names({stretch.place for stretch in plan.stretches.values()}, folder)
+        plan.splits = _splits(
+            recipe, plan, {name: names[own.place] for name, own in plan.stretches.items()}, work
+        )
         for name in list(plan.stretches):
             if (split := plan.splits[name]) in plan.ready:
                 plan.superseded[name] = split
@@ -122,20 +125,25 @@ def _plan_archive(recipe: Recipe, plan: Plan, ignored: list[Path], work: Work) -
     plan.recordings = _names(set(places), top, recording_stem)
     plan.audio = {place: audio for place, audio in places.items() if audio and not place.part}
     plan.speakers = _speakers(source.rttm, plan, catalogues[-1])
+    if recipe.split.ratio or recipe.split.like:
+        plan.splits = _splits(recipe, plan, {name: name for name in plan.recordings.values()}, work)
+        # A recording whose split is a ready one has been annotated already.
+        plan.recordings = {
+            at: name for at, name in plan.recordings.items() if plan.splits[name] not in plan.ready
+        }
 
 
-def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, str]:
+def _splits(recipe: Recipe, plan: Plan, recordings: Mapping[str, str], work: Work) -> dict[str, str]:
+    """`recordings` has the recording of each document to build."""
     assignment = Assignment(work.folder / "splits")
-    names = _names({stretch.place for stretch in plan.stretches.values()}, folder)
-    recordings = {name: names[own.place] for name, own in plan.stretches.items()}
     if recipe.split.ratio:
         try:
             splits = assignment.draw(recordings, recipe.split)
         except ValueError as error:
             raise AsrcorefError(f"split.ratio: {error}") from None
     else:
-        splits = _given_splits(recipe, plan, work)
-        assignment.follow({name: splits[name] for name in plan.stretches})
+        splits = _given_splits(recipe, plan, recordings, work)
+        assignment.follow({name: splits[name] for name in recordings})
     built = {name: own for name, own in recordings.items() if splits[name] not in plan.ready}
     refuse_shared_recordings(built, splits, recipe.split, work)
     if not work.store.is_read_only:
@@ -143,7 +151,7 @@ def _splits(recipe: Recipe, plan: Plan, folder: Path, work: Work) -> dict[str, s
     return splits
 
 
-def _given_splits(recipe: Recipe, plan: Plan, work: Work) -> dict[str, str]:
+def _given_splits(recipe: Recipe, plan: Plan, names: Iterable[str], work: Work) -> dict[str, str]:
     like, manifest = recipe.split.like, recipe.source.manifest
     if like:
         key, splits = "split.like", splits_like(like, lambda file: source_documents([file], work))
@@ -158,7 +166,7 @@ def _given_splits(recipe: Recipe, plan: Plan, work: Work) -> dict[str, str]:
         copies = dict.fromkeys(document.text.path for document in plan.human.values())
         of_copy = dict(zip(copies, of_file.values(), strict=True))
         return {name: of_copy[document.text.path] for name, document in plan.human.items()}
-    if lacking := [name for name in plan.stretches if name not in splits]:
+    if lacking := [name for name in names if name not in splits]:
         more = f", like {len(lacking) - 1} more" * (len(lacking) > 1)
         raise AsrcorefError(f"{key}: the document {lacking[0]} is in no split{more}. Add it to one.")
     if reserved := [split for split in splits.values() if split.endswith(HUMAN_SUFFIX)]:

@@ -26,9 +26,15 @@ from asrcoref.release.record import (
 from asrcoref.release.settings import ReleaseSettings
 from asrcoref.release.writing import Part, write_release
 from asrcoref.review.agreement.measure import agreement
-from asrcoref.review.corrections.apply import SUFFIX, corrections_file
 
-_FACTS = ("word_errors", "normalised_word_errors", "removed_links")
+_FACTS = (
+    "word_errors",
+    "normalised_word_errors",
+    "removed_links",
+    "corrected_words",
+    "recogniser",
+    "resolver",
+)
 _MADE_WITH = ("device", "compute_type", "batch_size", "versions")
 
 
@@ -83,8 +89,7 @@ def _release(build: Build, recipe: Recipe, settings: ReleaseSettings, work: Work
 
 
 def _refuse_strays(folder: Path, build: Build) -> None:
-    known = {corrections_file(folder, item.id) for item in build.items}
-    if strays := sorted(set(folder.glob(f"*{SUFFIX}")) - known):
+    if strays := build.strays(folder):
         raise ReleaseError(
             f"the release would lack the corrections in {strays[0]}, for no document has that name. "
             "Rename the file after its document, or move it away."

@@ -19,6 +19,7 @@ from asrcoref.pipeline.recipe.leaks import refuse_shared_text
 from asrcoref.pipeline.recipe.plan import plan_recipe
 from asrcoref.pipeline.recipe.release import release_build
 from asrcoref.pipeline.recipe.schema import Recipe, read_recipe
+from asrcoref.pipeline.recipe.started import StartedSilver
 from asrcoref.pipeline.sources import CONVERT
 from asrcoref.pipeline.stage_list import all_stages
 from asrcoref.release.record import ReleaseError
@@ -34,7 +35,7 @@ class RunSummary:
     steps: list[Step] = field(default_factory=list)
     """What was done and why; in a dry run, what would be."""
     failures: dict[str, str] = field(default_factory=dict)
-    """By document; under `splits` or `release`, why there is none."""
+    """By document; under `splits` or `release`, why there is none; under `corrections`, those left out."""
     skipped: dict[str, str] = field(default_factory=dict)
     """Documents that match no recording, or whose split is a ready one."""
     splits: dict[str, list[str]] = field(default_factory=dict)
@@ -79,14 +80,19 @@ def _stages_named(names: str | Iterable[str]) -> frozenset[str]:
     return chosen
 
 
-def carry_out_recipe(path: Path, folder: StrPath | None, options: RunOptions) -> tuple[RunSummary, Work]:
+def carry_out_recipe(
+    path: Path, folder: StrPath | None, options: RunOptions, releases: bool = True
+) -> tuple[RunSummary, Work]:
     recipe = read_recipe(path)
     folder = work_folder(path, folder or recipe.work)
     _protect_inputs(recipe, folder)
     work = Work(folder, options, recipe.slurm, partial(register_formats, added_formats()))
     with work.for_recipe(path):
-        build = build_recipe(recipe, plan_recipe(recipe, work), work)
+        (started := StartedSilver(recipe, work)).protect()
+        build = build_recipe(recipe, plan_recipe(recipe, work), work, started)
         summary = _summary(build, work)
+        if recipe.corrections and (lost := _lost_corrections(build, recipe.corrections.folder)):
+            summary.failures["corrections"] = lost
         files = outputs.outputs_of(build, path.stem)
         if recipe.predict:
             files |= chain_outputs(build, recipe.predict, path.parent, folder)
@@ -98,13 +104,24 @@ def carry_out_recipe(path: Path, folder: StrPath | None, options: RunOptions) ->
         else:
             log.warning("No document succeeded, so the corpus in %s is left as it was.", folder)
             work.write(outputs.without_corpus(files), keeps_others=True)
-        if recipe.release and not leak:
+        started.finish()
+        if recipe.release and releases and not leak:
             try:
                 summary.release = release_build(build, recipe, recipe.release, work)
             except ReleaseError as error:
                 summary.failures["release"] = str(error)
     work.journal.note(f"ended: {len(summary.steps)} steps, {len(summary.failures)} failures")
     return summary, work
+
+
+def _lost_corrections(build: Build, folder: Path) -> str:
+    """The corpus is written without them, so the run has failed."""
+    lost = [str(folder / message) for item in build.items for message in item.facts.get("stale", ())]
+    lost += (
+        f"{path}: no document has that name. Rename the file, or move it away."
+        for path in build.strays(folder)
+    )
+    return "\n".join(lost)
 
 
 def _leak(build: Build, recipe: Recipe, work: Work) -> str:

@@ -108,6 +108,8 @@ class Recipe(Section):
             raise ValueError("source.human is missing. Name the annotated corpus")
         if self.transcribe.diarize and (self.source.rttm or not self.source.audio):
             raise ValueError("transcribe.diarize needs source.audio, and no source.rttm. Remove one of them")
+        if self.predict and (both := sorted(self.split.ratio.keys() & self.split.ready.keys())):
+            raise ValueError(f"split.ratio and split.ready both have {both[0]}. Keep it in one")
         if self.split.human and not self.source.human:
             raise ValueError("split.human needs source.human. Name the annotated corpus")
         return self
@@ -120,8 +122,10 @@ class Recipe(Section):
         given -= {"transcribe"} if self.transcribe in _WRITTEN_UNASKED else set()
         idle: dict[str, str] = {}
         if self.predict:
-            keys = ["source.human", "source.manifest", "source.patterns", "project", "split"]
+            keys = ["source.human", "source.manifest", "source.patterns", "project"]
             idle |= dict.fromkeys(keys, "beside [predict], which is for recordings with no annotation")
+            if not (self.split.ratio or self.split.like or self.split.ready):
+                idle["split"] = "with no ratio, like or ready"
         if not source.audio:
             idle["transcribe"] = "without source.audio"
         if not (source.audio or source.transcripts):

@@ -69,7 +69,8 @@ def to_annotate(
 
     for place, name in plan.recordings.items() if recipe.predict else ():
         # With this before them, its entity ids are unique in any file that it joins.
-        item = Item(name, {"prefix": f"d{key_of(name)[:10]}."}, id=name, split=PREDICTED, origin="predicted")
+        values = {"prefix": f"d{key_of(name)[:10]}."}
+        item = Item(name, values, id=name, split=plan.splits.get(name, PREDICTED), origin="predicted")
         yield heard(item, Stretch(place.file, part=place.part))
     for name, source in plan.human.items():
         item = Item(name, {}, id=name, split=plan.splits.get(name, ""), origin="projected")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from asrcoref.core.document import Document
@@ -17,6 +18,7 @@ from asrcoref.files.plain import read_lines
 from asrcoref.formats.corpora import corefud, corpus_format
 from asrcoref.formats.corpora.corefud.index import Slice, index_corefud
 from asrcoref.formats.corpora.corefud.reader import named_documents
+from asrcoref.projection.ledger import PREDICTED, read_ledger
 from asrcoref.review.agreement.folders import settled_in
 from asrcoref.review.corrections.ledger import checked_rows
 from asrcoref.review.queue.document import DocumentReview
@@ -52,6 +54,12 @@ class RunFiles:
     def alone(self) -> "RunFiles":
         """Only the corpus and its corrections, for work that needs no queue."""
         return replace(self, human=(), ledger=None, audio=None, manifest=None, patterns=None)
+
+    @property
+    def is_predicted(self) -> bool:
+        """Whether a resolver made the corpus, which then has no human source."""
+        rows = islice(read_ledger(self.ledger), 1) if self.ledger and self.ledger.is_file() else ()
+        return any(PREDICTED in row.reason.split() for row in rows)
 
     @property
     def inputs(self) -> list[Path | None]:

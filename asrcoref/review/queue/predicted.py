@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from urllib.parse import unquote
 
 from asrcoref.core.document import Document
 from asrcoref.projection.ledger import PREDICTED, SECOND_CHOICE, LedgerRow
@@ -40,7 +41,7 @@ def resolver_doubts(entries: Sequence[LocatedRow], silver: Document) -> Iterator
 def _second_choice(row: LedgerRow, spans: Mapping[tuple[str, str], Positions]) -> SecondChoice | None:
     for code, _, rest in (reason.partition(":") for reason in row.reason.split()):
         probability, _, place = rest.partition(":")
-        sentence, _, span = place.rpartition(":")
+        sentence, _, span = unquote(place).rpartition(":")
         # A filter may have removed that mention since.
         with suppress(ValueError, KeyError):
             if code == SECOND_CHOICE:
