@@ -1,3 +1,8 @@
+from .core.chains import ChainAudio as ChainAudio
+from .core.chains import ChainEntity as ChainEntity
+from .core.chains import ChainMention as ChainMention
+from .core.chains import Chains as Chains
+from .core.chains import ChainSentence as ChainSentence
 from .core.document import Bridge as Bridge
 from .core.document import Document as Document
 from .core.document import Mention as Mention
@@ -83,7 +88,7 @@ from .resolvers.resolver import export as export
 from .resolvers.training import train as train
 from .review.agreement.measure import Agreement as Agreement
 from .review.agreement.measure import agreement as agreement
-from .review.corrections.apply import CorrectionSummary as CorrectionSummary
-from .review.corrections.copies import derive_corrections as derive_corrections
+from .review.gold.apply import CorrectionSummary as CorrectionSummary
+from .review.gold.copies import derive_corrections as derive_corrections
 from .review.report.command import report as report
 from .speech.transcriber import Transcriber as Transcriber

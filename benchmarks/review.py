@@ -30,9 +30,9 @@ from asrcoref import (
 )
 from asrcoref.languages import get_language
 from asrcoref.review.corrections.anchors import EditError, Locator
-from asrcoref.review.corrections.apply import corrections_file
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import Correction, read_corrections
+from asrcoref.review.corrections.folder import corrections_file
 from asrcoref.review.queue.document import queue
 from asrcoref.review.queue.files import RunFiles, open_reviews
 

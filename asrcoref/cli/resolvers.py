@@ -111,7 +111,7 @@ def predict(
 ) -> None:
     """Find the mentions of new text and link them.
 
-    A model that was trained on ANCOR never links je, vous or nous, for ANCOR does not.
+    Chains give `I` and `you` to the speakers. CorefUD keeps to the conventions of the model's training data.
     """
     from asrcoref.pipeline.commands.predict import predict_files
 

@@ -12,7 +12,7 @@ from asrcoref.core.errors import InputError
 from asrcoref.display.terminal import count, print_json, say
 
 if TYPE_CHECKING:
-    from asrcoref.review.corrections.apply import CorrectionSummary
+    from asrcoref.review.gold.apply import CorrectionSummary
     from asrcoref.review.queue.files import RunFiles
 
 
@@ -202,7 +202,7 @@ def sign_off(
     language: LanguageCode = None,
 ) -> None:
     """Declare documents gold, as they stand with their corrections."""
-    from asrcoref.review.corrections import signing
+    from asrcoref.review.gold import signing
     from asrcoref.review.queue.files import open_reviews
 
     files = run_files(silver, work, corrections=corrections, language=language, reviewer=reviewer).alone()
@@ -252,7 +252,7 @@ def derive_corrections(
     as_json: AsJson = False,
 ) -> None:
     """Turn the differences between a silver file and a corrected copy into corrections."""
-    from asrcoref.review.corrections import copies
+    from asrcoref.review.gold import copies
 
     summary = copies.derive_corrections(
         silver, corrected, output, language=language, heads=heads, append=append, sign_off=sign_off

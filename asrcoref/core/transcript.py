@@ -58,6 +58,8 @@ class Transcript:
     name: str = ""
     language: str | None = None
     provenance: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    written: str | None = field(default=None, compare=False)
+    """The plain text that it was read from, character for character."""
 
     def __repr__(self) -> str:
         return f"<Transcript {self.name!r}, in {len(self.segments):,} segments: {abridged(self.text)!r}>"
@@ -65,7 +67,8 @@ class Transcript:
     @classmethod
     def from_text(cls, text: str, name: str = "") -> "Transcript":
         """A transcript with one segment for each line, and no times."""
-        return cls(tuple(Segment(line.strip()) for line in text.splitlines() if line.strip()), name)
+        segments = (Segment(line.strip()) for line in text.splitlines() if line.strip())
+        return cls(tuple(segments), name, written=text)
 
     @property
     def text(self) -> str:

@@ -18,6 +18,7 @@ from asrcoref.formats.corpora import (
     corefud,
     corpus_format,
     corpus_parts,
+    eaf,
     files_of,
     format_by_suffix,
     format_named,
@@ -25,6 +26,7 @@ from asrcoref.formats.corpora import (
 from asrcoref.formats.corpora.corefud.reader import document_name
 from asrcoref.formats.corpora.exports import export
 from asrcoref.formats.registry import CorpusFormat
+from asrcoref.formats.suffixes import audio_named
 from asrcoref.languages import language_code
 
 
@@ -80,6 +82,9 @@ def convert(
             warn_of_removed_links(document.id or "", removed)
             if language:
                 document = with_language(document, language_code(language))
+            if target is eaf.FORMAT and origin != IN_MEMORY:
+                audio = audio_named(Path(origin).parent, eaf.recording_of(document))
+                document = eaf.with_media(document, audio)
             yield conventions.apply(unique(standardise(document)))
         if not parts:
             raise AsrcorefError("there is nothing to convert. Give a corpus.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from asrcoref.corpus.recordings import recording_stem
-from asrcoref.formats.suffixes import AUDIO_SUFFIXES
+from asrcoref.formats.suffixes import AUDIO_SUFFIXES, audio_named
 
 log = logging.getLogger(__name__)
 
@@ -43,11 +43,15 @@ def paired(groups: Iterable[Sequence[Path]]) -> list[Paired]:
     return sorted(pairs, key=lambda pair: pair.file)
 
 
+def audio_beside(transcript: Path) -> Path | None:
+    return audio_named(transcript.parent, recording_stem(transcript))
+
+
 def audio_of(
     transcript: Path, provenance: Mapping[str, Any], pair: Path | None, digest: Callable[[Path], str]
 ) -> tuple[Path | None, str] | None:
     """Its path and its SHA-256. A transcript of ours names its audio, which is taken to lie beside it."""
     named = transcript.parent / str(name) if (name := provenance.get("audio")) else None
-    path = named if named and (named.is_file() or not pair) else pair
+    path = named if named and named.is_file() else pair or audio_beside(transcript) or named
     known = provenance.get("audio_sha256") or (path and path.is_file() and digest(path))
     return (path, str(known)) if known else None

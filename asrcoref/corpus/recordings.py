@@ -3,8 +3,10 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -207,6 +209,20 @@ def recording_stem(file: Path) -> str:
     """whisper.cpp and whisper-timestamped add their suffixes to the audio's: `name.mp3.words.json`."""
     stem = Path(file.stem.removesuffix(".words") or file.stem)
     return nfc(stem.stem if stem.suffix.lower() in AUDIO_SUFFIXES else stem.name)
+
+
+def recording_names(
+    places: set[RecordingPlace], folder: Path, stem: Callable[[Path], str] = attrgetter("stem")
+) -> dict[RecordingPlace, str]:
+    """The recording's own name or its file's stem, or where two share it, the path within the folder."""
+    short = {place: nfc(place.part or stem(place.file)) for place in places}
+    counts = Counter(short.values())
+    return {
+        place: short[place]
+        if counts[short[place]] == 1
+        else nfc((place.file.absolute().relative_to(folder.absolute()) / (place.part or "")).as_posix())
+        for place in sorted(places, key=lambda place: (place.file, place.part or ""))
+    }
 
 
 def _files_in(folder: Path, suffixes: Sequence[str], ignored: Iterable[StrPath]) -> list[Path]:

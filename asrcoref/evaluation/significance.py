@@ -151,7 +151,7 @@ def compare_counts(
         ps = [_randomisation_test(counts[a], counts[b], figure, luck(a, b), seed) for a, b in pairs]
         tests = [(p, holm, holm <= 1 - confidence) for p, holm in zip(ps, _holm(ps), strict=True)]
     differences = (
-        Difference(*pair, lead, *test) for pair, lead, test in zip(pairs, leads, tests, strict=True)
+        Difference(a, b, lead, *test) for (a, b), lead, test in zip(pairs, leads, tests, strict=True)
     )
     estimates = {name: estimate(values[name], resampled[name] + luck(name)) for name in counts}
     return Comparison(metric, documents, samples, seed, confidence, estimates, tuple(differences))

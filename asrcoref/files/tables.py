@@ -11,6 +11,9 @@ from asrcoref.files.plain import MAX_LINE_CHARACTERS, read_lines
 # A spreadsheet runs a cell that starts so (`-vous` too) as a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[=+\-@]")
 
+BYTE_ORDER_MARK = "\ufeff"
+"""Without it at the start of a CSV file, Excel garbles accents."""
+
 
 def table_writer(
     file: TextIO, header: Sequence[str] | None, delimiter: str = "\t"

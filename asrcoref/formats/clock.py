@@ -1,4 +1,4 @@
-"""When each word of a sentence was said, as far as the sentence tells."""
+"""When each word of a sentence was said, and by whom, as far as the sentence tells."""
 
 from asrcoref.core.document import Sentence
 from asrcoref.formats.times import parse_seconds
@@ -16,6 +16,12 @@ def word_items(sentence: Sentence) -> list[dict[str, str]]:
     return [
         dict(item.partition("=")[::2] for item in (*inherited.get(w.id, ()), *w.misc)) for w in sentence.words
     ]
+
+
+def word_speakers(sentence: Sentence) -> list[str | None]:
+    """A word that someone else said has a `Speaker` of its own."""
+    speaker = sentence.get("speaker")
+    return [items.get("Speaker") or speaker for items in word_items(sentence)]
 
 
 def word_times(sentence: Sentence) -> list[Interval | None]:

@@ -2,9 +2,47 @@
 
 from asrcoref.languages.numerals import Numerals
 from asrcoref.languages.profile import Language, word_set
+from asrcoref.languages.reference import Reference
 
 _PREFIX = "anti|co|de|e|ex|inter|mid|multi|non|post|pre|pro|re|semi|sub|un|uh|mm"
 _DETERMINERS = word_set("a an the this that these those my your his her its our their")
+
+_NO_QUOTE = "(?! (?:that|it|this|so|something|anything|nothing|what|how|if|about) )"
+_SAID = "said|says|(?:'s|is|was|were|'re|are|'m) (?:just |all )?like ,"
+_REFERENCE = Reference(
+    first_person=word_set("i me my mine myself"),
+    second_person=word_set("you your yours yourself ya"),
+    not_personal=(
+        "my (?:god|gosh|goodness)|(?:an?|the|coal|gold) mine|(?:war|part|chapter|phase) i"
+        "|(?:(?:all|both|some|many|any|each|those|one) of you)|you (?:guys|all|two|both|folks|people)"
+    ),
+    quotative=f"(?<!(?:i|you|it|that|which|there|being) )(?:{_SAID}){_NO_QUOTE}|they say{_NO_QUOTE}",
+    own_quotative=f"(?<!(?:like|as) )i (?:{_SAID}){_NO_QUOTE}",
+    generic="(?:if|when|whenever|whether|once|unless) you|you (?:can|ca n't|have to|got ta|got to|must)",
+    addressing="thank you|(?:as )?you (?:said|mentioned|mean)",
+    introduction="my name (?:is|'s)|i (?:am|'m) called|(?<=^ )call me|i (?:am|'m)(?= (?:mr|mrs|ms|dr)\\b)",
+    relatives=word_set("who whom whose which that where"),
+    pro_forms=word_set(
+        "one ones other others another some any all both each many most few something anything everything "
+        "nothing someone anyone everyone somebody anybody everybody nobody himself herself itself ourselves "
+        "themselves hers ours theirs em two three"
+    ),
+    indefinites=word_set("a an some any many several every no"),
+    possessives=word_set("my your his her its our their"),
+    titles=word_set("mr mr. mrs mrs. ms ms. miss mister dr dr. doctor professor prof. sir"),
+    particles=word_set("of the de van von upon & -"),
+    roles=word_set(
+        "husband wife son daughter father mother dad mom mum brother sister uncle aunt cousin nephew niece "
+        "grandfather grandmother grandson granddaughter friend boyfriend girlfriend partner neighbour "
+        "neighbor colleague boss director mayor president teacher doctor guest host"
+    ),
+    set_phrases=(
+        "(?:at|for) the moment|for (?:example|instance)"
+        "|in (?:fact|general|a way|a sense|any case|other words)|(?:at the same|all the) time|by the way"
+        "|of course|on the other hand|at the end of the day|the fact|a (?:lot|bit|little bit)"
+        "|(?:kind|sort) of thing|(?:things|stuff) like that|in terms|point of view"
+    ),
+)
 
 ENGLISH = Language(
     code="en",
@@ -77,4 +115,5 @@ ENGLISH = Language(
         "please subscribe to my channel",
         "like and subscribe",
     ),
+    reference=_REFERENCE,
 )

@@ -2,6 +2,7 @@
 
 from asrcoref.languages.numerals import Numerals
 from asrcoref.languages.profile import Language, word_set
+from asrcoref.languages.reference import Reference
 
 _ENCLITIC = "ce|je|tu|ils?|elles?|on|nous|vous|moi|toi|lui|leur|les?|la|là|en|y"
 # With the capitals that earlier sound rules write: the `om` of `moment` is not nasal before `A`.
@@ -23,6 +24,63 @@ _REGIONAL = {
     **{f"nonante {unit}": f"quatre vingt {teen}" for unit, teen in zip(_UNITS, _TEENS, strict=True)},
     **dict.fromkeys(("huitante", "octante"), "quatre vingt"),
 }
+
+# Before these, a verb of saying has an object or a clause, and quotes nothing.
+_NO_QUOTE = r"(?! (?:que|qu'(?! est)|de|d'|ça|cela|ce|rien|pas|jamais|quelque|-\S+) )"
+_REFERENCE = Reference(
+    first_person=word_set("je j' me m' moi moi-même mon ma mes"),
+    second_person=word_set("tu te t' toi toi-même ton ta tes vous vous-même votre vos"),
+    not_personal=(
+        "mon dieu|ma foi|ma parole|m' (?:sieur|dame)|rendez vous"
+        "|(?:le|un|ce|son|mon|votre|même|bon) (?:ton|moi)|t' (?:ils?|elles?|on)|(?:est|a) tu"
+        "|vous (?:tous|toutes|deux|trois|autres)|entre vous|(?:dire|dit|dis|disent|disait) (?:tu|vous) à"
+    ),
+    quotative=(
+        "(?<!(?:autrement|ceci|cela|ça|proprement|comme on|ça me|ai|avons|avez|aviez|as) )"
+        f"(?:dit|disait|disent|disaient|dira|diront|dirait|répond|répondu|répondait|crié){_NO_QUOTE}"
+    ),
+    own_quotative=(
+        f"(?:je (?:lui |leur |me )?(?:dis|disais)|(?<!vous )(?:ai|avais) (?:dit|répondu)){_NO_QUOTE}"
+    ),
+    generic="(?:quand|lorsque|dès que|chaque fois que|si) (?:vous|tu|t')|vous avez (?:des gens|ceux|celui)",
+    addressing=(
+        "(?:si )?(?:vous (?:le )?(?:voulez|savez|voyez|comprenez|permettez)|tu (?:veux|sais|vois|comprends))"
+        "|il (?:vous|te) pla[iî]t|je (?:\\S+ )?(?:vous|te|t')"
+    ),
+    introduction=(
+        "je (?:m' appelle|me nomme|me prénomme)|mon (?:pré)?nom (?:est|(?:, )?c' est)"
+        "|je suis(?= (?:monsieur|madame|mademoiselle) )"
+        "|(?<=(?:bonjour|bonsoir|salut) (?:, )?)moi (?:, )?c' est"
+    ),
+    relatives=word_set("qui que qu' dont où lequel laquelle lesquels lesquelles"),
+    pro_forms=word_set(
+        "celui celle ceux celles celui-ci celle-ci ceux-ci celles-ci ci là ici là-bas quelqu'un chacun "
+        "chacune tout toute tous toutes autre autres certains certaines plusieurs beaucoup aucun aucune "
+        "rien même mêmes lui-même elle-même eux-mêmes elles-mêmes nous-mêmes mien mienne sien sienne nôtre "
+        "vôtre uns unes quelque quelques chose des deux trois s'"
+    ),
+    indefinites=word_set("un une des de d' quelques plusieurs aucun chaque"),
+    possessives=word_set("mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs"),
+    titles=word_set("monsieur madame mademoiselle m. mme mme. mlle mlle. docteur dr dr. maître"),
+    particles=word_set("de d' du des le la l' les en sur sous van von -"),
+    roles=word_set(
+        "mari femme époux épouse fils fille père mère frère sœur soeur oncle tante cousin cousine neveu "
+        "nièce grand-père grand-mère petit-fils petite-fille beau-père belle-mère beau-frère belle-sœur "
+        "gendre ami amie copain copine compagnon compagne voisin voisine collègue patron patronne directeur "
+        "directrice maire président présidente professeur médecin aîné aînée"
+    ),
+    set_phrases=(
+        "(?:pour|à|en) (?:le|ce|un) moment|pour l' instant"
+        "|par (?:exemple|conséquent|contre|hasard|cœur|rapport)"
+        "|en (?:fait|effet|général|principe|somme|particulier|train|réalité|ce sens|tout cas|même temps)"
+        "|à (?:le (?:fond|contraire|moins|début|lieu)|la (?:fois|fin|suite|rigueur|limite)|cause|côté)"
+        "|à peu près|de (?:le (?:coup|reste)|temps en temps|(?:toute|la même) (?:façon|manière)|façon)"
+        "|tout (?:le temps|le monde)"
+        "|(?:un|le|de|ce) point de vue|dans (?:la mesure|le fond|l' ensemble|ce cas|le sens)|tout à l' heure"
+        "|à (?:mon|votre|ton) avis|d' (?:accord|ailleurs|habitude|abord)|sans doute|(?:une|des) fois|le fait"
+        "|l' (?:impression|air|habitude|occasion)|(?:quelque|autre|la même) chose|(?:les|des|de) choses"
+    ),
+)
 
 FRENCH = Language(
     code="fr",
@@ -161,4 +219,5 @@ FRENCH = Language(
         "abonnez-vous à la chaîne",
         "n'oubliez pas de vous abonner",
     ),
+    reference=_REFERENCE,
 )

@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 import regex
 
 from asrcoref.languages.numerals import Numerals
+from asrcoref.languages.reference import Reference
 
 # Scripts that are written without spaces are compared character by character.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}--\p{P}]"
@@ -96,6 +97,7 @@ class Language:
     """Groups of short words that a recogniser puts for one another."""
     credits: tuple[str, ...] = ()
     """Phrases from subtitle files that Whisper writes over silence and music."""
+    reference: Reference = field(default_factory=Reference)
 
     @_remembered
     def cut(self, word: str) -> list[str]:

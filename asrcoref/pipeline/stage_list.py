@@ -11,15 +11,15 @@ from asrcoref.corpus.syntax.stage import MOVE_HEADS, REPARSE
 from asrcoref.pipeline.added import added_stage
 from asrcoref.projection.stage import WITHDRAW
 from asrcoref.release.stage import VALIDATE
-from asrcoref.resolvers.stage import CHAINS, PREDICT, TOKENISE
-from asrcoref.review.corrections.stage import CORRECT
+from asrcoref.resolvers.stage import CHAINS, LINK_SPEAKERS, PREDICT, TOKENISE
+from asrcoref.review.gold.stage import CORRECT
 from asrcoref.review.report.stage import PROJECT_FOR_REPORT, REPORT
 from asrcoref.runtime.plugins import load_plugins
 from asrcoref.speech.speakers.stage import DIARIZE
 from asrcoref.speech.stage import TRANSCRIBE
 
 TO_TRANSCRIPTS = [TRANSCRIBE, DIARIZE]
-TO_SILVER = [PROJECT_FOR_REPORT, TOKENISE, PREDICT]
+TO_SILVER = [PROJECT_FOR_REPORT, TOKENISE, PREDICT, LINK_SPEAKERS]
 FROM_SILVER = [
     CORRECT,
     REPARSE,

@@ -14,7 +14,7 @@ from asrcoref.files.plain import write_whole
 from asrcoref.files.tables import read_table, table_writer
 
 FORMAT_VERSION = 1
-PREDICTED, SECOND_CHOICE = "predicted", "second-choice"
+PREDICTED, SECOND_CHOICE, RELINKED = "predicted", "second-choice", "reviewer-relinked"
 """The reasons of a resolver's mention: `predicted second-choice:0.31:SENTENCE:SPAN`, or `…:0.31:new`."""
 DOUBTFUL = 0.97
 """A mention whose confidence is lower is doubtful, in the report as in the review queue."""

@@ -1,6 +1,7 @@
 """A trained model, ready to resolve documents."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
@@ -8,8 +9,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from asrcoref.core.annotation import abridged
+from asrcoref.core.chains import Chains
 from asrcoref.core.document import Document
-from asrcoref.core.errors import StrPath, require_extra
+from asrcoref.core.errors import InputError, StrPath, require_extra
 from asrcoref.core.transcript import Transcript
 from asrcoref.corpus.language import language_of
 from asrcoref.corpus.status import vouched_for, with_status
@@ -23,9 +26,11 @@ from asrcoref.resolvers.examples import from_articles, without_mentions
 from asrcoref.resolvers.folder import GRAPHS, WEIGHTS, read_model_record
 from asrcoref.resolvers.installed import find_model, name_of
 from asrcoref.resolvers.light import LightNetwork, exported_files
+from asrcoref.resolvers.listing import Lister, Source
 from asrcoref.resolvers.prediction import Prediction, prediction_of
 from asrcoref.runtime.cores import choose_threads
 from asrcoref.runtime.devices import choose_device, start_torch
+from asrcoref.speech.transcriber import Transcriber
 
 
 def runs_light(folder: Path, device: str) -> bool:
@@ -58,6 +63,9 @@ class Resolver:
         self._folder, self._licence = folder, record.settings.get("licence")
         self.language, self._calibration = record.language, record.calibration
         self._context: Callable[[], AbstractContextManager[Any]] = nullcontext
+        self._lister = Lister(
+            folder, self.language, self.resolve_with_confidence, device=device, threads=threads
+        )
         self._runner: Runner
         if runs_light(folder, device):
             self._runner = LightNetwork(record, folder, exported_files(folder), choose_threads(threads))
@@ -77,6 +85,19 @@ class Resolver:
         sha256 = file_digest(self._folder / WEIGHTS)
         return {"name": name_of(self._folder), "sha256": sha256, "licence": self._licence}
 
+    def chains(self, source: Source, *, transcriber: Transcriber | None = None) -> Chains:
+        """Who and what one text talks about. A `str` is the text itself, and a `Path` is a file.
+
+        Audio is transcribed first, by `transcriber` or with the defaults of `Transcriber`.
+        """
+        return self._lister.one(source, transcriber)
+
+    def stream(
+        self, sources: Source | Iterable[Source], *, transcriber: Transcriber | None = None
+    ) -> Iterator[Chains]:
+        """The `chains` of many texts, each as soon as it is ready. A `Path` may be a corpus or a folder."""
+        return self._lister.each(sources, transcriber)
+
     def resolve(self, text: Corpus | Transcript) -> Document:
         """One document or transcript, with the model's mentions in place of any that it had.
 
@@ -94,6 +115,9 @@ class Resolver:
 
     def predict(self, text: Corpus | Transcript) -> Prediction:
         """What `resolve_with_confidence` gives, and each mention's two likeliest antecedents."""
+        if isinstance(text, str) and " " in text and not os.path.lexists(text):
+            remedy = "If it is the text itself, call `chains`, or pass `Transcript.from_text(text)`."
+            raise InputError(abridged(text), f"no such file. {remedy}")
         if isinstance(text, str | PathLike) and not is_corpus(text):
             text = read_transcript(text)
         document = plain_document(text, self.language) if isinstance(text, Transcript) else as_document(text)

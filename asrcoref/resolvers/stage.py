@@ -1,27 +1,25 @@
-"""The stages that annotate a recording: `tokenise`, `predict`, and at the end `list-chains`."""
+"""The stages that annotate a recording: `tokenise`, `predict`, `link-speakers`, and `list-chains`."""
 
-from collections import defaultdict, deque
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import Self
 from urllib.parse import quote
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from asrcoref.core.chains import Chains
 from asrcoref.core.document import Document
 from asrcoref.core.stage import Identity, Made, Memory, Model, Placement, Recall, Stage
 from asrcoref.core.transcript import Transcript
 from asrcoref.corpus.strict import with_prefix
-from asrcoref.files.plain import file_digest
 from asrcoref.files.settings import Device, Section
-from asrcoref.formats.chains.record import chains_of
 from asrcoref.formats.chains.writers import ChainFormat
 from asrcoref.projection.ledger import SECOND_CHOICE, LedgerRow, Rows
 from asrcoref.projection.plain import plain_document
 from asrcoref.projection.project import predicted_rows
-from asrcoref.resolvers.folder import WEIGHTS, encoder_download, read_model_record
-from asrcoref.resolvers.installed import ModelFolder, name_of
+from asrcoref.resolvers.folder import encoder_download, read_model_record
+from asrcoref.resolvers.installed import ModelFolder
 from asrcoref.resolvers.light import exported_files, int8_download
+from asrcoref.resolvers.listing import link_speakers, list_chains, types_of
 from asrcoref.resolvers.prediction import Antecedent
 from asrcoref.resolvers.resolver import Resolver, runs_light
 from asrcoref.runtime.downloads import Download
@@ -33,8 +31,28 @@ _MIN_SECOND_CHOICE = 0.01
 class PredictSettings(Section):
     model: ModelFolder = Field(description="An installed model, such as fr-spoken, or a model's folder.")
     device: Device = "auto"
-    singletons: bool = Field(default=True, description="Keep the entities that are mentioned only once.")
+    singletons: bool = Field(
+        default=True, description="Keep the unnamed things that are mentioned only once."
+    )
+    types: list[str] = Field(default=[], description="Keep only the chains of a type. It may be repeated.")
+    min_confidence: float = Field(
+        default=0.0, ge=0, le=1, description="Leave less sure mentions out of chains."
+    )
+    link_speakers: bool = Field(
+        default=False, description="Give `I` and `you` to the speakers in CorefUD too, as chains always do."
+    )
     formats: list[ChainFormat] = Field(default=["json"], min_length=1)
+
+    @model_validator(mode="after")
+    def _model_has_types(self) -> Self:
+        known = types_of(read_model_record(self.model)) if self.types else []
+        for name in sorted(set(self.types).difference(known)):
+            remedy = f"Choose among {', '.join(known)}" if known else "It gives no types, so ask for none"
+            raise ValueError(f"the model does not know the type '{name}'. {remedy}")
+        return self
+
+    def filtered(self, chains: Chains) -> Chains:
+        return chains.only(self.types, min_confidence=self.min_confidence, singletons=self.singletons)
 
 
 def _tokenise(transcript: Transcript, language: str) -> Made:
@@ -71,32 +89,22 @@ def _with_second_choice(row: LedgerRow, other: Antecedent | None, rows: Rows) ->
     )
 
 
-def _chains(document: Document, ledger: Rows, language: str) -> Made:
-    # The sentences of a corpus from elsewhere may share their ids.
-    known = defaultdict[tuple[str, str], deque[float]](deque)
-    for row in ledger:
-        known[row.target_sentence, row.target_span].append(row.confidence)
-    found = (
-        known[sentence.id or str(number), sentence.span_of(mention)]
-        for number, sentence in enumerate(document.sentences, 1)
-        for mention in sentence.mentions
-    )
-    return {"chains": chains_of(document, [own.popleft() if own else None for own in found], language)}
-
-
 def _load(settings: PredictSettings, language: str, place: Placement) -> Resolver:
     return Resolver(settings.model, device=place.device, threads=place.torch_threads)
 
 
 def _identify(settings: PredictSettings, language: str, memory: Memory) -> Identity:
     record = read_model_record(settings.model)
-    downloads = _downloads(settings, language, memory.recall)
-    for needed in () if memory.is_dry else downloads:
-        needed.fetch()
+    revision = memory.digest(settings.model)
+    # To find an exported model's encoder takes a digest of its weights, which a rerun is spared.
+    if not (memory.is_dry or memory.recall(checked := ["a resolver that was fetched", revision])):
+        for needed in _downloads(settings, language, memory.recall):
+            needed.fetch()
+        memory.remember(checked, True)
     model = {
         "architecture": record.architecture,
         "encoder": record.settings.get("encoder"),
-        "revision": memory.digest(settings.model),
+        "revision": revision,
     }
     return Identity({"model": model}, {"model": model})
 
@@ -106,19 +114,6 @@ def _downloads(settings: PredictSettings, language: str, recall: Recall) -> list
     if runs_light(settings.model, settings.device):
         return [int8_download(record, settings.model, exported_files(settings.model))]
     return [] if record.holds_encoder else [encoder_download(record)]
-
-
-def described(model: Path) -> dict[str, Any]:
-    """What chains say of the model that made them."""
-    record = read_model_record(model)
-    return {
-        "name": name_of(model),
-        "architecture": record.architecture,
-        "language": record.language,
-        "sha256": file_digest(model / WEIGHTS),
-        "encoder_revision": record.encoder_revision,
-        "settings": record.settings,
-    }
 
 
 TOKENISE = Stage("tokenise", "5", _tokenise, gives=("document",), section="predict")
@@ -131,4 +126,5 @@ PREDICT = Stage(
     model=Model(_load, _downloads),
     identify=_identify,
 )
-CHAINS = Stage("list-chains", "1", _chains, gives=("chains",), section="predict")
+LINK_SPEAKERS = Stage("link-speakers", "1", link_speakers, gives=("document", "ledger"), section="predict")
+CHAINS = Stage("list-chains", "2", list_chains, gives=("chains", "moments"), section="predict")

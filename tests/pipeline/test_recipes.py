@@ -21,7 +21,7 @@ from asrcoref.formats.corpora.corefud.index import index_corefud
 from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.pipeline.engine.store import Digests, Store
 from asrcoref.pipeline.recipe.schema import read_recipe
-from asrcoref.review.corrections.apply import corrections_file
+from asrcoref.review.corrections.folder import corrections_file
 from corpora import contents, make_corpus, write_recipe
 
 WORK = Path("work/recipe")

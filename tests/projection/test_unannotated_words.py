@@ -8,9 +8,9 @@ from notation import document
 from asrcoref import Transcript, project, read_corefud, write_corefud
 from asrcoref.core.annotated import UNANNOTATED
 from asrcoref.languages import get_language
-from asrcoref.review.corrections.apply import correct
 from asrcoref.review.corrections.file import Action, write_corrections
 from asrcoref.review.corrections.patch import Patch
+from asrcoref.review.gold.apply import correct
 from asrcoref.review.queue.document import DocumentReview
 
 HUMAN = """[e1 ma tante] cultive [e2 des poireaux] derrière [e3 la grange]

@@ -18,9 +18,9 @@ from asrcoref.languages import get_language
 from asrcoref.review.agreement.differences import disagreements
 from asrcoref.review.agreement.readings import holds, settle
 from asrcoref.review.corrections.anchors import EditError
-from asrcoref.review.corrections.apply import corrections_file
 from asrcoref.review.corrections.derive import Annotation
 from asrcoref.review.corrections.file import Action, write_corrections
+from asrcoref.review.corrections.folder import corrections_file
 from asrcoref.review.corrections.patch import Patch
 
 FRENCH = get_language("fr")

@@ -15,11 +15,11 @@ from asrcoref.formats.clock import word_times
 from asrcoref.languages import get_language
 from asrcoref.projection.plain import plain_document
 from asrcoref.review.corrections.anchors import EditError
-from asrcoref.review.corrections.apply import correct
 from asrcoref.review.corrections.file import Action, write_corrections
-from asrcoref.review.corrections.journal import Journal
 from asrcoref.review.corrections.patch import Patch
-from asrcoref.review.gold import sign_off
+from asrcoref.review.gold.apply import correct
+from asrcoref.review.gold.journal import Journal
+from asrcoref.review.gold.status import sign_off
 
 FRENCH = get_language("fr")
 STORY = """

@@ -15,12 +15,13 @@ from asrcoref.corpus.syntax.heads import move_heads
 from asrcoref.corpus.validation.coreference import check_links, check_mentions
 from asrcoref.languages import get_language
 from asrcoref.review.corrections.anchors import Anchor, EditError, Locator
-from asrcoref.review.corrections.apply import correct, corrections_file
 from asrcoref.review.corrections.derive import Annotation, derive
 from asrcoref.review.corrections.file import Action, read_corrections, write_corrections
+from asrcoref.review.corrections.folder import corrections_file
 from asrcoref.review.corrections.patch import Patch
 from asrcoref.review.corrections.texts import changes, take_words
-from asrcoref.review.gold import sign_off
+from asrcoref.review.gold.apply import correct
+from asrcoref.review.gold.status import sign_off
 
 FRENCH = get_language("fr")
 STORY = """

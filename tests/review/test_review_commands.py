@@ -15,10 +15,10 @@ from places import STORED
 from asrcoref import Fate, Transcript, move_heads, project, read_corefud, read_ledger, validate, write_corefud
 from asrcoref.corpus.status import is_gold
 from asrcoref.corpus.strict import map_mentions
-from asrcoref.review.corrections.apply import correct
 from asrcoref.review.corrections.editor import placed_mentions
 from asrcoref.review.corrections.file import write_corrections
 from asrcoref.review.corrections.ledger import locate_rows
+from asrcoref.review.gold.apply import correct
 from asrcoref.review.queue.document import DocumentReview, queue
 
 V1 = STORED / "corrections-v1"

@@ -19,8 +19,8 @@ from asrcoref.languages import get_language
 from asrcoref.review.corrections.anchors import EditError
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import Action
-from asrcoref.review.corrections.journal import Journal
-from asrcoref.review.corrections.signing import sign_off
+from asrcoref.review.gold.journal import Journal
+from asrcoref.review.gold.signing import sign_off
 from asrcoref.review.page.documents import OpenDocuments
 from asrcoref.review.page.server import create_app
 from asrcoref.review.queue.files import RunFiles, open_reviews

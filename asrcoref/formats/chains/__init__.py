@@ -1,1 +1,1 @@
-"""Chains of mentions for an index or a reader: one record a document, as JSON, a table or a page."""
+"""Chains for an index or a reader: how a document becomes them, and the files that they are written to."""

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from asrcoref.core.chains import Chains
 from asrcoref.core.document import Document
 from asrcoref.core.errors import StrPath
-from asrcoref.formats.chains.record import Chains, chains_of
+from asrcoref.formats.chains.building import chains_of
 from asrcoref.formats.chains.writers import write_records
 from asrcoref.formats.corpora.flat import count_links
 from asrcoref.formats.registry import CorpusFormat

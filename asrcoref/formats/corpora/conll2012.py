@@ -15,8 +15,9 @@ from asrcoref.core.annotated import UNANNOTATED, unannotated
 from asrcoref.core.document import LANGUAGE_KEY, Document, Mention, MultiwordToken, Sentence
 from asrcoref.core.errors import InputError
 from asrcoref.files.plain import first_lines, read_lines, write_whole
+from asrcoref.formats.clock import word_speakers
 from asrcoref.formats.corpora.assembly import Assembler, Utterance
-from asrcoref.formats.corpora.flat import unbroken, word_speakers
+from asrcoref.formats.corpora.flat import unbroken
 from asrcoref.formats.limits import refuse_too_many
 from asrcoref.formats.registry import CorpusFormat
 

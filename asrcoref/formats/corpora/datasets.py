@@ -13,8 +13,8 @@ from typing import Any
 from asrcoref.core.annotated import unannotated
 from asrcoref.core.document import LANGUAGE_KEY, Document, Sentence
 from asrcoref.files.plain import write_whole
-from asrcoref.formats.clock import Interval, covering, turn_time, word_times
-from asrcoref.formats.corpora.flat import without_zeros, word_speakers
+from asrcoref.formats.clock import Interval, covering, turn_time, word_speakers, word_times
+from asrcoref.formats.corpora.flat import without_zeros
 from asrcoref.formats.registry import CorpusFormat
 
 

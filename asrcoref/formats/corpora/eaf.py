@@ -1,24 +1,29 @@
 """ELAN's EAF: a tier for each speaker, and under it the mentions, on the clock of one recording."""
 
+import mimetypes
 import re
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+from urllib.parse import quote, unquote, urlsplit
 
 from asrcoref.core.annotated import unannotated
 from asrcoref.core.document import LANGUAGE_KEY, Document, Sentence
 from asrcoref.core.errors import InputError
-from asrcoref.files.plain import write_whole
-from asrcoref.formats.clock import covering, turn_time, word_times
-from asrcoref.formats.corpora.flat import without_zeros, word_speakers
+from asrcoref.files.plain import path_from, write_whole
+from asrcoref.formats.clock import covering, turn_time, word_speakers, word_times
+from asrcoref.formats.corpora.flat import without_zeros
 from asrcoref.formats.registry import CorpusFormat
+from asrcoref.formats.suffixes import audio_named
 
 # For text with no times at all, which ELAN cannot show without some.
 WORD_MILLISECONDS = 400
+_MEDIA = "media"
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -42,23 +47,40 @@ def recording_of(document: Document) -> str:
     return document.get("recording") or document.id or "document"
 
 
+def with_media(document: Document, audio: Path | None) -> Document:
+    """For `write_eaf` alone, since no corpus is to hold a machine's paths."""
+    if not (audio and document.sentences):
+        return document
+    first, *rest = document.sentences
+    return replace(document, sentences=(first.with_comment(_MEDIA, audio.absolute().as_uri()), *rest))
+
+
+def _media(document: Document, folder: Path) -> tuple[str, str] | None:
+    """Its address, whole and from the folder. ELAN asks where a file is that it does not find."""
+    name = document.get("recording")
+    beside = audio_named(folder, recording_of(document))
+    if address := document.get(_MEDIA) or (beside and beside.absolute().as_uri()):
+        return address, f"./{path_from(folder, Path(unquote(urlsplit(address).path)))}"
+    return (f"file:///{quote(name)}.wav", f"./{name}.wav") if name else None
+
+
 def write_eaf(documents: Iterable[Document], path: Path) -> Counter[str]:
     losses: Counter[str] = Counter()
     turns: list[_Turn] = []
-    recording, language, clock = None, None, 0
+    recording, language, media, clock = None, None, None, 0
     for document in documents:
         if (own := recording_of(document)) != (recording := recording or own):
             remedy = "Give -o a folder, with --to eaf, for a file for each"
             raise InputError(
                 path, f"an EAF file holds one recording, and here are {recording} and {own}. {remedy}."
             )
-        language = language or document.get(LANGUAGE_KEY)
+        language, media = language or document.get(LANGUAGE_KEY), media or _media(document, path.parent)
         for sentence in without_zeros(document, losses):
             if sentence.words:
                 turns += _turns(sentence, clock, losses)
                 clock = turns[-1].said.end
     with TemporaryDirectory() as scratch, write_whole(path) as file:
-        _eaf(turns, language).to_file(draft := Path(scratch, "draft.eaf"))
+        _eaf(turns, language, media).to_file(draft := Path(scratch, "draft.eaf"))
         with draft.open("rb") as written:
             shutil.copyfileobj(written, file.buffer)
     return losses
@@ -112,7 +134,7 @@ def _filled(known: list[tuple[int, int] | None], start: int, end: int) -> Iterat
             yield from ((round(start + n * step), round(start + (n + 1) * step)) for n in range(len(run)))
 
 
-def _eaf(turns: list[_Turn], language: str | None) -> Any:
+def _eaf(turns: list[_Turn], language: str | None, media: tuple[str, str] | None) -> Any:
     from pympi import Eaf
 
     eaf = Eaf(author="asrcoref")
@@ -121,6 +143,9 @@ def _eaf(turns: list[_Turn], language: str | None) -> Any:
     eaf.add_linguistic_type("mention", "Included_In")
     if language:
         eaf.add_language(language)
+    if media:
+        kind = mimetypes.guess_type(media[0])[0] or "unknown"
+        eaf.add_linked_file(media[0], _NOT_IN_XML.sub(" ", media[1]), kind)
     ends: dict[str, int] = {}
 
     def add(annotation: _Annotation, name: str, **tier: str) -> str:

@@ -5,13 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from asrcoref.core.document import Document, Mention, Sentence, reading_order
-from asrcoref.formats.clock import word_items
-
-
-def word_speakers(sentence: Sentence) -> list[str | None]:
-    """A word that someone else said has a `Speaker` of its own."""
-    speaker = sentence.get("speaker")
-    return [items.get("Speaker") or speaker for items in word_items(sentence)]
 
 
 def count_links(sentence: Sentence, losses: Counter[str]) -> None:

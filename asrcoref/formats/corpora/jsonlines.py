@@ -14,8 +14,9 @@ from asrcoref.core.annotated import unannotated
 from asrcoref.core.document import LANGUAGE_KEY, Document
 from asrcoref.core.errors import InputError
 from asrcoref.files.plain import MAX_LINE_CHARACTERS, first_lines, read_lines, write_whole
+from asrcoref.formats.clock import word_speakers
 from asrcoref.formats.corpora.assembly import Assembler
-from asrcoref.formats.corpora.flat import unbroken, word_speakers
+from asrcoref.formats.corpora.flat import unbroken
 from asrcoref.formats.corpora.records import GOLD_KEYS, PREDICTED_KEYS, Record, content_of
 from asrcoref.formats.json_nodes import JsonNode, read_nodes
 from asrcoref.formats.registry import CorpusFormat

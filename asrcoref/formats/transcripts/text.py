@@ -1,6 +1,7 @@
 """Plain text, with a segment on each line, which may start with its times as Whisper prints them."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -40,6 +41,10 @@ _LOG = re.compile(
 
 def read_plain_text(path: Path) -> Transcript:
     lines = [part for _, line in read_lines(path) for part in COLOURS.sub("", line).splitlines()]
+    return replace(_transcript(lines), written=path.read_bytes().decode("utf-8-sig"))
+
+
+def _transcript(lines: list[str]) -> Transcript:
     if turns := headed_turns(lines):
         return Transcript(tuple(turns))
     segments = [_segment(line) for line in lines if line.strip()]

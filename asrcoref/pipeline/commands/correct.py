@@ -17,9 +17,10 @@ from asrcoref.formats.transcripts import write_transcript
 from asrcoref.pipeline.driver import Configured, Subject, drive
 from asrcoref.projection.ledger import ledger_by_document, ledger_writer
 from asrcoref.review.agreement.folders import settled_in
-from asrcoref.review.corrections.apply import SUFFIX, CorrectionSummary, corrections_file, files_of
-from asrcoref.review.corrections.stage import CORRECT, ReviewersFiles
+from asrcoref.review.corrections.folder import SUFFIX, corrections_file, files_of
 from asrcoref.review.corrections.transcript import is_corrected, transcript_file, transcript_of
+from asrcoref.review.gold.apply import CorrectionSummary
+from asrcoref.review.gold.stage import CORRECT, ReviewersFiles
 
 
 def apply_corrections(

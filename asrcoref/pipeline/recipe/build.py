@@ -23,9 +23,9 @@ from asrcoref.pipeline.recipe.upgrade import KeptSilver
 from asrcoref.projection.stage import PROJECT
 from asrcoref.resolvers.stage import PREDICT, TOKENISE
 from asrcoref.review.agreement.folders import settled_in
-from asrcoref.review.corrections.apply import SUFFIX, corrections_file, files_of
+from asrcoref.review.corrections.folder import SUFFIX, corrections_file, files_of
 from asrcoref.review.corrections.settings import CorrectSettings
-from asrcoref.review.corrections.stage import ReviewersFiles
+from asrcoref.review.gold.stage import ReviewersFiles
 from asrcoref.speech.faults import AUDIO_FAULTS, warn_of_faults
 from asrcoref.speech.stage import TRANSCRIBE
 

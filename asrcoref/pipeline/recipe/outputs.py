@@ -8,7 +8,8 @@ from pathlib import Path
 
 from asrcoref.core.errors import InputError
 from asrcoref.core.version import __version__
-from asrcoref.corpus.pairing import is_audio
+from asrcoref.corpus.pairing import audio_beside
+from asrcoref.corpus.recordings import has_audio
 from asrcoref.files.plain import write_whole
 from asrcoref.files.tables import table_writer
 from asrcoref.pipeline.engine.outputs import Output, joined
@@ -104,6 +105,8 @@ def files_of_run(
 def _audio_of(recipe: Recipe) -> Path | None:
     """An archive's recordings may lie among their transcripts."""
     source = recipe.source
-    if source.audio or not (recipe.predict and source.transcripts and source.transcripts.is_dir()):
+    if source.audio or not (recipe.predict and source.transcripts):
         return source.audio
-    return source.transcripts if any(map(is_audio, source.transcripts.rglob("*"))) else None
+    if source.transcripts.is_file():
+        return audio_beside(source.transcripts)
+    return source.transcripts if has_audio(source.transcripts) else None

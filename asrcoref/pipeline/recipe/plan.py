@@ -2,10 +2,8 @@
 
 import logging
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from operator import attrgetter
 from pathlib import Path
 
 from asrcoref.core.errors import AsrcorefError, InputError
@@ -16,7 +14,7 @@ from asrcoref.corpus.recordings import (
     RecordingPlace,
     Stretch,
     any_suffixes,
-    nfc,
+    recording_names,
     recording_stem,
     recording_suffixes,
 )
@@ -42,6 +40,7 @@ _OUTPUTS = (
     "silver-ledger.tsv",
     "ledger.tsv",
     "problems.tsv",
+    "index.csv",
 )
 
 
@@ -91,7 +90,7 @@ def plan_recipe(recipe: Recipe, work: Work) -> Plan:
         if not plan.stretches and plan.unpaired and not plan.ready:
             name, fault = next(iter(plan.unpaired.items()))
             raise AsrcorefError(f"no document matches a file of {folder}. The first is {name}: {fault}")
-        names = _names({stretch.place for stretch in plan.stretches.values()}, folder)
+        names = recording_names({stretch.place for stretch in plan.stretches.values()}, folder)
         plan.splits = _splits(
             recipe, plan, {name: names[own.place] for name, own in plan.stretches.items()}, work
         )
@@ -99,7 +98,7 @@ def plan_recipe(recipe: Recipe, work: Work) -> Plan:
             if (split := plan.splits[name]) in plan.ready:
                 plan.superseded[name] = split
                 del plan.stretches[name]
-        plan.recordings = _names({stretch.place for stretch in plan.stretches.values()}, folder)
+        plan.recordings = recording_names({stretch.place for stretch in plan.stretches.values()}, folder)
         plan.speakers = _speakers(source.rttm, plan, catalogue)
     known = {*plan.ready, *(plan.splits[name] for name in plan.stretches)}
     if unknown := [name for name in rule.human if name not in known]:
@@ -122,7 +121,7 @@ def _plan_archive(recipe: Recipe, plan: Plan, ignored: list[Path], work: Work) -
         pairs = [own for own in pairs if not is_audio(own.file)]
     places = {place: audio for file, audio in pairs for place in Catalogue(file, ()).places()}
     top = Path(os.path.commonpath([own.path.absolute() for own in catalogues]))
-    plan.recordings = _names(set(places), top, recording_stem)
+    plan.recordings = recording_names(set(places), top, recording_stem)
     plan.audio = {place: audio for place, audio in places.items() if audio and not place.part}
     plan.speakers = _speakers(source.rttm, plan, catalogues[-1])
     if recipe.split.ratio or recipe.split.like:
@@ -197,17 +196,3 @@ def _speakers(
         except InputError as error:
             found[place] = error
     return found
-
-
-def _names(
-    places: set[RecordingPlace], folder: Path, stem: Callable[[Path], str] = attrgetter("stem")
-) -> dict[RecordingPlace, str]:
-    """The recording's own name or its file's stem, or where two share it, the path within the folder."""
-    short = {place: nfc(place.part or stem(place.file)) for place in places}
-    counts = Counter(short.values())
-    return {
-        place: short[place]
-        if counts[short[place]] == 1
-        else nfc((place.file.absolute().relative_to(folder.absolute()) / (place.part or "")).as_posix())
-        for place in sorted(places, key=lambda place: (place.file, place.part or ""))
-    }

@@ -95,7 +95,7 @@ def carry_out_recipe(
             summary.failures["corrections"] = lost
         files = outputs.outputs_of(build, path.stem)
         if recipe.predict:
-            files |= chain_outputs(build, recipe.predict, path.parent, folder)
+            files |= chain_outputs(build, recipe.predict, path.parent, work)
         if leak := _leak(build, recipe, work):
             summary.failures["splits"], summary.splits = leak, {}
             work.write({name: own for name, own in files.items() if not name.startswith("splits/")})

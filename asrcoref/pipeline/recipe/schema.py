@@ -141,6 +141,7 @@ class Recipe(Section):
             "transcribe": not self.source.audio,
             "diarize": not self.transcribe.diarize,
             "project": bool(self.predict),
+            "link-speakers": not (self.predict and self.predict.link_speakers),
         }
         for stage in all_stages():
             settings = getattr(self, stage.section) if stage.section else None

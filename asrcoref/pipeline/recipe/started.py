@@ -12,7 +12,7 @@ from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.recipe.schema import Recipe
 from asrcoref.resolvers.stage import PREDICT, TOKENISE
 from asrcoref.review.agreement.folders import settled_in
-from asrcoref.review.corrections.apply import corrections_file
+from asrcoref.review.corrections.folder import corrections_file
 
 log = logging.getLogger(__name__)
 

@@ -55,7 +55,7 @@ def train_from_recipe(
     require_extra("train", "Training")
     path, folder = as_path(recipe), as_path(output)
     read = read_recipe(path)
-    origin = find_model(start) if start else read.predict and read.predict.model
+    origin = find_model(start) if start else read.predict.model if read.predict else None
     summary, _ = carry_out_recipe(path, work, RunOptions(threads=threads), releases=False)
     if fault := summary.failures.get("corrections") or summary.failures.get("splits"):
         raise AsrcorefError(f"the corpus is not ready to be trained on: {fault}")

@@ -10,8 +10,8 @@ from asrcoref.pipeline.engine.tasks import Task
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.recipe.schema import Recipe
 from asrcoref.pipeline.recipe.subjects import Item
-from asrcoref.review.corrections.apply import corrections_file
 from asrcoref.review.corrections.file import Action, read_corrections
+from asrcoref.review.corrections.folder import corrections_file
 
 log = logging.getLogger(__name__)
 

@@ -50,7 +50,7 @@ class KeyPairs(NamedTuple):
         return KeyPairs(*(column[which] for column in self))  # type: ignore[arg-type]
 
     def joined(self, *others: "KeyPairs") -> "KeyPairs":
-        pairs = KeyPairs(*map(np.concatenate, zip(self, *others, strict=True)))  # type: ignore[arg-type]
+        pairs = KeyPairs(*map(np.concatenate, zip(self, *others, strict=True)))
         return pairs.take(np.lexsort((pairs.target, pairs.source)))
 
 

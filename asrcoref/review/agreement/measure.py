@@ -24,9 +24,9 @@ from asrcoref.review.agreement.differences import (
 )
 from asrcoref.review.agreement.folders import reviewer_names
 from asrcoref.review.agreement.scores import AgreementScores, Measures, changed_mentions
-from asrcoref.review.corrections.apply import SUFFIX, corrections_file
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import read_corrections
+from asrcoref.review.corrections.folder import SUFFIX, corrections_file
 from asrcoref.review.corrections.patch import Patch
 from asrcoref.review.corrections.texts import carried, forms, take_words
 from asrcoref.review.labels import entity_label

@@ -1,1 +1,1 @@
-"""Gold is silver plus a replayable patch: the corrections file, and the edits that it records."""
+"""A replayable patch: the corrections file, and the edits that it records."""

@@ -7,12 +7,10 @@ from typing import NamedTuple
 from asrcoref.core.document import Document
 from asrcoref.core.errors import InputError, StrPath
 from asrcoref.corpus.links import EntityLink
-from asrcoref.projection.ledger import PREDICTED, Fate, LedgerRow
+from asrcoref.projection.ledger import PREDICTED, RELINKED, Fate, LedgerRow
 from asrcoref.review.corrections.anchors import Positions
 from asrcoref.review.corrections.editor import placed_mentions
 from asrcoref.review.corrections.patch import Patch
-
-RELINKED = "reviewer-relinked"
 
 
 class LocatedRow(NamedTuple):

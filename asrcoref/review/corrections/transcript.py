@@ -7,7 +7,7 @@ from pathlib import Path
 from asrcoref.core.document import LANGUAGE_KEY, Document, Sentence
 from asrcoref.core.transcript import Segment, TimedWord, Transcript
 from asrcoref.formats.clock import covering, word_items, word_times
-from asrcoref.review.corrections.apply import SUFFIX, corrections_file
+from asrcoref.review.corrections.folder import SUFFIX, corrections_file
 from asrcoref.review.corrections.sentences import times_of
 
 _CORRECTED = "corrected"

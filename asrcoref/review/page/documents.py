@@ -13,7 +13,7 @@ from typing import Any
 
 from asrcoref.core.errors import AsrcorefError
 from asrcoref.review.agreement.folders import list_reviewers
-from asrcoref.review.corrections.apply import corrections_file, files_of
+from asrcoref.review.corrections.folder import corrections_file, files_of
 from asrcoref.review.corrections.locks import clear_after_kills
 from asrcoref.review.page import views
 from asrcoref.review.page.audio import find_audio

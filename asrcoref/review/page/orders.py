@@ -7,13 +7,13 @@ from typing import Any
 
 from flask import abort
 
-from asrcoref.review import gold
 from asrcoref.review.corrections.anchors import EditError, Positions
 from asrcoref.review.corrections.derive import derive_speaker, derive_type
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.file import Action, Correction
 from asrcoref.review.corrections.patch import Patch
 from asrcoref.review.corrections.undo import tab_of
+from asrcoref.review.gold import status
 from asrcoref.review.page import views
 from asrcoref.review.page.trail import Trail
 from asrcoref.review.queue.document import DocumentReview
@@ -64,7 +64,7 @@ def _edit(order: dict[str, Any], review: DocumentReview, patch: Patch) -> None:
     elif name == Action.SIGN_OFF:
         if review.is_gold:
             raise EditError("this document is gold already")
-        gold.sign_off(patch, review.team)
+        status.sign_off(patch, review.team)
     elif name in (Action.REPLACE, Action.SPEAKER, Action.TYPE):
         if not isinstance(text := order.get("text"), str):
             abort(400, "This edit needs a text.")

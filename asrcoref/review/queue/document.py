@@ -12,9 +12,9 @@ from asrcoref.core.memory import without_garbage_collection
 from asrcoref.review.agreement.settling import Question
 from asrcoref.review.corrections.anchors import Anchor, EditError, Positions
 from asrcoref.review.corrections.editor import Editor, digest
-from asrcoref.review.corrections.journal import Journal
 from asrcoref.review.corrections.ledger import LocatedRow
 from asrcoref.review.corrections.places import place_of
+from asrcoref.review.gold.journal import Journal
 from asrcoref.review.queue.doubts import OVERHEAD_WORDS, Doubt, find_doubts
 from asrcoref.review.queue.frequencies import MentionFrequencies
 from asrcoref.review.queue.predicted import is_listed, is_predicted, resolver_doubts

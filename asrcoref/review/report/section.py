@@ -16,10 +16,10 @@ from asrcoref.corpus.status import is_gold
 from asrcoref.languages import get_language
 from asrcoref.projection.afterwards import error_rates_afterwards
 from asrcoref.projection.alignment.wer import ErrorRate, ErrorRates
-from asrcoref.projection.ledger import DOUBTFUL, Fate, LedgerRow
+from asrcoref.projection.ledger import DOUBTFUL, RELINKED, Fate, LedgerRow
 from asrcoref.projection.project import WordLinks
 from asrcoref.review.corrections.editor import placed_mentions
-from asrcoref.review.corrections.ledger import RELINKED, locate_rows
+from asrcoref.review.corrections.ledger import locate_rows
 from asrcoref.review.labels import entity_label
 from asrcoref.review.parallel import ParallelText, TextSide
 from asrcoref.review.reasons import codes, explain

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from asrcoref.core.errors import InputError
 from asrcoref.files.plain import write_whole
-from asrcoref.files.tables import table_writer
+from asrcoref.files.tables import BYTE_ORDER_MARK, table_writer
 from asrcoref.review.corrections.derive import type_of
 from asrcoref.review.corrections.editor import Editor, digest
 from asrcoref.review.labels import entity_label
@@ -57,7 +57,7 @@ def write_sheet(reviews: Sequence[DocumentReview], path: Path, everything: bool 
     digests = {review.name: annotation_digests(review.patch.editor) for review in reviews}
     with write_whole(path) as file:
         # Without a byte order mark, Excel reads UTF-8 as the system's code page.
-        file.write("\ufeff")
+        file.write(BYTE_ORDER_MARK)
         write = table_writer(file, COLUMNS, "\t" if path.suffix.lower() in (".tsv", ".txt") else ",")
         for review, place in places:
             write(_cells(review, place, human[review.name][place.index], digests[review.name]))

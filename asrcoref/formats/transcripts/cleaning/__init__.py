@@ -36,13 +36,13 @@ def cleaned(transcript: Transcript) -> Transcript:
 
 
 def _with_plain_characters(segment: Segment) -> Segment:
-    if (text := _plain(segment.text)) == segment.text:
+    if (text := plain_characters(segment.text)) == segment.text:
         return segment
-    words = tuple(replace(word, text=_plain(word.text)) for word in segment.words)
+    words = tuple(replace(word, text=plain_characters(word.text)) for word in segment.words)
     return replace(segment, text=text, words=words)
 
 
-def _plain(text: str) -> str:
+def plain_characters(text: str) -> str:
     if not _ODD_CHARACTER.search(text):
         return text
     return _ODD_APOSTROPHE.sub("'", COLOURS.sub("", text).translate(_PLAIN))

@@ -13,13 +13,13 @@ from asrcoref.languages import get_language
 from asrcoref.review.agreement.folders import settled_in
 from asrcoref.review.agreement.settling import Team
 from asrcoref.review.corrections.anchors import EditError
-from asrcoref.review.corrections.apply import corrections_file, files_of
 from asrcoref.review.corrections.editor import digest
 from asrcoref.review.corrections.file import Correction, read_history, reviewer_name, write_corrections
+from asrcoref.review.corrections.folder import corrections_file, files_of
 from asrcoref.review.corrections.locks import locked
 from asrcoref.review.corrections.patch import Patch
 from asrcoref.review.corrections.undo import last_step, make_again, taken_back, without
-from asrcoref.review.gold import why_not_gold
+from asrcoref.review.gold.status import why_not_gold
 
 
 class Journal:

@@ -1,27 +1,18 @@
 """Gold is silver plus a replayable patch: apply one document's corrections."""
 
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from urllib.parse import quote
 
 from asrcoref.core.document import Document
 from asrcoref.corpus.status import vouched_for, with_status
 from asrcoref.languages import get_language
 from asrcoref.projection.ledger import LedgerRow
 from asrcoref.review.agreement.settling import Team
-from asrcoref.review.corrections.editor import digest
 from asrcoref.review.corrections.file import Action, read_corrections
 from asrcoref.review.corrections.ledger import updated
 from asrcoref.review.corrections.patch import Patch, editable
-from asrcoref.review.gold import why_lapsed, why_not_gold
-
-SUFFIX = ".corrections.tsv"
-_MAX_NAME = 120
-# A hidden file, a name that reads as an option, or one that Windows keeps for a device.
-_AWKWARD = re.compile(r"[.\-]|(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
+from asrcoref.review.gold.status import why_lapsed, why_not_gold
 
 
 @dataclass(frozen=True)
@@ -48,22 +39,6 @@ class CorrectionSummary:
     problems: list[str] = field(default_factory=list)
     """Each correction that no longer fits, or each document for which none could be derived."""
     warnings: list[str] = field(default_factory=list)
-
-
-def corrections_file(folder: Path, document_id: str) -> Path:
-    """Where a document's corrections are, if it has any. The name is safe on any file system."""
-    document_id = unicodedata.normalize("NFC", document_id)
-    name = quote(document_id, safe="") or "%"
-    if _AWKWARD.match(name):
-        name = f"%{ord(name[0]):02X}{name[1:]}"
-    if len(name) > _MAX_NAME:
-        name = f"{name[:_MAX_NAME]}+{digest(document_id)}"
-    return folder / (name + SUFFIX)
-
-
-def files_of(reviewers: Mapping[str, Path], document_id: str) -> dict[str, Path]:
-    """From each reviewer's folder, the file that a document has or would have."""
-    return {who: corrections_file(folder, document_id) for who, folder in reviewers.items()}
 
 
 def correct(

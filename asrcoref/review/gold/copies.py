@@ -15,16 +15,16 @@ from asrcoref.corpus.validation.coreference import check_mentions
 from asrcoref.formats.corpora import FLAT_FORMATS, Corpus, corpus_format, corpus_parts, files_of
 from asrcoref.formats.corpora.corefud.reader import named_documents
 from asrcoref.formats.corpora.exports import file_stem
-from asrcoref.review import gold
 from asrcoref.review.corrections.anchors import EditError, Positions
-from asrcoref.review.corrections.apply import CorrectionSummary
 from asrcoref.review.corrections.derive import Annotation, derive, derive_speaker, derive_type, type_of
 from asrcoref.review.corrections.editor import Editor
 from asrcoref.review.corrections.flat import widened
-from asrcoref.review.corrections.journal import Journal
 from asrcoref.review.corrections.moves import Hunk
 from asrcoref.review.corrections.patch import Patch, editable
 from asrcoref.review.corrections.texts import changes, take_words
+from asrcoref.review.gold import status
+from asrcoref.review.gold.apply import CorrectionSummary
+from asrcoref.review.gold.journal import Journal
 
 
 def derive_corrections(
@@ -66,7 +66,7 @@ def derive_corrections(
                 count = _derive(patch, copy, corpus_name(corrected), heads, append, is_flat)
                 lost = [] if is_flat else list(_left_out(patch.editor, copy))
                 if (sign_off or is_gold(copy)) and not lost:
-                    gold.sign_off(patch, journal.team)
+                    status.sign_off(patch, journal.team)
         except (InputError, EditError) as error:
             summary.problems.append(f"{name}: {error}".removesuffix(".") + ".")
             continue

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from asrcoref.review import gold
 from asrcoref.review.corrections.anchors import EditError
-from asrcoref.review.corrections.apply import CorrectionSummary
-from asrcoref.review.corrections.journal import Journal
+from asrcoref.review.gold import status
+from asrcoref.review.gold.apply import CorrectionSummary
+from asrcoref.review.gold.journal import Journal
 
 
 def sign_off(reviews: Sequence[Journal]) -> CorrectionSummary:
@@ -13,7 +13,7 @@ def sign_off(reviews: Sequence[Journal]) -> CorrectionSummary:
     for review in reviews:
         try:
             with review.editing() as patch:
-                gold.sign_off(patch, review.team)
+                status.sign_off(patch, review.team)
         except EditError as error:
             summary.problems.append(f"{review.file}: {error}. `asrcoref review` shows them.")
         else:

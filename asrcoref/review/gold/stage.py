@@ -11,8 +11,8 @@ from asrcoref.files.plain import file_digest
 from asrcoref.languages import get_language
 from asrcoref.projection.alignment.wer import error_rates, token_forms
 from asrcoref.projection.ledger import Rows
-from asrcoref.review.corrections.apply import correct
 from asrcoref.review.corrections.transcript import transcript_of
+from asrcoref.review.gold.apply import correct
 
 
 @dataclass(frozen=True)

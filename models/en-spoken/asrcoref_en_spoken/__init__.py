@@ -1,0 +1,1 @@
+"""The English resolver en-spoken. Load it with `asrcoref.Resolver("en-spoken")`."""
