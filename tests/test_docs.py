@@ -21,9 +21,10 @@ from asrcoref.pipeline.recipe.schema import Recipe
 DOCS = ROOT / "docs"
 
 
-def test_the_examples_of_the_api_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["api.md", pytest.param("index-recordings.md", marks=pytest.mark.models)])
+def test_the_examples_in_python_run(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
-    failed, attempted = doctest.testfile(str(DOCS / "api.md"), module_relative=False, encoding="utf-8")
+    failed, attempted = doctest.testfile(str(DOCS / name), module_relative=False, encoding="utf-8")
     assert (failed, attempted > 0) == (0, True)
 
 
@@ -52,18 +53,25 @@ def review_in_the_page(arguments):
 
 
 def follow(cli, guide, instead=()):
-    """Do what a guide's blocks say, with `instead` as pairs of a large model and a small one."""
+    """Do what a guide's blocks say, with `instead` as pairs such as a large model and a small one."""
     page, printed = (DOCS / guide).read_text(encoding="utf-8"), []
     for large, small in instead:
         assert large in page
-        page = page.replace(large, small.as_posix())
+        page = page.replace(large, small if isinstance(small, str) else small.as_posix())
     for kind, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
         if kind == "toml":
             with Path(re.match(r"# (\S+)", block)[1]).open("a", encoding="utf-8") as file:
                 file.write(block)
             continue
-        for _, *arguments in map(shlex.split, block.splitlines()):
-            if arguments[0] == "demo":
+        if kind == "pycon":
+            continue
+        for program, *arguments in map(shlex.split, block.splitlines()):
+            if program == "mkdir":
+                Path(*arguments).mkdir()
+            elif program == "cp":
+                for file in arguments[:-1]:
+                    shutil.copy(file, arguments[-1])
+            elif arguments[0] == "demo":
                 # The demo has tests of its own, and a guide uses only the files that it copies.
                 shutil.copytree(SAMPLE, arguments[-1])
             elif arguments[0] == "review":
@@ -89,12 +97,30 @@ def test_the_guide_to_building_leads_to_a_gold_release(cli):
 
 
 @pytest.mark.models
-def test_the_guide_to_indexing_leads_to_chains_with_times(cli, small_resolver):
-    follow(cli, "index-recordings.md", [("fr-spoken", small_resolver)])
+@pytest.mark.parametrize(
+    ("model", "said", "name"),
+    [
+        ("fr-spoken", "Ma sœur habite à Marseille.", "Marseille"),
+        ("en-spoken", "My sister lives in Boston.", "Boston"),
+    ],
+)
+def test_the_guide_to_indexing_leads_to_the_archive_s_page(cli, model, said, name):
+    Path("talk.srt").write_text(f"1\n00:00:04,000 --> 00:00:06,000\n{said}\n", encoding="utf-8")
+    shutil.copy(SAMPLE / "interview.ogg", "talk.ogg")
+    instead = [(" recordings\nasrcoref init", " talk.srt talk.ogg recordings\nasrcoref init")]
+    if model == "en-spoken":
+        instead += [("fr-spoken", model), ("sample/interview.json", "talk.srt"), ("sample/interview", "talk")]
+    follow(cli, "index-recordings.md", instead)
     with Path("chains.csv").open(encoding="utf-8-sig") as table:
         assert {bool(row["start"]) for row in csv.DictReader(table)} == {True}
-    assert "interview.ogg" in Path("chains.html").read_text(encoding="utf-8")
-    assert {path.suffix for path in Path("work/archive/chains").iterdir()} == {".json", ".csv", ".html"}
+    with Path("work/archive/index.csv").open(encoding="utf-8-sig") as table:
+        (row,) = (row for row in csv.DictReader(table) if row["name"] == name)
+    assert (row["type"], row["document"], row["start"]) == ("place", "talk", "4.0")
+    page, _, anchor = row["page"].partition("#")
+    assert anchor in Path("work/archive/index.html").read_text(encoding="utf-8")
+    assert re.search(
+        rf'(?s)src="[./]*recordings/talk.ogg".*id="{anchor}"', Path("work/archive", page).read_text("utf-8")
+    )
 
 
 @pytest.mark.models

@@ -6,7 +6,7 @@ from typing import Self
 
 from asrcoref.resolvers.examples import Example, WordSpan
 from asrcoref.resolvers.folder import ModelRecord
-from asrcoref.resolvers.memory import Memory
+from asrcoref.resolvers.memory import ReadingMemory
 from asrcoref.resolvers.settings import TrainingSettings
 from asrcoref.resolvers.subwords import Tokeniser
 from asrcoref.resolvers.windows import SubwordText
@@ -44,8 +44,8 @@ class Blueprint:
         ]
         return SubwordText(example, subwords, tokeniser.separator, tokeniser.room(self.settings.window))
 
-    def memory(self, text: SubwordText, width: int) -> Memory:
-        return Memory(text, width, self.settings.horizon, self._remembered)
+    def memory(self, text: SubwordText, width: int) -> ReadingMemory:
+        return ReadingMemory(text, width, self.settings.horizon, self._remembered)
 
     def _remembered(self, span: WordSpan) -> Sequence[int]:
         if self.design < 3:

@@ -25,7 +25,7 @@ from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.formats.transcripts import read_transcript
 
 
-class Input(NamedTuple):
+class InputFile(NamedTuple):
     file: Path
     """Its best transcript, or its audio if it has none."""
     audio: Path | None
@@ -33,7 +33,7 @@ class Input(NamedTuple):
     """As a recipe would name it: by its stem, or by its path where two have one stem."""
 
 
-def find_inputs(paths: Sequence[Path], output: Path | None = None) -> list[Input]:
+def find_inputs(paths: Sequence[Path], output: Path | None = None) -> list[InputFile]:
     """A file that is named is read as it is. In a folder, a recording is paired with its transcript."""
     groups: list[list[Path]] = []
     for path in paths:
@@ -52,14 +52,14 @@ def find_inputs(paths: Sequence[Path], output: Path | None = None) -> list[Input
     places = {own: RecordingPlace(Path(os.path.abspath(own.file))) for own in found}  # noqa: PTH100
     names = recording_names(set(places.values()), Path(os.path.commonpath(list(folders))), recording_stem)
     ordered = sorted(found, key=lambda own: _place_among(paths, own.file))
-    return [Input(*own, names[places[own]]) for own in ordered]
+    return [InputFile(*own, names[places[own]]) for own in ordered]
 
 
 def _place_among(paths: Sequence[Path], file: Path) -> int:
     return next(place for place, path in enumerate(paths) if file.is_relative_to(path))
 
 
-def texts_in(given: Input) -> Iterator[Document | Transcript]:
+def texts_in(given: InputFile) -> Iterator[Document | Transcript]:
     """The documents of a corpus, or the recordings of a transcript."""
     if is_corpus(given.file):
         for document in as_documents(given.file, lambda path: read_corefud(path, nfc=True)):

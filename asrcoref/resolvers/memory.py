@@ -45,7 +45,7 @@ class View:
         return self.recalled + self.text.spans_in(self.recent)
 
 
-class Memory:
+class ReadingMemory:
     """The vectors of the last `horizon` words, and of each entity's last mention under each head word.
 
     `needed` gives the words of a mention whose vectors are kept, from the one under which it is found again.

@@ -16,7 +16,7 @@ from torch.nn import functional
 from asrcoref.resolvers.blueprint import Blueprint
 from asrcoref.resolvers.encoder import Encoder
 from asrcoref.resolvers.features import DISTANCES, LIKENESSES
-from asrcoref.resolvers.memory import Array, Memory, View
+from asrcoref.resolvers.memory import Array, ReadingMemory, View
 from asrcoref.resolvers.windows import SubwordText, Window
 
 NEVER = -1e9
@@ -25,7 +25,7 @@ TYPE_WEIGHT = 0.5
 GPU_WINDOWS = 32
 """How many windows a GPU encodes at once. A CPU gains nothing from more than one."""
 
-Memories = dict[SubwordText, Memory]
+Memories = dict[SubwordText, ReadingMemory]
 
 
 class Network(nn.Module):

@@ -22,27 +22,29 @@ _CONVERTED = "model.bin"
 _WEIGHTS = (_CONVERTED, *TORCH_WEIGHTS)
 
 
-class Model(NamedTuple):
+class WhisperFiles(NamedTuple):
     folder: Path
     revision: str
     """The hub's commit, or a digest of a local model's files."""
 
 
-def resolve_model(name: str, compute_type: str, revision: str | None) -> Model:
+def resolve_model(name: str, compute_type: str, revision: str | None) -> WhisperFiles:
     """`revision` is the `folder_digest` of a local model, or a hub's commit, tag or branch."""
-    model = Model(Path(name), revision) if revision and Path(name).is_dir() else download(name, revision)
+    model = (
+        WhisperFiles(Path(name), revision) if revision and Path(name).is_dir() else download(name, revision)
+    )
     if (model.folder / _CONVERTED).is_file():
         return model
     with _explained(name, "converted", f"Check the model, and that there is room in {cache_folder()}"):
-        return Model(_converted(*model, compute_type), model.revision)
+        return WhisperFiles(_converted(*model, compute_type), model.revision)
 
 
-def download(name: str, revision: str | None) -> Model:
+def download(name: str, revision: str | None) -> WhisperFiles:
     model = on_hub(name, revision)
     remedy = "Check the name and the network, run `asrcoref download` where there is one, or give a folder"
     with _explained(name, "fetched", remedy):
         folder = model.fetch()
-    return Model(folder, folder.name)
+    return WhisperFiles(folder, folder.name)
 
 
 @contextmanager

@@ -22,7 +22,8 @@ def test_help_has_each_field_with_its_description_and_default(cli, command, mode
     for name, field in model.model_fields.items():
         entry = shown[f"--{name.replace('_', '-')}"]
         assert "".join((field.description or "").split()) in entry
-        assert field.default is None or isinstance(field.default, bool) or f"default:{field.default}" in entry
+        is_shown = field.default not in (None, "") and not isinstance(field.default, bool)
+        assert not is_shown or f"default:{field.default}" in entry
 
 
 @pytest.mark.parametrize(

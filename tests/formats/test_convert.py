@@ -340,8 +340,7 @@ def test_the_ancor_recipe_takes_a_folder_of_xml(recipes, data):
     convert(data / "formats/ancor/004_-3.xml", "004.conllu")
     (audio / "ESLO1_ENT_004.txt").write_text(next(read_corefud("004.conllu")).text, encoding="utf-8")
     text = (recipe := Path("pipelines/ancor-asr-xml.toml")).read_text()
-    for old, new in (("\naudio =", "\ntranscripts ="), ('[reparse]\nmodel = "default"', "")):
-        text = text.replace(old, new)
+    text = re.sub(r"\[(transcribe|reparse)\]\n(.+\n)+", "", text.replace("\naudio =", "\ntranscripts ="))
     # One recording cannot fill three splits.
     recipe.write_text(text.replace("train = 80, dev = 10, test = 10", "dev = 1"))
     summary = run_recipe(recipe)

@@ -88,7 +88,7 @@ def test_dpr_s_twins_are_held_out_together(data):
 
 def test_something_is_held_out_and_something_kept_whatever_the_groups(read):
     (example,) = read(DPR)
-    uneven = [replace(example, id=str(n), group=str(n < 2)) for n in range(50)]
+    uneven = [replace(example, id=str(n), group=str(n < 2), text=f"{example.text} {n}") for n in range(50)]
     for share in (0.01, 0.99):
         assert sorted(map(len, hold_out(uneven, share))) == [2, 48]
     with pytest.raises(AsrcorefError, match="Give --dev"):

@@ -38,6 +38,8 @@ def test_it_frees_what_is_unused_and_nothing_else(cli, changed):
 
 
 def test_a_recipe_with_work_to_do_keeps_what_its_last_run_used(cli, changed):
+    # The run that replaces released silver still holds on to it, and the next one lets it go.
+    run_recipe("recipe.toml")
     write_recipe(project="min_match = 0.1")
     assert removed(cli("prune", "recipe.toml", "--json")) == {"project": 4}
     assert {step.stage for step in run_recipe("recipe.toml").steps} <= {"project", "release"}

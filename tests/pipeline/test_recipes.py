@@ -316,7 +316,10 @@ def test_init_writes_a_recipe_that_runs_from_anywhere(cli, recipe):
 
 
 def test_the_settings_that_init_comments_out_are_real(cli, recipe):
-    cli("init", "texts", "human.conllu", "-o", "new.toml")
+    Path("audio").mkdir()
+    for text in Path("texts").iterdir():
+        Path("audio", text.name).with_suffix(".wav").touch()
+    cli("init", "audio", "human.conllu", "-o", "new.toml")
     lines = [line.removeprefix("# ") for line in Path("new.toml").read_text().splitlines()]
     settings = tomllib.loads("\n".join(line for line in lines if line[:1] == "[" or " = " in line[:20]))
     fields = type(read_recipe("new.toml")).model_fields
@@ -356,9 +359,8 @@ def checkout(cli, data, ancor_asr):
 @pytest.mark.parametrize("name", ["ancor-asr", "ancor-asr-published"])
 def test_the_shipped_recipes_run_on_eslo_s_transcripts_in_place_of_its_audio(checkout, name):
     recipe = Path("pipelines", f"{name}.toml")
-    recipe.write_text(
-        recipe.read_text().replace("\naudio =", "\ntranscripts =").replace('[reparse]\nmodel = "default"', "")
-    )
+    text = recipe.read_text().replace("\naudio =", "\ntranscripts =")
+    recipe.write_text(re.sub(r"\[(transcribe|reparse)\]\n(.+\n)+", "", text))
     summary = run_recipe(recipe)
     assert (summary.failures, len(summary.skipped)) == ({}, 2)
     assert {split: len(names) for split, names in summary.splits.items()} == {

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -48,7 +49,8 @@ def test_a_release_has_corefud_s_layout_a_card_and_checksums(cli, splits):
     )
     status, _, err = cli("release", splits, *OPTIONS, *more)
     assert (status, "warning" in err) == (0, False)
-    assert (DATASET / "fr_demo-corefud-train.conllu").read_bytes() == (splits / "train.conllu").read_bytes()
+    split = re.sub(b"# meta::word_errors.*\n", b"", (splits / "train.conllu").read_bytes())
+    assert (DATASET / "fr_demo-corefud-train.conllu").read_bytes() == split
     card = (DATASET / "README.md").read_text()
     for line in (
         "| #mentions | 21 | 32 |",

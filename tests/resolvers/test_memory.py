@@ -13,7 +13,7 @@ def last_view(forms, entities):
     spans = [WordSpan(word, word, word, entity, word) for word, entity in sorted(entities.items())]
     sentences = [range(start, start + 10) for start in range(0, len(forms), 10)]
     text = SubwordText(Example(forms, sentences, spans), [[7]] * len(forms), None, 40)
-    kept = memory.Memory(text, 1, 50, lambda span: (span.anchor,))
+    kept = memory.ReadingMemory(text, 1, 50, lambda span: (span.anchor,))
     for window in text.windows(with_context=True):
         view = kept.view(window)
         vectors = np.concatenate([view.earlier, np.array(window.seen, np.float32)[:, None]])

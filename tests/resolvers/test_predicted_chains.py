@@ -24,7 +24,7 @@ from asrcoref import (
     validate,
 )
 from asrcoref.formats.chains.placing import placed
-from asrcoref.formats.transcripts.cleaning import plain_characters
+from asrcoref.formats.characters import plain_characters
 from asrcoref.pipeline.demo import SAMPLE
 from asrcoref.projection.plain import plain_document
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from asrcoref.core.document import Document, Sentence
 from asrcoref.core.errors import AsrcorefError
-from asrcoref.formats.transcripts.cleaning import COLOURS, plain_characters
+from asrcoref.formats.characters import COLOURS, plain_characters
 
 Offsets = tuple[int, int]
 _APOSTROPHES = "’ʼ‘`´′"

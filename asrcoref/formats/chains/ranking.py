@@ -7,7 +7,7 @@ import regex
 
 from asrcoref.formats.chains.joining import Member
 from asrcoref.formats.chains.wording import Lexis
-from asrcoref.formats.transcripts.cleaning.names import is_name
+from asrcoref.formats.names import is_name
 
 # A longer mention is a description, and makes a poor label.
 _LABEL_WORDS, _MAX_LABEL_WORDS = 6, 10

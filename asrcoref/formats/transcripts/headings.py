@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from asrcoref.core.transcript import Segment
+from asrcoref.formats.names import is_name, may_be_name, speaker_named
 from asrcoref.formats.times import parse_seconds
-from asrcoref.formats.transcripts.cleaning.names import is_name, may_be_name, speaker_named
 
 _TIME = r"(?P<time>\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?)"
 _NAME = r"(?P<name>[^\s\d\[].{0,79}?)"

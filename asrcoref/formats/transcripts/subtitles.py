@@ -9,9 +9,9 @@ from pathlib import Path
 from asrcoref.core.errors import InputError
 from asrcoref.core.transcript import Segment, TimedWord, Transcript
 from asrcoref.files.plain import read_lines
+from asrcoref.formats.names import is_name, may_be_name, speaker_named
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
-from asrcoref.formats.transcripts.cleaning.names import is_name, may_be_name, speaker_named
 from asrcoref.formats.transcripts.cues import STAMP, Cue, plain, said_once
 from asrcoref.formats.transcripts.words import shared_out
 

@@ -9,10 +9,10 @@ import regex
 
 from asrcoref.core.transcript import Segment, Transcript
 from asrcoref.files.plain import read_lines
+from asrcoref.formats.characters import COLOURS
+from asrcoref.formats.names import NAME, speaker_named
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.times import parse_seconds
-from asrcoref.formats.transcripts.cleaning import COLOURS
-from asrcoref.formats.transcripts.cleaning.names import NAME, speaker_named
 from asrcoref.formats.transcripts.headings import headed_turns
 
 _TIME = r"(\d{1,6}(?::\d\d){0,2}(?:[.,]\d{1,20})?) ?s?"

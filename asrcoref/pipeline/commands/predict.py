@@ -18,7 +18,7 @@ from asrcoref.formats.corpora import eaf, format_by_suffix, write_corpus
 from asrcoref.formats.corpora.corefud.reader import survey
 from asrcoref.formats.transcripts import read_transcript
 from asrcoref.pipeline.driver import Configured, Subject, drive
-from asrcoref.resolvers.inputs import Input, find_inputs, texts_in
+from asrcoref.resolvers.inputs import InputFile, find_inputs, texts_in
 from asrcoref.resolvers.installed import find_model
 from asrcoref.resolvers.listing import described, with_origin
 from asrcoref.resolvers.stage import CHAINS, LINK_SPEAKERS, PREDICT, TOKENISE, PredictSettings
@@ -71,7 +71,7 @@ def predict_files(
     summary, unique, ids = PredictionSummary(), UniqueIds(), SentenceIds()
     owners: dict[str, Path] = {}
 
-    def texts(given: Input) -> Iterator[Subject]:
+    def texts(given: InputFile) -> Iterator[Subject]:
         subjects = [heard.pop(file)] if (file := given.file) in heard else _subjects(given)
         for own in drive([Configured(TOKENISE, language=language)], subjects):
             if own.failure:
@@ -126,7 +126,7 @@ def predict_files(
 
 
 def _heard(
-    found: Sequence[Input],
+    found: Sequence[InputFile],
     whisper: TranscribeSettings,
     language: str,
     threads: int | None,
@@ -154,7 +154,7 @@ def _named(heard: Subject) -> Subject:
     return heard.with_values(transcript=replace(heard["transcript"], name=heard.name))
 
 
-def _subjects(given: Input) -> Iterator[Subject]:
+def _subjects(given: InputFile) -> Iterator[Subject]:
     for text in texts_in(given):
         key = "document" if isinstance(text, Document) else "transcript"
         yield Subject(given.name, {key: text}).with_values(audio=given.audio)

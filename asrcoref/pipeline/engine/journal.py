@@ -14,7 +14,7 @@ Messages = list[tuple[int, str]]
 
 
 @dataclass(frozen=True)
-class Journal:
+class RunLog:
     """Every process of a run adds to the one file. A dry run has none."""
 
     path: Path | None
@@ -49,7 +49,7 @@ class Journal:
 
 
 class _Relay(logging.Handler):
-    def __init__(self, journal: Journal, subject: str, messages: Messages | None) -> None:
+    def __init__(self, journal: RunLog, subject: str, messages: Messages | None) -> None:
         super().__init__()
         self._journal, self._subject, self._messages = journal, subject, messages
 

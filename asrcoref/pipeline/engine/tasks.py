@@ -11,7 +11,7 @@ from typing import Any
 from asrcoref.core.errors import AsrcorefError, InputError, MissingExtraError, ModelError, first_line
 from asrcoref.core.version import __version__
 from asrcoref.files.plain import file_digest
-from asrcoref.pipeline.engine.journal import Journal, Messages
+from asrcoref.pipeline.engine.journal import Messages, RunLog
 from asrcoref.pipeline.engine.store import Entry, Facts, Inputs, Store, Stored
 
 ATTEMPTS = 3
@@ -77,7 +77,7 @@ class Task:
 @dataclass(frozen=True)
 class Workplace:
     store: Store
-    journal: Journal
+    journal: RunLog
     set_up: Callable[[], None] | None = None
     """Called before each task, to give a worker what only the process that started it knows."""
 

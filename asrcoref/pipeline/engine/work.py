@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from asrcoref.core.errors import AsrcorefError, InputError, StrPath, require_extra
 from asrcoref.pipeline.engine.cluster import Dask
 from asrcoref.pipeline.engine.executors import Executor, InProcess, Processes
-from asrcoref.pipeline.engine.journal import Journal
+from asrcoref.pipeline.engine.journal import RunLog
 from asrcoref.pipeline.engine.outputs import Output, OutputFolder
 from asrcoref.pipeline.engine.slurm import Slurm
 from asrcoref.pipeline.engine.store import Digests, Entry, Store
@@ -71,7 +71,7 @@ class Work:
         self.store = Store(folder.absolute() / "store", is_read_only=options.dry_run)
         self.store.open()
         self.digests = Digests(self.store)
-        self.journal = Journal(None) if options.dry_run else Journal.start(folder.absolute() / "logs")
+        self.journal = RunLog(None) if options.dry_run else RunLog.start(folder.absolute() / "logs")
         self.steps: list[Step] = []
         self.used: set[Path] = set()
         """The entries and other folders that this run rests on."""

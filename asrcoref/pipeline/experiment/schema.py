@@ -34,7 +34,7 @@ def _pattern(text: str) -> str:
 Pattern = Annotated[str, AfterValidator(_pattern)]
 
 
-class Part(Section):
+class Selection(Section):
     """The documents of a file or a folder whose ids hold `only`, and do not hold `without`."""
 
     file: AnyPath
@@ -50,12 +50,12 @@ def _parts(value: Any) -> list[Any]:
     return [{"file": item} if isinstance(item, str) else item for item in items]
 
 
-Parts = Annotated[list[Part], BeforeValidator(_parts), Field(min_length=1)]
-"""A path or a `Part`, or a list of them."""
+Parts = Annotated[list[Selection], BeforeValidator(_parts), Field(min_length=1)]
+"""A path or a `Selection`, or a list of them."""
 Seeds = Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1)]
 
 
-def select(parts: Sequence[Part], key: str, path: Path, work: Work) -> list[Slice]:
+def select(parts: Sequence[Selection], key: str, path: Path, work: Work) -> list[Slice]:
     """The documents that a `key` of the experiment's file names."""
     texts = []
     for part in parts:

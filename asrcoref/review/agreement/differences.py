@@ -71,7 +71,7 @@ def in_text_order(disagreement: Disagreement) -> tuple[object, ...]:
     return disagreement.position, disagreement.kind != "words", disagreement.kind, disagreement.spans
 
 
-class Comparison:
+class Readings:
     """The annotations of several reviewers, side by side."""
 
     def __init__(self, annotations: Sequence[Annotation]) -> None:
@@ -137,7 +137,7 @@ class Comparison:
 
 def disagreements(annotations: Sequence[Annotation]) -> list[Disagreement]:
     """In the order of the text. There is none only if the annotations are the same."""
-    return sorted(Comparison(annotations).disagreements(), key=in_text_order)
+    return sorted(Readings(annotations).disagreements(), key=in_text_order)
 
 
 def corrected_words(silver: Editor, reviewers: Sequence[Editor], text: Editor) -> Iterator[Disagreement]:

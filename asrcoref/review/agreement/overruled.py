@@ -6,13 +6,13 @@ from itertools import combinations
 
 from asrcoref.corpus.syntax.fixed import has_fixed_head
 from asrcoref.review.agreement.chains import Block
-from asrcoref.review.agreement.differences import Comparison, Disagreement
+from asrcoref.review.agreement.differences import Disagreement, Readings
 from asrcoref.review.agreement.readings import holds
 from asrcoref.review.corrections.anchors import Positions
 from asrcoref.review.corrections.derive import Annotation, type_of
 
 
-def overruled(silver: Annotation, reviewers: Comparison, standing: Annotation) -> Iterator[Disagreement]:
+def overruled(silver: Annotation, reviewers: Readings, standing: Annotation) -> Iterator[Disagreement]:
     """A third person's own edit may undo one, and so may two choices that are each right alone."""
     theirs, shared = reviewers.annotations, reviewers.chains.shared
     deleted = set(silver.mentions).difference(*(own.mentions for own in theirs))
@@ -51,7 +51,7 @@ def _unlinked(silver: Annotation, block: Block, standing: Annotation) -> tuple[P
     return tuple(sorted((*strays, *gone)))
 
 
-def _linked_again(silver: Annotation, reviewers: Comparison, standing: Annotation) -> set[Block]:
+def _linked_again(silver: Annotation, reviewers: Readings, standing: Annotation) -> set[Block]:
     """Mentions that the reviewers took out of an entity, and that are back in it."""
     together: dict[tuple[object, object], dict[Block, None]] = {}
     for block in reviewers.chains.blocks:
@@ -65,7 +65,7 @@ def _differ_throughout(first: Sequence[str], second: Sequence[str]) -> bool:
     return all(one != other for one, other in zip(first, second, strict=True))
 
 
-def _other_edits(silver: Annotation, reviewers: Comparison, standing: Annotation) -> Iterator[Disagreement]:
+def _other_edits(silver: Annotation, reviewers: Readings, standing: Annotation) -> Iterator[Disagreement]:
     """The heads, types and speakers that the first reviewer changed."""
     first, retyped = reviewers.annotations[0], set()
     for span in sorted(reviewers.chains.shared & standing.mentions.keys()):

@@ -14,8 +14,8 @@ from pathlib import Path
 from asrcoref.core.document import Document
 from asrcoref.languages.profile import Language
 from asrcoref.review.agreement.differences import (
-    Comparison,
     Disagreement,
+    Readings,
     corrected_words,
     in_text_order,
     is_disputed,
@@ -32,7 +32,7 @@ from asrcoref.review.corrections.texts import carried
 
 
 @dataclass(frozen=True)
-class Question:
+class Decision:
     """A place for the third person to decide."""
 
     difference: Disagreement
@@ -51,8 +51,8 @@ class _OnText:
     text: tuple[str, list[int]]
     """Its wording and its breaks."""
     silver: Annotation
-    comparison: Comparison
-    differences: Sequence[Question]
+    comparison: Readings
+    differences: Sequence[Decision]
     agreed_words: Sequence[Disagreement]
 
 
@@ -123,14 +123,14 @@ class Team:
             result.replay(self._chosen_again(result, line) if line.action == Action.SETTLE else line)
         return result
 
-    def questions(self, patch: Patch) -> list[Question]:
+    def questions(self, patch: Patch) -> list[Decision]:
         """In the order of the text, as it stands in the patch."""
         if len(self.reviewers) < 2 or self._was_settled_before(patch):
             return []
         standing = Annotation.of(patch.editor)
         choices = dict(_choice(line) for line in patch.corrections if line.action == Action.SETTLE)
 
-        def answered(question: Question) -> Question:
+        def answered(question: Decision) -> Decision:
             stood, who = choices.get(question.name, ("", ""))
             if who in self.reviewers and not question.is_agreed:
                 reading = question.difference.readings[self.reviewers.index(who)]
@@ -144,7 +144,7 @@ class Team:
 
         return list(map(answered, self._asked(patch.editor, standing)))
 
-    def choose(self, patch: Patch, question: Question, who: str) -> None:
+    def choose(self, patch: Patch, question: Decision, who: str) -> None:
         """Take that reviewer's reading, or with no name, leave the place as it stands."""
         difference, stood = question.difference, ""
         if who:
@@ -183,21 +183,21 @@ class Team:
                 self._take(patch, question.difference, who, line)
         return line
 
-    def _asked(self, editor: Editor, standing: Annotation) -> list[Question]:
+    def _asked(self, editor: Editor, standing: Annotation) -> list[Decision]:
         text = editor.wording, list(editor.starts)
         if not (known := self._on_text) or known.text != text:
             silver = self._untouched.editor
-            comparison = Comparison([carried(own, editor) for own in self._editors])
+            comparison = Readings([carried(own, editor) for own in self._editors])
             words = list(corrected_words(silver, self._editors, editor))
             found = (*comparison.disagreements(), *filter(is_disputed, words))
-            differences = [Question(own, self._names.of_difference(editor, own), False) for own in found]
+            differences = [Decision(own, self._names.of_difference(editor, own), False) for own in found]
             agreed = [own for own in words if not is_disputed(own)]
             known = self._on_text = _OnText(text, carried(silver, editor), comparison, differences, agreed)
         lost = [own for own in known.agreed_words if not holds(standing, own, own.readings[0])]
         lost += overruled(known.silver, known.comparison, standing)
         questions = (
             *known.differences,
-            *(Question(own, self._names.of_difference(editor, own, True), True) for own in lost),
+            *(Decision(own, self._names.of_difference(editor, own, True), True) for own in lost),
         )
         return sorted(questions, key=lambda own: (in_text_order(own.difference), own.is_agreed))
 

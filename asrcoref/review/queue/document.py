@@ -9,7 +9,7 @@ from pathlib import Path
 
 from asrcoref.core.document import Document
 from asrcoref.core.memory import without_garbage_collection
-from asrcoref.review.agreement.settling import Question
+from asrcoref.review.agreement.settling import Decision
 from asrcoref.review.corrections.anchors import Anchor, EditError, Positions
 from asrcoref.review.corrections.editor import Editor, digest
 from asrcoref.review.corrections.ledger import LocatedRow
@@ -81,7 +81,7 @@ class DocumentReview(Journal):
         self.human, self.entries = human, entries
         self._frequencies = frequencies or MentionFrequencies([human] if human else [])
         self._text: PresentText | None = None
-        self._questions: tuple[object, list[Question]] = None, []
+        self._questions: tuple[object, list[Decision]] = None, []
 
     @cached_property
     def _untouched(self) -> PresentText:
@@ -117,7 +117,7 @@ class DocumentReview(Journal):
         return self.text.with_places(self._silver_doubts)
 
     @property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[Decision]:
         patch = self.patch
         if self._questions[0] != (state := (patch, self._read, len(patch.corrections))):
             self._questions = state, self.team.questions(patch) if self.team else []
@@ -192,7 +192,7 @@ class DocumentReview(Journal):
         return min(spans, key=lambda span: abs(span[0] - near), default=None)
 
 
-def _as_doubt(question: Question) -> Doubt:
+def _as_doubt(question: Decision) -> Doubt:
     what = _KINDS[question.difference.kind]
     message = f"The reviewers agree on {what}, and this document has it otherwise"
     message = message if question.is_agreed else f"The reviewers differ on {what}"

@@ -8,7 +8,7 @@ from itertools import pairwise
 import regex
 
 from asrcoref.core.transcript import Segment
-from asrcoref.formats.transcripts.cleaning.names import NAME, is_name, may_be_name, speaker_named
+from asrcoref.formats.names import NAME, is_name, may_be_name, speaker_named
 from asrcoref.formats.transcripts.cleaning.tags import names_a_sound
 from asrcoref.formats.transcripts.words import shared_out
 
