@@ -1,9 +1,10 @@
 """Make many small objects cheaply."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, make_dataclass
+from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
@@ -20,6 +21,13 @@ def without_garbage_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def each_uncollected(items: Iterable[Made]) -> Iterator[Made]:
+    """The same for a reader, whose caller collects as usual between one document and the next."""
+    take = without_garbage_collection()(partial(next, iter(items), None))
+    while (item := take()) is not None:
+        yield item
 
 
 def quick(frozen: Callable[Arguments, Made]) -> Callable[Arguments, Made]:

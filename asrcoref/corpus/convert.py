@@ -6,6 +6,7 @@ from pathlib import Path
 
 from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError, InputError, StrPath
+from asrcoref.core.memory import each_uncollected
 from asrcoref.corpus.files import IN_MEMORY
 from asrcoref.corpus.links import warn_of_removed_links, without_dangling_links
 from asrcoref.corpus.statistics import Statistics, statistics
@@ -116,7 +117,7 @@ def _read(parts: Sequence[StrPath | Document], name: str | None) -> Iterator[tup
             yield replace(part, id=part.id or f"document-{place}"), IN_MEMORY
         elif read := _format_of(part, name).read:
             number = 0
-            for number, document in enumerate(read(Path(part)), 1):
+            for number, document in enumerate(each_uncollected(read(Path(part))), 1):
                 yield replace(document, id=document_name(document.id, part, number)), part
             if not number:
                 raise InputError(part, "it holds no sentence. Check the file, or leave it out.")

@@ -39,4 +39,4 @@ def is_name(text: str) -> bool:
 
 def speaker_named(label: str) -> str:
     """Without the `(she/her)` that follows a name."""
-    return _PRONOUNS.sub("", label).strip()
+    return " ".join(_PRONOUNS.sub("", label).split())

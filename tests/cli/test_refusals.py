@@ -102,7 +102,7 @@ def add_models(cli, encoder):
         with zipfile.ZipFile(STORED / name) as archive:
             archive.extractall()
     cli("gtm", "extract", "people.conllu", "-o", "examples.tsv")
-    write_gtm([replace(e, text=e.text.upper()) for e in read_gtm("examples.tsv")], "other.tsv")
+    write_gtm([replace(e, text=f"{e.text} depuis") for e in read_gtm("examples.tsv")], "other.tsv")
     Path("heard.txt").write_text("Ma voisine dort.")
     save_clip(Path("a.wav"), 0, 0.05)
     write_corefud(document("[e1 Paul] dort\n[e1 il] rêve", "dev"), "dev.conllu")

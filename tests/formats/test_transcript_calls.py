@@ -102,3 +102,9 @@ def test_teams_counts_milliseconds_without_padding(read):
 )
 def test_speech_that_looks_like_a_heading_stays(read, text):
     assert [(s.speaker, s.text) for s in read(text)] == [(None, line) for line in text.split("\n")]
+
+
+def test_a_no_break_space_makes_no_second_speaker(tmp_path):
+    lines = ["Claire Morel: Bonjour.", "Paul Vidal: Oui.", "Claire\u00a0Morel: Merci.", "Paul Vidal: Bien."]
+    (file := tmp_path / "a.txt").write_text("\n".join(lines), encoding="utf-8")
+    assert {own.speaker for own in read_transcript(file).segments} == {"Claire Morel", "Paul Vidal"}

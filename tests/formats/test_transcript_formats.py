@@ -485,3 +485,10 @@ def test_real_files_of_deepgram_and_assemblyai(data, file, unit):
     assert [(w.start, w.end, w.speaker) for s in transcript.segments for w in s.words] == [
         (w["start"] / unit, w["end"] / unit, str(w["speaker"]) if "speaker" in w else None) for w in listed
     ]
+
+
+def test_a_whole_text_that_was_cut_short_does_not_replace_the_words(tmp_path):
+    words = [{"word": "jardinier", "start": n, "end": n + 0.5, "speaker": n // 10} for n in range(20)]
+    heard = {"results": {"channels": [{"alternatives": [{"transcript": "jardinier…", "words": words}]}]}}
+    (file := tmp_path / "a.json").write_text(json.dumps(heard))
+    assert [len(own.text.split()) for own in read_transcript(file).segments] == [10, 10]

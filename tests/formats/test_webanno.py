@@ -101,3 +101,9 @@ def test_an_annotator_s_changes_come_back_as_corrections():
     assert derive_corrections("silver.conllu", "export", "corrections").problems == []
     apply_corrections("silver.conllu", "corrections", "gold.conllu")
     assert chains(as_document("gold.conllu")) == [["la souris"], ["le chat", "il"]]
+
+
+def test_a_stray_blank_line_does_not_end_a_sentence():
+    convert(document("[e1 la voisine] dort\n[e1 elle] rêve"), "a.tsv")
+    Path("b.tsv").write_text(Path("a.tsv").read_text("utf-8").replace("\n1-2\t", "\n\t\n1-2\t"), "utf-8")
+    assert [s.text for s in as_document("b.tsv").sentences] == ["la voisine dort", "elle rêve"]

@@ -37,9 +37,9 @@ def examples(first="mon fils", *others):
     ]
 
 
-def capitalised():
-    """Other texts, which the tests' encoder reads as the same."""
-    return [replace(example, text=example.text.upper()) for example in examples()]
+def lengthened():
+    """Other texts, with the same answers."""
+    return [replace(example, text=f"{example.text} alors") for example in examples()]
 
 
 def options(encoder, **more):
@@ -162,7 +162,7 @@ def test_offsets_map_onto_the_subwords_of_each_kind_of_tokeniser(name):
     decoded = [tokeniser.decode([found.subwords[at] for at in own]).strip() for own in found.mentions]
     assert (decoded, len(found.subwords)) == (
         ["he", "anticonstitutional smith", "jones"],
-        network.encoder.room(32),
+        network.encoder.tokeniser.room(32),
     )
     assert tokeniser.sep_token_id not in found.subwords
 
@@ -171,7 +171,7 @@ def test_offsets_map_onto_the_subwords_of_each_kind_of_tokeniser(name):
 def trained(encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("gtm")
     scores = train_gtm(
-        examples(), folder, dev=capitalised(), encoder=encoder, epochs=60, threads=1, device="cpu", **QUICK
+        examples(), folder, dev=lengthened(), encoder=encoder, epochs=60, threads=1, device="cpu", **QUICK
     )
     return folder, scores
 
@@ -310,7 +310,7 @@ def test_an_experiment_writes_the_paper_s_tables_and_resumes(cli, encoder):
         test = {{ New = "test.tsv" }}
         """
     for wrong, right, message in (
-        ('New = "train.tsv"', 'New = "test.tsv"', "18 examples of the test New"),
+        ('New = "train.tsv"', 'New = "test.tsv"', "the first of 18 leaks"),
         ('variants = ["Hole"]', "seeds = [0, 1]", "names 'Hole'"),
         ("MTL = {}", "Whole = {}", "'MTL' and '-MTL' would name the same files"),
         ('task = "gmt"', 'task = "gtm"', "x.toml:2: task"),
@@ -351,7 +351,7 @@ def test_the_shipped_recipes_cover_the_ablation(data, name):
 @pytest.mark.gpu
 def test_it_learns_in_mixed_precision_on_a_gpu(encoder, tmp_path):
     scores = train_gtm(
-        examples(), tmp_path, dev=capitalised(), encoder=encoder, epochs=60, device="cuda", **QUICK
+        examples(), tmp_path, dev=lengthened(), encoder=encoder, epochs=60, device="cuda", **QUICK
     )
     assert min(max(scores), score_gtm(GtmResolver(tmp_path, device="cpu").predict(examples()))["f1"]) > 90
 

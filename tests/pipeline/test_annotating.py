@@ -90,7 +90,9 @@ def test_its_corpus_chains_transcripts_splits_and_card_show_what_was_corrected(h
     assert (summary.failures, sorted(map(len, summary.splits.values()))) == ({}, [1, 3])
     (chains,) = json.loads((WORK / "chains/a.json").read_bytes())["documents"]
     assert "village" in chains["text"]
-    assert sum(len(own["mentions"]) for own in chains["entities"]) == len(list(human["a"].mentions()))
+    # The rule for speakers adds a possessive.
+    listed = [own for entity in chains["entities"] for own in entity["mentions"] if own["text"] != "mon"]
+    assert len(listed) == len(list(human["a"].mentions()))
     assert [path.name for path in (WORK / "corrected-transcripts").iterdir()] == ["a.json"]
     assert "village" in asrcoref.read_transcript(WORK / "corrected-transcripts/a.json").text
     card = " ".join(next(summary.release.glob("*/README.md")).read_text(encoding="utf-8").split())

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from asrcoref.core.document import Document
 from asrcoref.core.errors import ArgumentError, AsrcorefError, InputError, StrPath
+from asrcoref.core.memory import each_uncollected
 from asrcoref.files.plain import as_path, first_lines
 from asrcoref.formats.corpora import (
     ancor,
@@ -141,9 +142,9 @@ def as_documents(
         if isinstance(part, Document):
             yield part
         elif (found := corpus_format(part)) is jsonlines.FORMAT:
-            yield from jsonlines.read_jsonlines(Path(part), side)
+            yield from each_uncollected(jsonlines.read_jsonlines(Path(part), side))
         elif found is not corefud.FORMAT and found.read:
-            yield from found.read(Path(part))
+            yield from each_uncollected(found.read(Path(part)))
         else:
             yield from read(part)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from asrcoref.core.errors import ArgumentError, InputError, StrPath
+from asrcoref.core.memory import without_garbage_collection
 from asrcoref.core.transcript import Transcript
 from asrcoref.files.plain import as_path, name_as_text
 from asrcoref.formats.limits import refuse_too_many
@@ -66,6 +67,7 @@ def read_transcript(path: StrPath, *, recording: str | None = None) -> Transcrip
     return transcript_in(as_path(path), open_transcript(path), recording)
 
 
+@without_garbage_collection()
 def open_transcript(path: StrPath) -> Transcript | Bundle:
     """What the file holds, by its content, or by its suffix where the content shows nothing."""
     if not (file := as_path(path)).is_file():
@@ -91,6 +93,7 @@ def as_written(path: Path) -> Transcript:
     return content if isinstance(content, Transcript) else Transcript(())
 
 
+@without_garbage_collection()
 def transcript_in(file: Path, content: Transcript | Bundle, recording: str | None) -> Transcript:
     held = content.recordings if isinstance(content, Bundle) else {}
     if recording is not None and recording in held:

@@ -14,6 +14,7 @@ PAUSE_SECONDS = 0.7
 # Punctuation is trusted over a shorter pause than this, since speakers also stop in mid-sentence.
 LONG_PAUSE_SECONDS = 3.0
 _MAX_WORDS_PER_STOP = 100
+_MIN_COMPARED_LETTERS = 100
 _STOP = re.compile(r"[.?!…。？！][»”\"')\s]*$")
 _CLOSING = re.compile(r"[.,;:?!…)»”。，、？！،؟]+")
 _OPENING = re.compile(r"[(«“¿¡]+")
@@ -38,7 +39,7 @@ def segments_of(words: Sequence[TimedWord], text: str = "", *, at_every_pause: b
     """Cut at pauses and changes of speaker. `text`, if given, is the same speech with its punctuation."""
     if not words:
         return [Segment(text.strip())] if text.strip() else []
-    written = _written(words, text) if text.strip() else [f"{word.text} " for word in words]
+    written = _written(words, text) if _holds_all(text, words) else [f"{word.text} " for word in words]
     stops = [bool(_STOP.search(piece[-8:])) for piece in written]
     is_punctuated = not at_every_pause and sum(stops) * _MAX_WORDS_PER_STOP >= len(words)
     cuts, last_end = [0], None
@@ -51,6 +52,12 @@ def segments_of(words: Sequence[TimedWord], text: str = "", *, at_every_pause: b
     return [
         segment_of(words[low:high], "".join(written[low:high])) for low, high in pairwise([*cuts, len(words)])
     ]
+
+
+def _holds_all(text: str, words: Sequence[TimedWord]) -> bool:
+    """A text that someone has cut short would lose speech. Digits alone make a few words much shorter."""
+    letters = sum(len(word.text) for word in words)
+    return bool(text.strip()) and (letters < _MIN_COMPARED_LETTERS or 2 * len(text) > letters)
 
 
 def segment_of(words: Sequence[TimedWord], text: str) -> Segment:

@@ -89,9 +89,12 @@ def _parsed(path: Path) -> tuple[list[_Layer], list[_Block]]:
             if len(cells := line.rstrip("\t ").split("\t")) != columns:
                 message = f"this line has {len(cells)} columns, and the header declares {columns}. {_REMEDY}."
                 raise InputError(path, message, number)
+            if (rows := blocks[-1].rows) and rows[-1].cells[0].split("-")[0] != row[1].split("-")[0]:
+                blocks.append(_Block())
             blocks[-1].rows.append(_Row(number, row[1], (int(row[3]), int(row[4])), cells))
             continue
-        if blocks[-1].rows:
+        # A blank line may be a stray one, so a sentence ends at the next comment, or where the ids say.
+        if blocks[-1].rows and line.strip():
             blocks.append(_Block())
         key, _, value = line.strip().partition("=")
         if key in ("#T_SP", "#T_CH", "#T_RL"):

@@ -11,6 +11,7 @@ from pathlib import Path
 from asrcoref.core.errors import InputError
 from asrcoref.core.transcript import Segment, TimedWord, Transcript
 from asrcoref.formats.json_nodes import JsonNode, read_nodes
+from asrcoref.formats.limits import refuse_too_many
 from asrcoref.formats.registry import TranscriptFormat
 from asrcoref.formats.transcripts.bundle import Bundle, recording_names, whole
 from asrcoref.formats.transcripts.recognisers.dialects import dialect_of
@@ -174,7 +175,8 @@ def _segment(shape: Shape, node: JsonNode, turns: SpeakerTurns) -> Segment:
 
 
 def _each(parts: Parts, holder: JsonNode) -> list[JsonNode]:
-    return [node for node in holder.each(parts.at) if not (parts.skip and node.shows(parts.skip))]
+    refuse_too_many(len(nodes := holder.each(parts.at)), holder.path)
+    return [node for node in nodes if not (parts.skip and node.shows(parts.skip))]
 
 
 def _said(shape: Shape, parts: Parts, node: JsonNode) -> TimedWord:
