@@ -1,6 +1,7 @@
 import logging
 import os
 import shutil
+import signal
 import zipfile
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from asrcoref.pipeline.demo import SAMPLE
 
 # The test workers share the cores, and a thread that spins while it waits takes one from the others.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# A shell starts a background job with Ctrl+C ignored, and the servers that tests stop so would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # HYPOTHESIS_PROFILE=deep searches for longer.
 for name, examples in (("quick", 150), ("deep", 5000)):

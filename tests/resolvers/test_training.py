@@ -214,8 +214,11 @@ def test_adapters_over_the_hub_s_encoder_are_saved_alone_and_predict_as_in_train
 
 def test_wl_coref_learns_from_speakers_what_the_words_do_not_say_and_copes_without_them(encoder, tmp_path):
     def talk(seed):
-        speakers = np.random.default_rng(seed).choice(["A", "B"], 24)
-        return document("\n".join(f"{who}: [e{who} je] travaille" for who in speakers), f"talk{seed}")
+        rng = np.random.default_rng(seed)
+        turns = zip(
+            rng.choice(["A", "B"], 24), rng.choice(["travaille", "veut", "a", "est", "suis"], 24), strict=True
+        )
+        return document("\n".join(f"{who}: [e{who} je] {verb}" for who, verb in turns), f"talk{seed}")
 
     settings = {"architecture": "wl-coref", "encoder": encoder, "threads": 1, "epochs": 6, **QUICK}
     data, dev = [talk(seed) for seed in range(16)], [talk(98), talk(99)]

@@ -47,11 +47,11 @@ def resolver(request, encoder, tmp_path_factory):
         "horizon": 0,
         "hidden": 128,
         "antecedents": 8,
-        "epochs": 8,
+        "epochs": 3,
         "encoder_learning_rate": 5e-4,
         "threads": 1,
     }
-    data, dev = [talk(f"t{n}", 6) for n in range(16)], [talk(f"d{n}", 6) for n in range(4)]
+    data, dev = [talk(f"t{n}", 6) for n in range(64)], [talk(f"d{n}", 6) for n in range(4)]
     folder = tmp_path_factory.mktemp("far")
     train(data, dev, folder, architecture=request.param, encoder=encoder, **settings)
     return Resolver(folder, threads=1)
