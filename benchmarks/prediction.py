@@ -15,7 +15,6 @@ from pathlib import Path
 
 from speed import french_document
 
-from asrcoref import write_corefud
 from asrcoref.resolvers.folder import GRAPHS, RECORD
 from asrcoref.resolvers.installed import find_model
 
@@ -51,9 +50,9 @@ def main() -> None:
     few, many, model = arguments.words, 10 * arguments.words, arguments.model
     print("| Encoder | Words | Threads | Time | CPU time | Peak memory |\n|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
-        texts = {words: Path(scratch, f"{words}.conllu") for words in (100, few, many)}
+        texts = {words: Path(scratch, f"{words}.txt") for words in (100, few, many)}
         for words, text in texts.items():
-            write_corefud([french_document(arguments.shared / "data", words)], text)
+            text.write_text(french_document(arguments.shared / "data", words).text, encoding="utf-8")
         # The first use builds the encoder.
         measure(model, texts[100], 1)
         models = {"int8": model, "float32": in_float32(model, Path(scratch, "model"))}

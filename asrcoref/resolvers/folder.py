@@ -18,6 +18,8 @@ FROZEN = f"{ENCODER}/frozen.safetensors"
 LICENCE, GRAPHS = "LICENCE.txt", "graphs"
 TOKENISER = "tokeniser.json.xz"
 """In `GRAPHS`, beside a graph for each of the network's steps."""
+PROBE = "probe.bin"
+"""Beside the graphs that have been given their weights. It tests the processor's arithmetic."""
 
 
 class TaskEpoch(BaseModel):

@@ -9,6 +9,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
+from asrcoref.resolvers.folder import PROBE
 from asrcoref.resolvers.memory import Array
 from asrcoref.resolvers.settings import ADAPTER_SCALE
 
@@ -67,6 +68,23 @@ def build(graphs: dict[str, bytes], weights: Weights, folder: Path) -> None:
                 filler.quantise()
             filler.fill()
             (folder / name).write_bytes(model.SerializeToString())
+    (folder / PROBE).write_bytes(_probe())
+
+
+def _probe() -> bytes:
+    """A graph whose result is 1, unless sums of the largest products overflow."""
+    size = 64
+    weights = {
+        "vector": np.full((size, size), 1, np.float32),
+        "matrix": np.full((size, size), 127, np.int8),
+        "scale": np.array(1 / (127 * size), np.float32),
+    }
+    node = helper.make_node("DynamicQuantizeMatMul", list(weights), ["product"], domain="com.microsoft")
+    result = helper.make_tensor_value_info("product", TensorProto.FLOAT, (size, size))
+    stored = [numpy_helper.from_array(own, name) for name, own in weights.items()]
+    versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
+    graph = helper.make_graph([node], "probe", [], [result], stored)
+    return bytes(helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString())
 
 
 class _Filler:

@@ -17,7 +17,7 @@ from filelock import FileLock
 from asrcoref.core.errors import InputError, first_line
 from asrcoref.files.plain import file_digest
 from asrcoref.resolvers.blueprint import Blueprint
-from asrcoref.resolvers.folder import GRAPHS, TOKENISER, ModelRecord, encoder_download, weight_files
+from asrcoref.resolvers.folder import GRAPHS, PROBE, TOKENISER, ModelRecord, encoder_download, weight_files
 from asrcoref.resolvers.memory import Array
 from asrcoref.resolvers.subwords import Tokeniser
 from asrcoref.runtime.devices import disable_telemetry
@@ -25,7 +25,7 @@ from asrcoref.runtime.downloads import Download, cache_folder
 
 log = logging.getLogger(__name__)
 
-_BUILD = "1"
+_BUILD = "2"
 """Raise it when `int8.build` writes something else, so that caches are built anew."""
 _AHEAD = 4
 """How many windows a thread may encode before they are needed."""
@@ -85,8 +85,9 @@ class LightNetwork:
         ]:
             raise _damaged(folder, FileNotFoundError(f"{GRAPHS}/{lacking[0]} is missing"))
         built = int8_download(record, folder, files).fetch()
+        overflows = not np.allclose(_session(built / PROBE).run(None, {}), 1, atol=0.01)
         with ThreadPoolExecutor(threads) as pool:
-            sessions = {path.stem: pool.submit(_session, path) for path in built.glob("*.onnx")}
+            sessions = {path.stem: pool.submit(_session, path, overflows) for path in built.glob("*.onnx")}
             tokeniser = pool.submit(_tokeniser, files, folder)
         self._sessions = {name: session.result() for name, session in sessions.items()}
         self.tokeniser = tokeniser.result()
@@ -115,13 +116,13 @@ class LightNetwork:
         return vectors[len(opening) :][: len(sequence)]
 
 
-def _session(path: Path) -> Any:
+def _session(path: Path, overflows: bool = False) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
-    # On an x86 CPU without VNNI, sums of products of int8 would overflow.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    # On an x86 CPU without VNNI, sums of products of int8 overflow. The remedy halves any other's speed.
+    options.add_session_config_entry("session.x64quantprecision", str(int(overflows)))
     try:
         return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
     except Exception as error:  # Its errors have no common class.

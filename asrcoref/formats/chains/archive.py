@@ -11,8 +11,7 @@ from asrcoref.files.tables import BYTE_ORDER_MARK, table_writer
 from asrcoref.formats.chains.page import anchor_of, context_of, template
 from asrcoref.formats.chains.wording import name_key
 
-# A name of no known type stays, for some models give no types.
-_TYPES = ("person", "place", "organization", None)
+_TYPES = ("person", "place", "organization")
 _COLUMNS = "name type document start end times speaker text context confidence page".split()
 
 
@@ -40,9 +39,11 @@ class _Named(NamedTuple):
 
 def moments_of(chains: Chains) -> Iterator[Moment]:
     """They are all that the archive's index needs of a recording, and far smaller than its chains."""
+    # Some models give no types, and every name then stays.
+    types = _TYPES if any(own.type for own in chains.entities if not own.speaker) else (*_TYPES, None)
     for entity in chains.entities:
         surest: dict[str | None, ChainMention] = {}
-        for mention in entity.mentions if entity.name and entity.type in _TYPES else ():
+        for mention in entity.mentions if entity.name and entity.type in types else ():
             # A speaker is found where they first speak of themselves, and not at each `I`.
             if mention.char_start is not None and not (entity.speaker and surest and mention.kind != "name"):
                 rival = surest.setdefault(mention.sentence, mention)

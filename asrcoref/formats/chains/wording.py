@@ -64,7 +64,7 @@ class Lexis:
             reference.first_person,
             reference.second_person,
             reference.relatives,
-            reference.pro_forms,
+            _with_elided(reference.pro_forms, language),
             reference.indefinites,
         )
         written = {word.form for sentence in document.sentences for word in sentence.words}

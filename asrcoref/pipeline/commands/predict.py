@@ -60,7 +60,7 @@ def predict_files(
         cause = "it is a transcript, so --whisper and --backend do nothing"
         raise InputError(files[0], f"{cause}. Remove them, or name the audio files themselves.")
     if whisper.diarize:
-        whisper.chosen_speaker_model().fetch()  # A missing token must show before Whisper's work.
+        whisper.chosen_speaker_model().check()
     predict = Configured(PREDICT, settings.model_copy(update={"model": model}), threads=threads)
     language = predict.model.language
     heard = _heard(found, whisper, language, threads, on_document)

@@ -66,7 +66,7 @@ def transcribe_files(
     if folder.exists() and not folder.is_dir():
         raise InputError(folder, "is a file. Name a folder for the transcripts.")
     if settings.diarize:
-        settings.chosen_speaker_model().fetch()  # A missing token must show before Whisper's work.
+        settings.chosen_speaker_model().check()
     owners: dict[str, Path] = {}
     written: dict[Path, Path] = {}
     with Configured(TRANSCRIBE, settings, language, threads) as whisper:

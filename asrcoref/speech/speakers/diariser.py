@@ -47,6 +47,12 @@ class SpeakerModel:
         path: Path = _MODULES[self.diariser].fetch_model(self.name)
         return path
 
+    def check(self) -> None:
+        """It loads only after Whisper's work, and a missing token or a wrong file must show before."""
+        file = self.fetch()
+        if self.diariser == "local":
+            voiceprints.VoicePrinter(file, threads=1)
+
     def download(self) -> Download:
         return Download("diariser", self.name, lambda: bool(self.stored()), self.fetch)
 

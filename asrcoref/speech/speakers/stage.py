@@ -22,6 +22,8 @@ def _load(settings: TranscribeSettings, language: str, place: Placement) -> Diar
 def _identify(settings: TranscribeSettings, language: str, memory: Memory) -> Identity:
     """It fetches the model, so that a missing token shows before Whisper's hours of work."""
     model = settings.chosen_speaker_model()
+    if not memory.is_dry:
+        model.check()
     known = {"revision": "not fetched yet"} if memory.is_dry and not model.stored() else model.identity()
     stated = {**known, "speakers": settings.speakers}
     return Identity(stated, {"known": stated})
