@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from asrcoref.core.errors import AsrcorefError, InputError, first_line
+from asrcoref.core.memory import without_garbage_collection
 from asrcoref.core.stage import Identity, Made, Memory, Placement, Stage
 from asrcoref.pipeline.engine.store import Entry, Facts
 from asrcoref.pipeline.engine.tasks import Task, TaskKind
@@ -137,7 +138,8 @@ def _in_store(chosen: Configured, subjects: list[S], work: Work) -> list[S]:
     unfinished = stage.unfinished and partial(_unfinished, stage)
     # A worker needs only the functions, and could not import settings that were made at run time.
     bare = Configured(replace(stage, settings=None), chosen.settings, chosen.language)
-    kind = TaskKind(stage.name, stage.version, partial(_fill, bare), bool(stage.model), unfinished)
+    fill = partial(_fill if stage.model else _fill_quickly, bare)
+    kind = TaskKind(stage.name, stage.version, fill, bool(stage.model), unfinished)
     key = {"language": chosen.language} if "language" in stage.parameters else {}
     key |= chosen.identity.key if chosen.identity else {}
     device = chosen.settings.device if stage.model else None
@@ -181,6 +183,12 @@ def _fill(
         if (value := made.pop(name, None)) is not None:
             made |= write_value(name, value, folder)
     return made
+
+
+@without_garbage_collection()
+def _fill_quickly(chosen: Configured, folder: Path, **stored: Any) -> Facts:
+    """A document's objects are gone again before the collector would walk them. A model may make cycles."""
+    return _fill(chosen, folder, **stored)
 
 
 def _fetch(chosen: Configured, work: Work) -> None:

@@ -9,7 +9,14 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import suppress
 from functools import cached_property
 from multiprocessing.connection import Connection
@@ -99,8 +106,8 @@ class Processes:
     def close(self) -> None:
         if self._running:
             self._held_end.close()
-        for worker in self._workers:
-            worker.shutdown()
+        with ThreadPoolExecutor(len(self._workers)) as together:
+            list(together.map(ProcessPoolExecutor.shutdown, self._workers))
         self._held_end.close()
         self._lifeline.close()
 
