@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from asrcoref.core.document import Document
+from asrcoref.core.document import Document, Sentence
 from asrcoref.core.memory import without_garbage_collection
 from asrcoref.review.agreement.settling import Decision
 from asrcoref.review.corrections.anchors import Anchor, EditError, Positions
@@ -42,6 +42,8 @@ class QueuedSentence:
     stop: int
     doubts: Sequence[Doubt]
     is_accepted: bool
+    effort: int
+    """What it takes to check, in words."""
     stale: int = 0
     """The corrections here that no longer fit. Each is a known error, so it outweighs any doubt."""
     unlisted: float = 0.0
@@ -55,7 +57,7 @@ class QueuedSentence:
     @property
     def urgency(self) -> float:
         """The errors to expect for each word that is read. The queue is in this order."""
-        return self.stale + self.errors / (self.stop - self.start + OVERHEAD_WORDS)
+        return self.stale + self.errors / self.effort
 
 
 def errors_a_minute(places: Sequence[QueuedSentence]) -> float:
@@ -158,6 +160,7 @@ class DocumentReview(Journal):
         for doubt in self._all_doubts():
             doubts.setdefault(editor.sentence_at(doubt.words[0])[0], []).append(doubt)
         stale, unsettled = self.open_questions()
+        effort = _spoken_words if is_predicted(self.entries) else _words_and_overhead
         return [
             QueuedSentence(
                 index,
@@ -165,6 +168,7 @@ class DocumentReview(Journal):
                 start + len(sentence.words),
                 list(filter(is_listed, doubts.get(index, ()))),
                 patch.is_accepted(index) and index not in stale and index not in unsettled,
+                effort(sentence),
                 stale.get(index, 0),
                 sum(doubt.weight for doubt in doubts.get(index, ()) if not is_listed(doubt)),
             )
@@ -190,6 +194,15 @@ class DocumentReview(Journal):
         spans = [span for span, origin in patch.editor.origins.items() if origin in origins]
         spans += [span for span, name in patch.restored.items() if name in names]
         return min(spans, key=lambda span: abs(span[0] - near), default=None)
+
+
+def _words_and_overhead(sentence: Sentence) -> int:
+    return len(sentence.words) + OVERHEAD_WORDS
+
+
+def _spoken_words(sentence: Sentence) -> int:
+    """For a resolver's doubts. It reached the most errors on four interviews outside the benchmark."""
+    return sum(any(map(str.isalnum, word.form)) for word in sentence.words) or 1
 
 
 def _as_doubt(question: Decision) -> Doubt:
