@@ -3,11 +3,15 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from heapq import heappop, heappush
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 Weights = Sequence[Mapping[int, float]]
 """For each row, its columns of positive weight."""
 
-# 128 MB of floats, which SciPy may copy once.
+# 128 MB of floats.
 MAX_DENSE_CELLS = 16_000_000
 
 
@@ -34,20 +38,53 @@ def official_pairs(weights: Weights, columns: int) -> dict[int, int]:
         return sparse_pairs(weights)
 
     import numpy as np
-    from scipy.optimize import linear_sum_assignment
 
     costs = np.zeros((len(weights), columns))
     for row, options in enumerate(weights):
         costs[row, list(options)] = [-weight for weight in options.values()]
-    chosen = zip(*(side.tolist() for side in linear_sum_assignment(costs)), strict=True)
-    return {row: column for row, column in chosen if column in weights[row]}
+    if len(weights) > columns:
+        chosen = {row: column for column, row in enumerate(_cheapest_columns(costs.T))}
+    else:
+        chosen = dict(enumerate(_cheapest_columns(costs)))
+    return {row: column for row, column in sorted(chosen.items()) if column in weights[row]}
+
+
+def _cheapest_columns(costs: "NDArray[Any]") -> list[int]:
+    """One for each row, by Crouse's (2016) shortest paths, with ties broken as SciPy breaks them.
+
+    SciPy itself would add 140 MB to every installation, for this one call.
+    """
+    import numpy as np
+
+    rows, columns = costs.shape
+    row_prices, prices = np.zeros(rows), np.zeros(columns)
+    chosen, owners = [-1] * rows, np.full(columns, -1)
+    for start in range(rows):
+        distances, before = np.full(columns, np.inf), np.zeros(columns, int)
+        waiting, passed, row, nearest = np.arange(columns)[::-1].copy(), [], start, 0.0
+        while row >= 0:
+            through = nearest + costs[row, waiting] - row_prices[row] - prices[waiting]
+            before[waiting[through < distances[waiting]]] = row
+            distances[waiting] = own = np.minimum(through, distances[waiting])
+            tied = np.flatnonzero(own == (nearest := own.min()))
+            free = tied[owners[waiting[tied]] < 0]
+            place = free[-1] if len(free) else tied[0]
+            passed.append(column := int(waiting[place]))
+            waiting[place], waiting, row = waiting[-1], waiting[:-1], int(owners[column])
+        row_prices[start] += nearest
+        row_prices[owners[passed[:-1]]] += nearest - distances[passed[:-1]]
+        prices[passed] -= nearest - distances[passed]
+        while column >= 0:
+            owners[column] = row = int(before[column])
+            chosen[row], column = column, chosen[row]
+    return chosen
 
 
 def sparse_pairs(weights: Weights) -> dict[int, int]:
     """The Hungarian method with Dijkstra's search, which only visits rows that compete.
 
-    SciPy's dense solver needs gigabytes for a long document, and importing it takes as long as
-    scoring a corpus. A row that stays alone takes the column `~row`, of weight 0.
+    A dense matrix needs gigabytes for a long document. A row that stays alone takes the column `~row`, of
+    weight 0.
     """
     prices: dict[int, float] = defaultdict(float)
     owners: dict[int, int] = {}

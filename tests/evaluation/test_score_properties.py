@@ -14,6 +14,7 @@ from strategies import documents
 from asrcoref import Mention
 from asrcoref.core.document import reading_order
 from asrcoref.evaluation import assignment
+from asrcoref.evaluation.assignment import official_pairs
 from asrcoref.evaluation.scorer import score
 
 
@@ -146,3 +147,12 @@ def test_a_matrix_too_large_to_hold_is_solved_all_the_same():
         [{row // 2 * 2: 1.0, row // 2 * 2 + 1: 1.0} for row in range(size)], size
     )
     assert sorted(pairs.values()) == list(range(size))
+
+
+def test_ties_between_pairings_are_broken_as_in_the_official_scorer():
+    rng = np.random.default_rng(0)
+    for _ in range(1500):
+        matrix = rng.choice([0, 0, 0, 1 / 3, 0.5, 1], rng.integers(1, 12, 2))
+        weights = [{column: own for column, own in enumerate(row.tolist()) if own} for row in matrix]
+        theirs = zip(*linear_sum_assignment(-matrix), strict=True)
+        assert official_pairs(weights, matrix.shape[1]) == {r: c for r, c in theirs if matrix[r, c]}
