@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from asrcoref.corpus.recordings import recording_stem
-from asrcoref.formats.suffixes import AUDIO_SUFFIXES, audio_named
+from asrcoref.formats.suffixes import audio_named, is_audio
 
 log = logging.getLogger(__name__)
 
@@ -16,10 +16,6 @@ class Paired(NamedTuple):
     file: Path
     """Its best transcript, or its audio if it has none."""
     audio: Path | None
-
-
-def is_audio(file: Path) -> bool:
-    return file.suffix.lower() in AUDIO_SUFFIXES
 
 
 def paired(groups: Iterable[Sequence[Path]]) -> list[Paired]:

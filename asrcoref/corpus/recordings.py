@@ -14,7 +14,7 @@ from asrcoref.core.errors import InputError, StrPath
 from asrcoref.files.plain import as_path, name_as_text
 from asrcoref.files.tables import read_table
 from asrcoref.formats.manifest import ManifestRow, read_manifest
-from asrcoref.formats.suffixes import AUDIO_SUFFIXES
+from asrcoref.formats.suffixes import AUDIO_SUFFIXES, is_audio
 from asrcoref.formats.transcripts import TRANSCRIPT_FORMATS, bundle_in, may_be_transcript
 from asrcoref.formats.transcripts.bundle import recording_name, some_names
 
@@ -172,7 +172,7 @@ class Catalogue:
         """The recordings that a file names."""
         if file not in self._held:
             try:
-                bundle = None if file.suffix.lower() in AUDIO_SUFFIXES else bundle_in(file)
+                bundle = None if is_audio(file) else bundle_in(file)
             except InputError as error:
                 # A file that a document takes is read again, and the fault is reported then.
                 bundle = None
@@ -208,7 +208,7 @@ def _only(files: list[Path]) -> Path:
 def recording_stem(file: Path) -> str:
     """whisper.cpp and whisper-timestamped add their suffixes to the audio's: `name.mp3.words.json`."""
     stem = Path(file.stem.removesuffix(".words") or file.stem)
-    return nfc(stem.stem if stem.suffix.lower() in AUDIO_SUFFIXES else stem.name)
+    return nfc(stem.stem if is_audio(stem) else stem.name)
 
 
 def recording_names(
@@ -259,11 +259,11 @@ def nfc(name: str) -> str:
 
 
 def has_audio(path: Path) -> bool:
-    return any(file.suffix.lower() in AUDIO_SUFFIXES for file in (path, *path.rglob("*")))
+    return any(map(is_audio, (path, *path.rglob("*"))))
 
 
-def recording_suffixes(is_audio: bool) -> Sequence[str]:
-    return AUDIO_SUFFIXES if is_audio else TRANSCRIPT_FORMATS.suffixes()
+def recording_suffixes(of_audio: bool) -> Sequence[str]:
+    return AUDIO_SUFFIXES if of_audio else TRANSCRIPT_FORMATS.suffixes()
 
 
 def any_suffixes() -> Sequence[str]:

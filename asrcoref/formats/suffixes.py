@@ -10,6 +10,10 @@ AUDIO_SUFFIXES = tuple(
 """Lossless first."""
 
 
+def is_audio(file: Path) -> bool:
+    return file.suffix.lower() in AUDIO_SUFFIXES
+
+
 def audio_named(folder: Path, stem: str) -> Path | None:
     """The best audio file of that name in a folder."""
     files = (folder / f"{stem}{own}" for suffix in AUDIO_SUFFIXES for own in (suffix, suffix.upper()))

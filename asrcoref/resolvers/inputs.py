@@ -10,7 +10,7 @@ from asrcoref.core.document import Document, Sentence
 from asrcoref.core.errors import InputError
 from asrcoref.core.transcript import Transcript
 from asrcoref.core.trees import PLACEHOLDER, SYNTAX_KEY, placeholder
-from asrcoref.corpus.pairing import Paired, audio_beside, is_audio, paired
+from asrcoref.corpus.pairing import Paired, audio_beside, paired
 from asrcoref.corpus.recordings import (
     Catalogue,
     RecordingPlace,
@@ -22,6 +22,7 @@ from asrcoref.files.plain import refuse_overwriting
 from asrcoref.formats.chains.writers import holds_chains
 from asrcoref.formats.corpora import as_documents, is_corpus
 from asrcoref.formats.corpora.corefud.reader import read_corefud
+from asrcoref.formats.suffixes import is_audio
 from asrcoref.formats.transcripts import read_transcript
 
 

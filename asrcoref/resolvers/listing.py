@@ -13,13 +13,14 @@ from asrcoref.core.document import Document
 from asrcoref.core.errors import ArgumentError
 from asrcoref.core.stage import Made
 from asrcoref.core.transcript import Transcript
-from asrcoref.corpus.pairing import audio_of, is_audio
+from asrcoref.corpus.pairing import audio_of
 from asrcoref.corpus.status import is_gold
 from asrcoref.files.plain import file_digest
 from asrcoref.formats.chains.archive import moments_of
 from asrcoref.formats.chains.building import chains_of, places_of
 from asrcoref.formats.chains.speakers import with_speaker_entities
 from asrcoref.formats.chains.wording import Lexis
+from asrcoref.formats.suffixes import is_audio
 from asrcoref.languages import get_language
 from asrcoref.projection.ledger import RELINKED, LedgerRow, Rows
 from asrcoref.projection.plain import plain_document

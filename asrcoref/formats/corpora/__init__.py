@@ -28,7 +28,7 @@ from asrcoref.formats.corpora.corefud import dialects
 from asrcoref.formats.corpora.corefud.reader import read_corefud
 from asrcoref.formats.corpora.corefud.writer import write_documents
 from asrcoref.formats.registry import CorpusFormat, Registry
-from asrcoref.formats.suffixes import AUDIO_SUFFIXES
+from asrcoref.formats.suffixes import is_audio
 
 # These are known by their content, whatever their name.
 _BY_CONTENT = (
@@ -82,16 +82,16 @@ def corpus_format(path: StrPath, *, must_be_one: bool = True) -> CorpusFormat:
     """A file that no other format claims is CorefUD, whatever its name, if it looks at all like that."""
     if found := _recognised(file := as_path(path)):
         return found
-    lines, is_audio = first_lines(file), file.suffix.lower() in AUDIO_SUFFIXES
+    lines, is_sound = first_lines(file), is_audio(file)
     # Text in another encoding, and comments alone, are left to the reader, which says more about them.
-    is_open = not is_audio and (any("\0" in line for line in lines) or all(line[0] == "#" for line in lines))
+    is_open = not is_sound and (any("\0" in line for line in lines) or all(line[0] == "#" for line in lines))
     if must_be_one and lines and not is_open and not any(map(_CONLLU_ROW.match, lines)):
         names = ", ".join(known.name for known in CORPUS_FORMATS.all() if known.read)
         is_transcript = any(
             re.search(r"<Trans\b|<ANNOTATION_DOCUMENT|<TEI|<basic-tr|^@Begin|-->|\"segments\"", line)
             for line in lines
         )
-        what = "it is audio, so " if is_audio else "it is a transcript, so " * is_transcript
+        what = "it is audio, so " if is_sound else "it is a transcript, so " * is_transcript
         remedy = f"Give a corpus in one of the formats {names}"
         raise InputError(path, f"{what}it holds no annotation that asrcoref can read. {remedy}.")
     return corefud.FORMAT

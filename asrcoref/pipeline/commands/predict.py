@@ -9,17 +9,16 @@ from asrcoref.core.chains import Chains
 from asrcoref.core.document import Document
 from asrcoref.core.errors import AsrcorefError, InputError
 from asrcoref.core.trees import with_deps
-from asrcoref.corpus.pairing import audio_beside, is_audio
 from asrcoref.corpus.strict import SentenceIds, UniqueIds
 from asrcoref.corpus.syntax.settings import ReparseSettings
 from asrcoref.corpus.syntax.stage import MOVE_HEADS, REPARSE
 from asrcoref.formats.chains.writers import write_records
 from asrcoref.formats.corpora import eaf, format_by_suffix, write_corpus
 from asrcoref.formats.corpora.corefud.reader import survey
+from asrcoref.formats.suffixes import is_audio
 from asrcoref.formats.transcripts import read_transcript
 from asrcoref.pipeline.driver import Configured, Subject, drive
 from asrcoref.resolvers.inputs import InputFile, find_inputs, texts_in
-from asrcoref.resolvers.installed import find_model
 from asrcoref.resolvers.listing import described, with_origin
 from asrcoref.resolvers.stage import CHAINS, LINK_SPEAKERS, PREDICT, TOKENISE, PredictSettings
 from asrcoref.speech.settings import TranscribeSettings
@@ -49,7 +48,7 @@ def predict_files(
     on_document: Callable[[str], None],
 ) -> PredictionSummary:
     """Resolve corpora, transcripts and audio into one file. An unreadable one does not stop the rest."""
-    found, model = find_inputs(inputs, output), find_model(settings.model)
+    found = find_inputs(inputs, output)
     files, kind = [own.file for own in found], "json" if as_chains else _CHAINS.get(output.suffix.lower())
     if not kind and (settings.types or settings.min_confidence):
         cause = "--types and --min-confidence choose among chains, and this is a corpus"
@@ -61,7 +60,7 @@ def predict_files(
         raise InputError(files[0], f"{cause}. Remove them, or name the audio files themselves.")
     if whisper.diarize:
         whisper.chosen_speaker_model().check()
-    predict = Configured(PREDICT, settings.model_copy(update={"model": model}), threads=threads)
+    predict = Configured(PREDICT, settings, threads=threads)
     language = predict.model.language
     heard = _heard(found, whisper, language, threads, on_document)
     stages = [predict, *[Configured(LINK_SPEAKERS, language=language)] * settings.link_speakers]
@@ -100,7 +99,7 @@ def predict_files(
             raise InputError(files[0], f"it has no words, so {output} is left as it was. Check the input.")
 
     def listed() -> Iterator[Chains]:
-        about = described(model)
+        about = described(settings.model)
         for done in drive([Configured(CHAINS, language=language)], resolved()):
             origin = done["file"], done.get("audio"), done.get("transcript"), stanza
             chains = settings.filtered(with_origin(Chains.from_dict(done["chains"]), about, *origin))
@@ -115,7 +114,7 @@ def predict_files(
             if has_zeros:
                 document = replace(document, sentences=tuple(map(with_deps, document.sentences)))
             if is_eaf:
-                document = eaf.with_media(document, done.get("audio") or audio_beside(done["file"]))
+                document = eaf.with_media(document, done.get("audio"))
             yield document
 
     if kind:

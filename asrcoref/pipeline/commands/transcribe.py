@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from asrcoref.core.errors import InputError
 from asrcoref.core.transcript import Transcript
-from asrcoref.formats.suffixes import AUDIO_SUFFIXES
+from asrcoref.formats.suffixes import is_audio
 from asrcoref.formats.transcripts import as_written, write_transcript
 from asrcoref.pipeline.driver import Configured, Subject, drive
 from asrcoref.speech.backends import Progress
@@ -35,11 +35,7 @@ def find_audio(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         files = [path]
         if path.is_dir():
-            files = sorted(
-                f
-                for f in path.rglob("*")
-                if f.suffix.lower() in AUDIO_SUFFIXES and f.is_file() and f.name[0] != "."
-            )
+            files = sorted(f for f in path.rglob("*") if is_audio(f) and f.is_file() and f.name[0] != ".")
             if not files:
                 raise InputError(path, "no audio in this folder. Name the files if their suffix is unusual.")
         for file in files:

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader
 from asrcoref.core.errors import InputError, has_extra
 from asrcoref.corpus.files import as_file
 from asrcoref.corpus.language import language_of
-from asrcoref.corpus.pairing import is_audio, paired
+from asrcoref.corpus.pairing import paired
 from asrcoref.corpus.recordings import Catalogue, any_suffixes, has_audio, recording_suffixes
 from asrcoref.corpus.splits import splits_by_name
 from asrcoref.corpus.syntax.settings import ReparseSettings
@@ -21,6 +21,7 @@ from asrcoref.files.plain import name_as_text, path_from, write_whole
 from asrcoref.files.tables import table_writer
 from asrcoref.formats.corpora.corefud.index import index_corefud
 from asrcoref.formats.corpora.corefud.reader import survey
+from asrcoref.formats.suffixes import is_audio
 from asrcoref.release.record import describe_release
 from asrcoref.resolvers.folder import read_model_record
 from asrcoref.resolvers.installed import find_model

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from asrcoref.core.errors import AsrcorefError, InputError
 from asrcoref.corpus.draw import Assignment
-from asrcoref.corpus.pairing import is_audio, paired
+from asrcoref.corpus.pairing import paired
 from asrcoref.corpus.recordings import (
     Catalogue,
     RecordingPlace,
@@ -20,6 +20,7 @@ from asrcoref.corpus.recordings import (
 )
 from asrcoref.corpus.splits import HUMAN_SUFFIX, splits_by_name, splits_from_manifest, splits_like
 from asrcoref.formats.manifest import read_manifest
+from asrcoref.formats.suffixes import is_audio
 from asrcoref.formats.transcripts.rttm import Diarised, RttmFiles
 from asrcoref.pipeline.engine.work import Work
 from asrcoref.pipeline.recipe.leaks import refuse_shared_recordings

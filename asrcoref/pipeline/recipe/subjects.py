@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from asrcoref.core.errors import InputError
-from asrcoref.corpus.pairing import is_audio
 from asrcoref.corpus.recordings import NoRecordingError, RecordingPlace, Stretch
 from asrcoref.corpus.splits import HUMAN_SUFFIX
+from asrcoref.formats.suffixes import is_audio
 from asrcoref.pipeline.driver import Subject
 from asrcoref.pipeline.engine.store import key_of
 from asrcoref.pipeline.engine.work import Work
